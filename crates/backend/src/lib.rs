@@ -1,0 +1,1 @@
+//! Turns a graph of machine operators into native code.

@@ -1,0 +1,1 @@
+//! Safe handles on CPython's objects, frames and hooks.

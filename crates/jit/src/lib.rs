@@ -1,0 +1,1 @@
+//! Tiering, profiling, deoptimization and the extension module.

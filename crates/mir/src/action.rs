@@ -1,0 +1,193 @@
+//! The atomic actions of a Python program.
+//!
+//! Each comment reads `operands -> results`, both in operand-stack order. `name` indexes the code
+//! object's names, `constant` its constants and `local` the frame's local slots.
+
+/// What a serial node does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    /// `-> value`, for a constant.
+    Literal(u32),
+    /// `-> null`: the empty slot beneath a callable that takes no implicit first argument.
+    Null,
+    /// `values -> values`: renames stack slots, all at once, on the way into a Join.
+    Assign,
+    /// `value ->`
+    Discard,
+
+    /// `-> value`, for a local. Raises if it is unbound.
+    LoadLocal(u32),
+    /// `value ->`, for a local.
+    StoreLocal(u32),
+    /// Unbinds a local. Raises if it is unbound.
+    DeleteLocal(u32),
+    /// Wraps a local, bound or not, in a new cell.
+    MakeCell(u32),
+    /// Copies this many cells from the function's closure into the last locals.
+    CopyFreeVariables(u32),
+    /// `-> value`, from the cell in a local.
+    LoadCell(u32),
+    /// `value ->`, into the cell in a local.
+    StoreCell(u32),
+    /// Empties the cell in a local.
+    DeleteCell(u32),
+    /// `-> value`, for a name.
+    LoadGlobal(u32),
+    /// `value ->`, for a name.
+    StoreGlobal(u32),
+    /// Deletes a global name.
+    DeleteGlobal(u32),
+    /// `-> value`, for a name in a module or class body.
+    LoadName(u32),
+    /// `value ->`, for a name in a module or class body.
+    StoreName(u32),
+    /// Deletes a name in a module or class body.
+    DeleteName(u32),
+
+    /// `owner -> value`, for a name.
+    LoadAttribute(u32),
+    /// `value, owner ->`, for a name.
+    StoreAttribute(u32),
+    /// `owner ->`, for a name.
+    DeleteAttribute(u32),
+    /// `owner -> method, owner` or `owner -> null, callable`, for a name.
+    LoadMethod(u32),
+    /// `container, key -> value`
+    LoadItem,
+    /// `value, container, key ->`
+    StoreItem,
+    /// `container, key ->`
+    DeleteItem,
+
+    /// `value -> result`
+    Unary(UnaryOp),
+    /// `left, right -> result`
+    Binary(BinaryOp),
+    /// `left, right -> result`, for an augmented assignment.
+    InPlace(BinaryOp),
+    /// `left, right -> result`
+    Compare(CompareOp),
+    /// `left, right -> bool`
+    Is {
+        /// `is not`
+        negated: bool,
+    },
+    /// `item, container -> bool`
+    Contains {
+        /// `not in`
+        negated: bool,
+    },
+    /// `value -> bool`, for the If that follows. Forks, true first; the value stays on the stack.
+    Truth,
+    /// `value -> bool`, for the If that follows. The value stays on the stack.
+    IsNone,
+
+    /// `iterable -> iterator`
+    GetIterator,
+    /// `iterator -> item`, null when exhausted. Forks, item first; the iterator stays on the stack.
+    Next,
+    /// `item -> bool`, for the If that follows: whether [`Action::Next`] found an item.
+    HasItem,
+    /// `sequence -> items`, the first item last.
+    Unpack,
+
+    /// `method or null, self or callable, arguments -> result`
+    Call {
+        /// The constant that names the last arguments.
+        keywords: Option<u32>,
+    },
+    /// `null, callable, positional, [keywords] -> result`
+    CallUnpacked,
+    /// `[defaults], [keyword defaults], [annotations], [closure], code -> function`.
+    /// Bits 0 to 3 say which of the first four are present.
+    MakeFunction(u8),
+    /// `value ->`. Ends the chain.
+    Return,
+
+    /// `items -> tuple`
+    BuildTuple,
+    /// `items -> list`
+    BuildList,
+    /// `items -> set`
+    BuildSet,
+    /// `key, value, ... -> dict`
+    BuildDict,
+    /// `values, tuple of keys -> dict`
+    BuildKeyedDict,
+    /// `strings -> string`
+    BuildString,
+    /// `start, stop, [step] -> slice`
+    BuildSlice,
+    /// `value, [specification] -> string`
+    Format(Conversion),
+    /// `list, item ->`. The list stays on the stack.
+    ListAppend,
+    /// `list, iterable ->`. The list stays on the stack.
+    ListExtend,
+    /// `list -> tuple`
+    ListToTuple,
+    /// `set, item ->`. The set stays on the stack.
+    SetAdd,
+    /// `set, iterable ->`. The set stays on the stack.
+    SetUpdate,
+    /// `dict, key, value ->`. The dict stays on the stack.
+    DictAdd,
+    /// `dict, mapping ->`. The dict stays on the stack.
+    DictUpdate,
+    /// `callable, dict, mapping ->`, for `**` in a call. The first two stay on the stack.
+    DictMerge,
+
+    /// `manager -> exit method, value`
+    EnterContext,
+}
+
+/// A prefix operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum UnaryOp {
+    Positive,
+    Negative,
+    Invert,
+    Not,
+}
+
+/// An infix arithmetic operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    TrueDivide,
+    FloorDivide,
+    Remainder,
+    Power,
+    MatrixMultiply,
+    ShiftLeft,
+    ShiftRight,
+    And,
+    Or,
+    Xor,
+}
+
+/// A rich comparison, in the order of CPython's `Py_LT` to `Py_GE`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum CompareOp {
+    Less,
+    LessEqual,
+    Equal,
+    NotEqual,
+    Greater,
+    GreaterEqual,
+}
+
+/// The `!s`, `!r` or `!a` of a formatted value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Conversion {
+    None,
+    Str,
+    Repr,
+    Ascii,
+}

@@ -1,0 +1,116 @@
+//! The nodes of a function and the links between them.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+
+use crate::Action;
+
+/// Identifies a [`Node`] in its [`Function`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+entity_impl!(NodeId, "n");
+
+/// An `@` name: an intermediate result, assigned at most once on any acyclic path.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(u32);
+entity_impl!(Name, "@");
+
+/// A short list of names.
+pub type Names = SmallVec<[Name; 4]>;
+
+/// The MIR of one code object.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Every node. All are reachable from `entry`, through handlers if need be.
+    pub nodes: PrimaryMap<NodeId, Node>,
+    /// The Join at which a call starts. It has no predecessors.
+    pub entry: NodeId,
+    /// One more than the highest `@` name.
+    pub name_count: u32,
+    /// The frame's local slots: variables, then cells, then free variables.
+    pub local_count: u32,
+}
+
+/// A place where the interpreter can take over. Offsets count code units.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Point {
+    /// The first code unit to execute, prefixes included.
+    pub offset: u32,
+    /// The operand stack, bottom first. A name may stand in several slots.
+    pub stack: Names,
+}
+
+/// One step of a function.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// What the node does and where control goes next.
+    pub kind: Kind,
+    /// The instruction that a traceback blames for this node.
+    pub offset: u32,
+    /// Where an exception raised here is caught.
+    pub handler: Option<Handler>,
+    /// Where the interpreter would start in order to do this node's work.
+    ///
+    /// `None` within an instruction whose effects have begun, and on the edges that only rename
+    /// the stack. A Join with several predecessors always has one.
+    pub before: Option<Point>,
+}
+
+/// An exception edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handler {
+    /// The Join that starts the handler.
+    pub join: NodeId,
+    /// How many slots of the operand stack survive the jump.
+    pub depth: u32,
+}
+
+/// The three shapes of node.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// Starts a linear chain and does nothing itself.
+    Join {
+        /// The nodes that lead here, exception edges aside.
+        prev: Vec<NodeId>,
+        /// The chain's first node.
+        next: NodeId,
+    },
+    /// Performs one action.
+    Serial {
+        /// The node before this one.
+        prev: NodeId,
+        /// The node after this one. `None` ends the chain.
+        next: Option<NodeId>,
+        /// What is done.
+        action: Action,
+        /// The names read, in operand-stack order. Those that `after` lacks are consumed.
+        operands: Names,
+        /// The names assigned, in operand-stack order.
+        results: Names,
+        /// Where the interpreter would continue once the action is done.
+        after: After,
+    },
+    /// Branches on a name that holds a bool.
+    If {
+        /// The node before this one.
+        prev: NodeId,
+        /// The condition.
+        cond: Name,
+        /// The Join taken if it is true. This node is its only predecessor.
+        on_true: NodeId,
+        /// The Join taken if it is false. This node is its only predecessor.
+        on_false: NodeId,
+    },
+}
+
+/// Where the interpreter continues after an action.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum After {
+    /// Nowhere: the action ends the chain, or is a step that can neither raise nor release.
+    Nowhere,
+    /// At one point, whose stack ends with the action's results.
+    At(Point),
+    /// At one of two points, as the action's result decides. Each stack is a prefix of the stack
+    /// before the action followed by that result.
+    Fork(Box<[Point; 2]>),
+}

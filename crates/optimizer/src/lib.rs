@@ -1,0 +1,1 @@
+//! Turns MIR and feedback into a graph of machine operators.

@@ -1,0 +1,1 @@
+//! Reads node descriptions and generates Rust from them.
