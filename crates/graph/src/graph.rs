@@ -1,0 +1,197 @@
+//! Nodes and edges in flat arrays, with value numbering for the pure ones.
+
+use std::hash::{BuildHasher, Hash};
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::linkage::CallDescriptor;
+use crate::{Common, Operator, Rep};
+
+/// Identifies a node in its [`Graph`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node(u32);
+entity_impl!(Node, "v");
+
+#[derive(Clone)]
+struct NodeData<O> {
+    op: O,
+    /// The bounds, in `Graph::edges`, of the values, frame state, effects and controls.
+    bounds: [u32; 5],
+}
+
+/// One function, as nodes of the operators `O`.
+///
+/// Only what [`Graph::end`] reaches is part of the program. The rest is left behind by a copy.
+#[derive(Clone)]
+pub struct Graph<O> {
+    descriptor: &'static CallDescriptor,
+    nodes: PrimaryMap<Node, NodeData<O>>,
+    edges: Vec<Node>,
+    /// Pure nodes by the hash of their operator and inputs. A collision only loses sharing.
+    numbered: FxHashMap<u64, Node>,
+}
+
+impl<O: Operator> Graph<O> {
+    /// A graph of only Start and End, for a function that is called as `descriptor` says.
+    pub(crate) fn new(descriptor: &'static CallDescriptor) -> Self {
+        let (nodes, edges, numbered) = Default::default();
+        let mut graph = Self { descriptor, nodes, edges, numbered };
+        graph.add(Common::Start(descriptor.parameters.len() as u32), &[]);
+        graph.add(Common::End(0), &[]);
+        graph
+    }
+
+    /// How the function is called.
+    pub fn descriptor(&self) -> &'static CallDescriptor {
+        self.descriptor
+    }
+
+    /// The Start node.
+    pub fn start(&self) -> Node {
+        Node(0)
+    }
+
+    /// The End node.
+    pub fn end(&self) -> Node {
+        Node(1)
+    }
+
+    /// How many nodes were ever made.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The node's operator.
+    pub fn op(&self, node: Node) -> O {
+        self.nodes[node].op
+    }
+
+    /// The node's operator, if it is a common one.
+    pub fn common(&self, node: Node) -> Option<Common> {
+        self.op(node).common()
+    }
+
+    /// How the node's value is held, if it has one.
+    pub fn rep(&self, node: Node) -> Option<Rep> {
+        self.op(node).info().rep
+    }
+
+    /// All inputs: values, frame state, effects, controls.
+    pub fn inputs(&self, node: Node) -> &[Node] {
+        self.section(node, 0, 4)
+    }
+
+    /// The value inputs.
+    pub fn values(&self, node: Node) -> &[Node] {
+        self.section(node, 0, 1)
+    }
+
+    /// The value inputs and then the frame state, if any.
+    pub fn operands(&self, node: Node) -> &[Node] {
+        self.section(node, 0, 2)
+    }
+
+    /// The frame state input.
+    pub fn frame_state(&self, node: Node) -> Option<Node> {
+        self.section(node, 1, 2).first().copied()
+    }
+
+    /// The effect inputs.
+    pub fn effects(&self, node: Node) -> &[Node] {
+        self.section(node, 2, 3)
+    }
+
+    /// The control inputs.
+    pub fn controls(&self, node: Node) -> &[Node] {
+        self.section(node, 3, 4)
+    }
+
+    fn section(&self, node: Node, from: usize, to: usize) -> &[Node] {
+        let bounds = &self.nodes[node].bounds;
+        &self.edges[bounds[from] as usize..bounds[to] as usize]
+    }
+
+    /// The value of an IntConstant.
+    pub fn int_value(&self, node: Node) -> Option<i64> {
+        match self.common(node)? {
+            Common::IntConstant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The value of a FloatConstant.
+    pub fn float_value(&self, node: Node) -> Option<f64> {
+        match self.common(node)? {
+            Common::FloatConstant(bits) => Some(bits.value()),
+            _ => None,
+        }
+    }
+
+    /// An IntConstant.
+    pub fn int(&mut self, value: i64) -> Node {
+        self.pure(Common::IntConstant(value), &[])
+    }
+
+    /// A FloatConstant.
+    pub fn float(&mut self, value: f64) -> Node {
+        self.pure(Common::FloatConstant(value.into()), &[])
+    }
+
+    /// A node without effects: folded if it can be, and shared with any equal node.
+    pub fn pure(&mut self, op: impl Into<O>, inputs: &[Node]) -> Node {
+        let op = op.into();
+        if let Some(folded) = op.fold(inputs, self) {
+            return folded;
+        }
+        let hash = FxBuildHasher.hash_one((op, inputs));
+        match self.numbered.get(&hash) {
+            Some(&node) if self.op(node) == op && self.inputs(node) == inputs => node,
+            _ => {
+                let node = self.add(op, inputs);
+                self.numbered.insert(hash, node);
+                node
+            }
+        }
+    }
+
+    /// Every node that End reaches, in no useful order.
+    pub fn reachable(&self) -> Vec<Node> {
+        let mut seen = SecondaryMap::<Node, bool>::with_capacity(self.node_count());
+        let mut found = vec![self.end()];
+        let mut next = 0;
+        while let Some(&node) = found.get(next) {
+            next += 1;
+            let inputs = self.inputs(node).iter();
+            found.extend(inputs.filter(|&&input| !std::mem::replace(&mut seen[input], true)));
+        }
+        found
+    }
+
+    pub(crate) fn add(&mut self, op: impl Into<O>, inputs: &[Node]) -> Node {
+        let data = self.lay_out(op.into(), inputs);
+        self.nodes.push(data)
+    }
+
+    /// Turns a node into another, keeping its uses.
+    pub(crate) fn change(&mut self, node: Node, op: impl Into<O>, inputs: &[Node]) {
+        self.nodes[node] = self.lay_out(op.into(), inputs);
+    }
+
+    /// Points every edge at what `replacement` makes of its target.
+    pub(crate) fn redirect(&mut self, mut replacement: impl FnMut(Node) -> Node) {
+        self.edges.iter_mut().for_each(|edge| *edge = replacement(*edge));
+    }
+
+    fn lay_out(&mut self, op: O, inputs: &[Node]) -> NodeData<O> {
+        let info = op.info();
+        let first = self.edges.len() as u32;
+        let frame_state = first + info.inputs.values;
+        let effects = frame_state + u32::from(info.frame_state);
+        let controls = effects + info.inputs.effects;
+        let end = controls + info.inputs.controls;
+        assert_eq!((end - first) as usize, inputs.len(), "wrong number of inputs for {op}");
+        self.edges.extend_from_slice(inputs);
+        NodeData { op, bounds: [first, frame_state, effects, controls, end] }
+    }
+}
