@@ -139,6 +139,83 @@ pub enum Action {
 
     /// `manager -> exit method, value`
     EnterContext,
+    /// `manager -> exit method, awaitable`
+    EnterAsyncContext,
+    /// `exit method, exception -> result`, as an exception leaves a `with`. Both stay on the stack.
+    ExitContext,
+
+    /// `[exception], [cause] ->`; with neither, the exception being handled. Ends the chain.
+    Raise,
+    /// `[offset], exception ->`. The offset says where it was first raised. Ends the chain.
+    Reraise,
+    /// `-> [offset], exception`: takes the exception in flight. Follows each handler's Join.
+    Catch,
+    /// `exception -> previous, exception`: makes it the exception being handled.
+    EnterHandler,
+    /// `previous ->`: makes it the exception being handled again.
+    LeaveHandler,
+    /// `exception, class -> bool`. The exception stays on the stack.
+    ExceptionMatches,
+    /// `exception, class -> rest, match or None`, for `except*`.
+    SplitExceptionGroup,
+    /// `original, list of raised -> exception or None`: what is left to raise after `except*`.
+    MergeExceptionGroups,
+    /// `-> AssertionError`, whatever that name is bound to.
+    LoadAssertionError,
+
+    /// `-> sent`: returns a generator or coroutine to the caller, and goes on when that is resumed.
+    StartGenerator,
+    /// `value -> sent`
+    Yield,
+    /// `iterable -> iterator`, for `yield from`.
+    GetDelegate,
+    /// `value -> awaitable`. The number picks the error message: 1 after `__aenter__`, 2 after
+    /// `__aexit__`, otherwise 0.
+    GetAwaitable(u32),
+    /// `receiver, value -> reply`. Forks, yielded first; the receiver stays on the stack.
+    Send,
+    /// `reply -> bool`, for the If that follows: whether [`Action::Send`]'s receiver yielded.
+    HasYielded,
+    /// `value -> wrapper`, which tells an asynchronous generator's `yield` from its `await`.
+    WrapAsyncYield,
+    /// `iterable -> iterator`, for `async for`.
+    GetAsyncIterator,
+    /// `iterator -> awaitable`. The iterator stays on the stack.
+    AsyncNext,
+    /// `iterator, exception ->`. Raises the exception again unless it is `StopAsyncIteration`.
+    EndAsyncFor,
+
+    /// `level, names -> module`, for a name.
+    Import(u32),
+    /// `module -> value`, for a name. The module stays on the stack.
+    ImportFrom(u32),
+    /// `module ->`
+    ImportAll,
+
+    /// `subject -> length`. The subject stays on the stack.
+    Length,
+    /// `subject -> bool`: whether a mapping pattern applies. The subject stays on the stack.
+    IsMapping,
+    /// `subject -> bool`: whether a sequence pattern applies. The subject stays on the stack.
+    IsSequence,
+    /// `subject, keys -> values or None`. Both stay on the stack.
+    MatchKeys,
+    /// `subject, class, keywords -> attributes or None`, for this many positional patterns.
+    MatchClass(u32),
+    /// `sequence -> items`, the first item last; the starred target's item is a list.
+    UnpackStarred {
+        /// How many targets precede the starred one.
+        leading: u32,
+    },
+
+    /// `-> __build_class__`
+    LoadClassBuilder,
+    /// `-> value`, from a class body's namespace, or else from the cell in a local.
+    LoadClassCell(u32),
+    /// Makes `__annotations__` in a module or class body, unless it is there.
+    SetUpAnnotations,
+    /// `value ->`, to `sys.displayhook`.
+    Display,
 }
 
 /// A prefix operator.

@@ -1,7 +1,9 @@
 //! The nodes of a function and the links between them.
 
+use std::slice;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Action;
 
@@ -113,4 +115,42 @@ pub enum After {
     /// At one of two points, as the action's result decides. Each stack is a prefix of the stack
     /// before the action followed by that result.
     Fork(Box<[Point; 2]>),
+}
+
+impl Function {
+    /// Where control can go from `node`, exception edges aside. An If lists its true side first.
+    pub fn successors(&self, node: NodeId) -> SmallVec<[NodeId; 2]> {
+        match self.nodes[node].kind {
+            Kind::Join { next, .. } => smallvec![next],
+            Kind::Serial { next, .. } => next.into_iter().collect(),
+            Kind::If { on_true, on_false, .. } => smallvec![on_true, on_false],
+        }
+    }
+
+    /// Where control can reach `node` from, exception edges aside.
+    pub fn predecessors(&self, node: NodeId) -> &[NodeId] {
+        match &self.nodes[node].kind {
+            Kind::Join { prev, .. } => prev,
+            Kind::Serial { prev, .. } | Kind::If { prev, .. } => slice::from_ref(prev),
+        }
+    }
+}
+
+impl After {
+    /// The points at which the interpreter might continue: none, one or two.
+    pub fn points(&self) -> &[Point] {
+        match self {
+            After::Nowhere => &[],
+            After::At(point) => slice::from_ref(point),
+            After::Fork(points) => &points[..],
+        }
+    }
+
+    pub(crate) fn points_mut(&mut self) -> &mut [Point] {
+        match self {
+            After::Nowhere => &mut [],
+            After::At(point) => slice::from_mut(point),
+            After::Fork(points) => &mut points[..],
+        }
+    }
 }
