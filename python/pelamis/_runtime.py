@@ -1,0 +1,58 @@
+"""The process-wide state that the API and the launcher share, and the work to do at exit."""
+
+from __future__ import annotations
+
+import atexit
+import os
+
+from pelamis import _native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pelamis._stats_file import StatsFile
+
+# The launcher sets these, so that a program's own `enable()` stays in the chosen mode.
+mode: _native._Mode = "default"
+seed = 0
+stats_file: StatsFile | None = None
+
+_has_warned = False
+_will_finish = False
+
+
+def obstacle() -> str | None:
+    """Why nothing will be compiled, if that is so."""
+    return "PELAMIS=0 is set" if _is_switched_off() else _native.unavailable_reason()
+
+
+def take_warning() -> str | None:
+    """The warning for an obstacle that the user did not ask for, the first time only."""
+    global _has_warned
+    if _has_warned or _is_switched_off() or (reason := _native.unavailable_reason()) is None:
+        return None
+    _has_warned = True
+    return f"running without acceleration: {reason}"
+
+
+def finish_at_exit() -> None:
+    """Arrange to shut the compiler down, and write any statistics, after all `atexit` handlers."""
+    global _will_finish
+    if not _will_finish:
+        _will_finish = True
+        # A handler of ours would run before those registered earlier. But `atexit` releases the
+        # handlers' arguments only when it has called them all.
+        atexit.register(id, _Finisher())
+
+
+class _Finisher:
+    def __del__(self) -> None:
+        global _will_finish
+        _will_finish = False
+        counters = _native.stats()
+        _native.shutdown()
+        if stats_file is not None:
+            stats_file.write(counters)
+
+
+def _is_switched_off() -> bool:
+    return os.environ.get("PELAMIS") == "0"
