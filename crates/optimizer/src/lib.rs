@@ -1,1 +1,26 @@
 //! Turns MIR and feedback into a graph of machine operators.
+//!
+//! The optimizer sees the interpreter through [`Host`] and object layouts through [`Layout`]. It
+//! links neither libpython nor a back end.
+
+#![forbid(unsafe_code)]
+
+mod alias;
+mod exit;
+mod feedback;
+mod host;
+mod intrinsic;
+mod layout;
+mod leaf;
+mod pipeline;
+
+pub use exit::{Reason, Resume, Snapshot, Target, Value};
+pub use feedback::{
+    ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Place, Receiver, Site, Types,
+    Variable,
+};
+pub use host::{Constant, ConstantValue, Host, Opaque};
+pub use intrinsic::{Intrinsic, Owner};
+pub use layout::{Layout, MissingEntry};
+pub use leaf::Leaf;
+pub use pipeline::{Entry, Error, Optimized, Request, loop_headers, optimize};

@@ -1,0 +1,159 @@
+//! What was seen while a function ran in the interpreter.
+//!
+//! Feedback is plain data and keeps nothing alive. An address in it either lasts as long as the
+//! process, or is used only behind a version check that proves the object is still there.
+
+use pelamis_graph::Memory;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Intrinsic;
+
+/// The sites that have run, by the offset of their MIR node's `before` point.
+pub type Feedback = FxHashMap<u32, Site>;
+
+bitflags::bitflags! {
+    /// A set of exact types. Subclasses are [`Types::OTHER`].
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[allow(missing_docs)]
+    pub struct Types: u32 {
+        /// An int above `i64::MIN` that fits 64 bits.
+        const INT = 1;
+        /// Set together with [`Types::INT`] for a negative one.
+        const NEGATIVE = 1 << 1;
+        const FLOAT = 1 << 2;
+        const BOOL = 1 << 3;
+        const NONE = 1 << 4;
+        const STR = 1 << 5;
+        const BYTES = 1 << 6;
+        const BYTEARRAY = 1 << 7;
+        const LIST = 1 << 8;
+        const TUPLE = 1 << 9;
+        const DICT = 1 << 10;
+        const SET = 1 << 11;
+        /// An `array.array` of numbers that a word or a float can hold.
+        const ARRAY = 1 << 12;
+        const RANGE_ITERATOR = 1 << 13;
+        const LIST_ITERATOR = 1 << 14;
+        const TUPLE_ITERATOR = 1 << 15;
+        /// An empty slot.
+        const NULL = 1 << 16;
+        const OTHER = 1 << 17;
+    }
+}
+
+/// One instruction's history.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Site {
+    /// The types of the action's operands, up to [`Site::OPERANDS`] of them.
+    pub operands: SmallVec<[Types; 4]>,
+    /// The latest [`Types::ARRAY`] among the operands.
+    pub array: Option<ArrayType>,
+    /// Where a global or a module-level name was last found.
+    pub variable: Option<Variable>,
+    /// Where an attribute was found, for up to [`Site::RECEIVERS`] kinds of receiver.
+    pub attributes: SmallVec<[Attribute; 1]>,
+    /// The intrinsic that was called.
+    pub callee: Option<Callee>,
+    /// Nothing is to be assumed here: the fields above cannot describe it, or guesses kept failing.
+    pub generic: bool,
+    /// A release here has run Python code.
+    pub finalizes: bool,
+}
+
+impl Site {
+    /// How many operands have their types noted.
+    pub const OPERANDS: usize = 5;
+    /// How many kinds of receiver are told apart.
+    pub const RECEIVERS: usize = 4;
+}
+
+/// One kind of `array.array`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArrayType {
+    /// The `array.array` type, which the host keeps for ever.
+    pub class: i64,
+    /// The static description of its type code.
+    pub descriptor: i64,
+    /// How its elements lie in memory.
+    pub element: Memory,
+}
+
+/// An entry of a combined dict whose keys are all strings. Its key is the code's own name object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DictEntry {
+    /// The keys object's index size and kind, which together fix where its entries are.
+    pub shape: u16,
+    /// Bytes from the keys object to the entry's key.
+    pub offset: i32,
+}
+
+/// Where a name lives. The frame's globals and builtins are exact dicts, and a module-level name
+/// has a place only if the frame's namespace is its globals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variable {
+    /// In the globals.
+    Global(DictEntry),
+    /// In the builtins, and not in the globals.
+    Builtin(DictEntry),
+}
+
+/// How an attribute is reached without running any code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    /// The receivers for which this holds.
+    pub receiver: Receiver,
+    /// Where the attribute is.
+    pub place: Place,
+}
+
+/// A kind of attribute owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receiver {
+    /// An object whose type has this nonzero version.
+    Instance(u32),
+    /// A class that has this nonzero version and whose metaclass is `type`.
+    Class(u32),
+    /// An exact module. The place is an entry.
+    Module,
+}
+
+/// Where an attribute is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// At this index of the instance's values.
+    Value(u8),
+    /// In a `__slots__` member at this offset.
+    Slot(i32),
+    /// In the module's dict, or in the instance's managed dict.
+    Entry(DictEntry),
+    /// In the class, whose version keeps it there. For loads only.
+    Class {
+        /// The attribute: a method, or an object of an immutable type that is no descriptor.
+        value: i64,
+        /// It is a method that takes the receiver as its first argument. For method loads only.
+        method: bool,
+        /// Instances have values, one of which could come to hide it.
+        shadowable: bool,
+    },
+}
+
+/// A call to a function that the compiler knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Callee {
+    /// Which one.
+    pub intrinsic: Intrinsic,
+    /// How to recognise it.
+    pub identity: Identity,
+}
+
+/// How a callee is recognised. The addresses are those of static data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identity {
+    /// The callable is this type, such as `range`.
+    Type(i64),
+    /// The callable is a built-in function or bound built-in method with this `PyMethodDef`.
+    Definition(i64),
+    /// The method slot holds this method descriptor of a static type.
+    Descriptor(i64),
+}

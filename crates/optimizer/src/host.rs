@@ -1,0 +1,78 @@
+//! All that the optimizer asks of the running interpreter.
+
+use pelamis_graph::linkage::Abi;
+use pelamis_mir::Action;
+
+use crate::{Layout, Leaf, Types};
+
+/// The interpreter, and the code object that is being compiled.
+///
+/// Addresses that belong to the code object are good for as long as a frame runs it.
+pub trait Host {
+    /// The target's C convention.
+    fn abi(&self) -> &'static Abi;
+
+    /// Where CPython keeps things.
+    fn layout(&self) -> &Layout;
+
+    /// One of the code's constants.
+    fn constant(&self, index: u32) -> Constant;
+
+    /// The address of one of the code's names.
+    fn name(&self, index: u32) -> i64;
+
+    /// What a frame's position is while the instruction at `offset` runs.
+    fn position(&self, offset: u32) -> i64;
+
+    /// The address of a leaf function.
+    fn leaf(&self, leaf: Leaf) -> i64;
+
+    /// The function that performs `action` on any operands. Without one, the interpreter does.
+    fn opaque(&self, action: Action) -> Option<Opaque>;
+
+    /// The address of a new word, set to -1, that lasts as long as the compiled code.
+    fn new_cache(&self) -> i64;
+}
+
+/// A constant of the code object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Constant {
+    /// The object.
+    pub address: i64,
+    /// What it is.
+    pub value: ConstantValue,
+}
+
+/// What a constant is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ConstantValue {
+    /// A [`Types::INT`].
+    Int(i64),
+    /// An exact float.
+    Float(f64),
+    /// Anything else.
+    Other(Types),
+}
+
+/// A run-time function in which anything may happen.
+///
+/// Its C signature is `(activation, stack, count, argument) -> status`, all words. The frame's
+/// locals and position are up to date, and its slots own the locals for the length of the call.
+/// `stack` is the bottom of the frame's operand stack, which holds only the action's `count`
+/// operands. The function steals every one, those that the action leaves on the stack too, and
+/// releases them in the interpreter's order. It writes the action's results, as new references,
+/// from `stack` up.
+///
+/// The status is zero to go on. Anything else makes compiled code leave by
+/// [`Resume::AfterOpaque`](crate::Resume::AfterOpaque): with an exception set and no results, or
+/// with the results written because a tracer started or the frame's locals were exposed.
+///
+/// [`Action::Truth`] and [`Action::Next`] give null for false and for no item, and Truth gives
+/// any object for true. [`Action::Discard`] is how a release runs finalizers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opaque {
+    /// The function.
+    pub address: i64,
+    /// Its last argument.
+    pub argument: i64,
+}

@@ -1,0 +1,80 @@
+//! The built-in functions that compile to more than a call.
+
+use crate::Leaf;
+
+/// Who defines a built-in function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// The `builtins` module.
+    Builtins,
+    /// The `math` module.
+    Math,
+    /// The type `list`.
+    List,
+    /// The type `dict`.
+    Dict,
+}
+
+/// A built-in function that the compiler knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Intrinsic(pub(crate) Builtin);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Builtin {
+    Abs,
+    Float,
+    Int,
+    Len,
+    Max,
+    Min,
+    Range,
+    Ceil,
+    Fabs,
+    Floor,
+    Sqrt,
+    /// A C function of floats whose finite results are Python's.
+    Libm(Leaf),
+    Append,
+    Insert,
+    Pop,
+    Get,
+}
+
+impl Intrinsic {
+    /// The intrinsic that `owner` defines under `name`. Types count as functions of `builtins`.
+    pub fn find(owner: Owner, name: &str) -> Option<Self> {
+        use Owner::{Builtins, Dict, List, Math};
+        Some(Self(match (owner, name) {
+            (Builtins, "abs") => Builtin::Abs,
+            (Builtins, "float") => Builtin::Float,
+            (Builtins, "int") => Builtin::Int,
+            (Builtins, "len") => Builtin::Len,
+            (Builtins, "max") => Builtin::Max,
+            (Builtins, "min") => Builtin::Min,
+            (Builtins, "range") => Builtin::Range,
+            (Math, "ceil") => Builtin::Ceil,
+            (Math, "fabs") => Builtin::Fabs,
+            (Math, "floor") => Builtin::Floor,
+            (Math, "sqrt") => Builtin::Sqrt,
+            (Math, "acos") => Builtin::Libm(Leaf::Acos),
+            (Math, "asin") => Builtin::Libm(Leaf::Asin),
+            (Math, "atan") => Builtin::Libm(Leaf::Atan),
+            (Math, "atan2") => Builtin::Libm(Leaf::Atan2),
+            (Math, "copysign") => Builtin::Libm(Leaf::CopySign),
+            (Math, "cos") => Builtin::Libm(Leaf::Cos),
+            (Math, "exp") => Builtin::Libm(Leaf::Exp),
+            (Math, "log") => Builtin::Libm(Leaf::Log),
+            (Math, "log10") => Builtin::Libm(Leaf::Log10),
+            (Math, "log2") => Builtin::Libm(Leaf::Log2),
+            (Math, "pow") => Builtin::Libm(Leaf::Pow),
+            (Math, "sin") => Builtin::Libm(Leaf::Sin),
+            (Math, "tan") => Builtin::Libm(Leaf::Tan),
+            (Math, "tanh") => Builtin::Libm(Leaf::Tanh),
+            (List, "append") => Builtin::Append,
+            (List, "insert") => Builtin::Insert,
+            (List, "pop") => Builtin::Pop,
+            (Dict, "get") => Builtin::Get,
+            _ => return None,
+        }))
+    }
+}

@@ -1,0 +1,143 @@
+//! The run-time functions in which no Python code can run, with the effects of each.
+//!
+//! They use the C convention and need no frame. Objects are borrowed and results are new
+//! references unless a row says otherwise. A function that "fails" has changed nothing, has set
+//! no exception and returns [`Machine::FAILURE`](pelamis_graph::Machine::FAILURE), after which
+//! the interpreter does the work. The others cannot fail. None of them starts the cycle collector.
+
+use pelamis_graph::Rep::{self, Float, Word};
+use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
+
+use crate::alias::{DETACHES, ENTRIES, FIXED, ITEMS, KEYS, LENGTHS, TYPES};
+
+const PURE: Effects = Effects::reading(FIXED);
+/// Each call makes or frees an object, and changes none that can be reached.
+const DISTINCT: Effects = Effects::writing(FIXED);
+const RESHAPES_LIST: Effects = Effects::writing(LENGTHS.union(ITEMS));
+const SHRINKS_LIST: Effects = Effects::writing(LENGTHS.union(ITEMS).union(DETACHES));
+
+macro_rules! leaves {
+    ($($(#[$doc:meta])* $name:ident($($parameter:ident),+) -> $result:ident: $effects:expr,)+) => {
+        /// A run-time function in which no Python code can run.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Leaf {
+            $($(#[$doc])* $name,)+
+        }
+
+        impl Leaf {
+            fn row(self) -> (&'static str, &'static [Rep], Rep, Effects) {
+                match self {
+                    $(Self::$name => (stringify!($name), &[$($parameter),+], $result, $effects),)+
+                }
+            }
+        }
+    };
+}
+
+leaves! {
+    /// `(value)`
+    BoxInt(Word) -> Word: DISTINCT,
+    /// `(value)`
+    BoxFloat(Float) -> Word: DISTINCT,
+    /// `(int)`: its value. Fails unless that fits 64 bits.
+    UnboxInt(Word) -> Word: PURE,
+    /// `(object)`, whose count has reached zero: frees it and returns zero. If a bounded walk
+    /// cannot show that this runs no Python code, sets the count back to one and fails.
+    Free(Word) -> Word: DISTINCT,
+    /// `(number)`, an exact int or float whose count has reached zero.
+    FreeNumber(Word) -> Word: DISTINCT,
+
+    /// `(length)`: a tuple whose items the caller stores at once.
+    NewTuple(Word) -> Word: DISTINCT,
+    /// `(length)`: a list whose items the caller stores at once.
+    NewList(Word) -> Word: DISTINCT,
+    /// `(value or null)`
+    NewCell(Word) -> Word: DISTINCT,
+    /// `(start, stop, step)`, three words.
+    NewRange(Word, Word, Word) -> Word: DISTINCT,
+    /// `(start, stop, step)`, three objects.
+    NewSlice(Word, Word, Word) -> Word: DISTINCT,
+    /// `(next, stop, step)`, three words: `iter(range(next, stop, step))`.
+    NewRangeIterator(Word, Word, Word) -> Word: DISTINCT,
+    /// `(list or tuple, index)`: its iterator at that index, even one past the end.
+    NewSequenceIterator(Word, Word) -> Word: DISTINCT,
+
+    /// `(list)`: makes room for one more item, keeping the length. Returns zero or fails.
+    GrowList(Word) -> Word: Effects::writing(LENGTHS),
+    /// `(list, index, item)`: `list.insert`. Returns zero or fails.
+    ListInsert(Word, Word, Word) -> Word: RESHAPES_LIST,
+    /// `(list, index)`: `list.pop`. Fails out of range.
+    ListPop(Word, Word) -> Word: SHRINKS_LIST,
+    /// `(sequence, start, stop, step)` for an exact list, tuple, str or bytes. The bounds are as
+    /// `PySlice_Unpack` gives them. Fails on a zero step.
+    Slice(Word, Word, Word, Word) -> Word: DISTINCT,
+    /// `(list, start, stop, list)`: assigns to a slice and returns zero. Fails if releasing the
+    /// items that it replaces could run Python code.
+    AssignSlice(Word, Word, Word, Word) -> Word: SHRINKS_LIST,
+    /// `(str, index)`: the character at an index that is in range.
+    StrItem(Word, Word) -> Word: DISTINCT,
+    /// `(str, str)`: one if they are equal, else zero.
+    StrEqual(Word, Word) -> Word: PURE,
+
+    /// `(keys, name, cache)`: fails if the dict keys hold the name or any key that is no exact
+    /// str. Otherwise stores their version, assigned now if need be, in the cache and returns zero.
+    ProveAbsent(Word, Word, Word) -> Word: Effects {
+        properties: pelamis_graph::Properties::IDEMPOTENT,
+        ..Effects::reading(KEYS.union(TYPES))
+    },
+    /// `(dict, key)`: the value, borrowed, or null. Fails if hashing or comparing could run code.
+    DictLookup(Word, Word) -> Word: Effects::reading(KEYS.union(ENTRIES).union(TYPES)),
+    /// `(dict, key, value)`: stores, and hands over the dict's reference to the old value, or
+    /// returns null. Fails like [`Leaf::DictLookup`].
+    DictExchange(Word, Word, Word) -> Word: Effects::writing(KEYS.union(ENTRIES).union(DETACHES)),
+    /// `(dict, value)`: tells the dict that the value was stored straight into one of its entries.
+    NoteDictStore(Word, Word) -> Word: DISTINCT,
+    /// `(set, key)`: one if it is a member, else zero. Fails like [`Leaf::DictLookup`].
+    SetContains(Word, Word) -> Word: Effects::reading(TYPES),
+
+    /// `(base, exponent)`. Fails on a negative exponent and on overflow.
+    IntPower(Word, Word) -> Word: PURE,
+    /// Python's `%`, for a nonzero divisor.
+    FloatRemainder(Float, Float) -> Float: PURE,
+    /// Python's `//`, for a nonzero divisor.
+    FloatFloorDivide(Float, Float) -> Float: PURE,
+    /// C's `acos`.
+    Acos(Float) -> Float: PURE,
+    /// C's `asin`.
+    Asin(Float) -> Float: PURE,
+    /// C's `atan`.
+    Atan(Float) -> Float: PURE,
+    /// C's `atan2`.
+    Atan2(Float, Float) -> Float: PURE,
+    /// C's `copysign`.
+    CopySign(Float, Float) -> Float: PURE,
+    /// C's `cos`.
+    Cos(Float) -> Float: PURE,
+    /// C's `exp`.
+    Exp(Float) -> Float: PURE,
+    /// C's `log`.
+    Log(Float) -> Float: PURE,
+    /// C's `log10`.
+    Log10(Float) -> Float: PURE,
+    /// C's `log2`.
+    Log2(Float) -> Float: PURE,
+    /// C's `pow`.
+    Pow(Float, Float) -> Float: PURE,
+    /// C's `sin`.
+    Sin(Float) -> Float: PURE,
+    /// C's `tan`.
+    Tan(Float) -> Float: PURE,
+    /// C's `tanh`.
+    Tanh(Float) -> Float: PURE,
+}
+
+impl Leaf {
+    pub(crate) fn descriptor(self, abi: &Abi) -> &'static CallDescriptor {
+        let (name, parameters, result, effects) = self.row();
+        CallDescriptor::c(name, abi, parameters, Some(result), effects)
+    }
+
+    pub(crate) fn arity(self) -> usize {
+        self.row().1.len()
+    }
+}
