@@ -57,6 +57,7 @@ def same(run, python):
     """Check that a command line does under Pelamis what it does under `python`."""
 
     def same(*arguments, flags=(), launcher=None, **options):
+        options["env"] = {"PYTHONMALLOC": "debug"}  # Makes a use after free crash every time.
         expected = python(*flags, *arguments, **options)
         command = launcher or [sys.executable, *flags, "-m", "pelamis"]
         assert run(*command, *arguments, **options) == expected

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 _PYC_HEADER_SIZE = 16
 
+# The module that the program replaces. It must stay alive: when the `pelamis` script ends in an
+# exception, the interpreter goes on using that script's globals without owning them.
+_LAUNCHER_MAIN = sys.modules["__main__"]
+
 
 def find(options: Options) -> Program:
     """The program that a command line names. Raises UsageError if its script cannot be read."""
@@ -192,7 +196,7 @@ def _working_directory() -> str | None:
 
 def _launcher_has_path_entry() -> bool:
     """Whether the interpreter put an entry on `sys.path` for the launcher's own sake."""
-    is_module = sys.modules["__main__"].__spec__ is not None
+    is_module = _LAUNCHER_MAIN.__spec__ is not None
     return not sys.flags.safe_path and not (is_module and _working_directory() is None)
 
 
