@@ -53,7 +53,8 @@ def cold_depth(limit):
     sys.setrecursionlimit(limit)
     scope = {}
     exec(
-        "def down(n):\n    try:\n        return down(n + 1)\n    except RecursionError:\n        return n",
+        "def down(n):\n    try:\n        return down(n + 1)\n"
+        "    except RecursionError:\n        return n",
         scope,
     )
     return scope["down"](0)
