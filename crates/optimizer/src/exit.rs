@@ -30,6 +30,8 @@ numbered! {
         Overflow,
         /// An operand's value needs the general rules, or is an error.
         Value,
+        /// A leaf function failed.
+        Declined,
         /// A release may run Python code.
         Finalizer,
         /// The path had never run when the function was compiled.

@@ -15,29 +15,42 @@ pub type Feedback = FxHashMap<u32, Site>;
 bitflags::bitflags! {
     /// A set of exact types. Subclasses are [`Types::OTHER`].
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    #[allow(missing_docs)]
     pub struct Types: u32 {
         /// An int above `i64::MIN` that fits 64 bits.
         const INT = 1;
         /// Set together with [`Types::INT`] for a negative one.
         const NEGATIVE = 1 << 1;
+        /// `float`
         const FLOAT = 1 << 2;
+        /// `bool`
         const BOOL = 1 << 3;
+        /// `None`
         const NONE = 1 << 4;
+        /// `str`
         const STR = 1 << 5;
+        /// `bytes`
         const BYTES = 1 << 6;
+        /// `bytearray`
         const BYTEARRAY = 1 << 7;
+        /// `list`
         const LIST = 1 << 8;
+        /// `tuple`
         const TUPLE = 1 << 9;
+        /// `dict`
         const DICT = 1 << 10;
+        /// `set`
         const SET = 1 << 11;
         /// An `array.array` of numbers that a word or a float can hold.
         const ARRAY = 1 << 12;
+        /// The iterator of a range whose values fit 64 bits.
         const RANGE_ITERATOR = 1 << 13;
+        /// The iterator of a list.
         const LIST_ITERATOR = 1 << 14;
+        /// The iterator of a tuple.
         const TUPLE_ITERATOR = 1 << 15;
         /// An empty slot.
         const NULL = 1 << 16;
+        /// Anything else.
         const OTHER = 1 << 17;
     }
 }

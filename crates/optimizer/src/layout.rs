@@ -94,7 +94,7 @@ layout! {
 
     /// The 32 bits that are nonzero when a signal, a thread or the collector wants a turn.
     eval_breaker: i64,
-    /// A writable word that nothing reads. It takes the counts of things that are not objects.
+    /// A count that starts too high ever to reach zero. It is kept for what is not an object.
     scratch_count: i64,
     none: i64,
     true_object: i64,

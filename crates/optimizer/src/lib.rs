@@ -6,13 +6,20 @@
 #![forbid(unsafe_code)]
 
 mod alias;
+mod build;
+mod emit;
 mod exit;
 mod feedback;
 mod host;
 mod intrinsic;
 mod layout;
 mod leaf;
+mod liveness;
+mod lower;
+mod operators;
+mod ownership;
 mod pipeline;
+mod representation;
 
 pub use exit::{Reason, Resume, Snapshot, Target, Value};
 pub use feedback::{

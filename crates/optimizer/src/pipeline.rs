@@ -1,9 +1,26 @@
 //! The passes, in order.
 
-use pelamis_graph::{Graph, Irreducible, Machine, VerifyError};
+use pelamis_graph::passes::{eliminate_redundancy, peel_loops, simplify_phis};
+use pelamis_graph::{Graph, Irreducible, Machine, Operator, VerifyError};
 use pelamis_mir::Function;
 
+use crate::build::{Blocks, build};
+use crate::lower::lower;
+use crate::operators::Python;
+use crate::representation::select_representations;
 use crate::{Feedback, Host, Resume};
+
+/// The most effects that a loop may have and still be peeled.
+const PEELING_BUDGET: usize = 1000;
+
+type Pass = fn(&mut Graph<Python>);
+
+/// What runs between building and lowering. Each pass leaves phis that the next is better without.
+const PASSES: [(&str, Pass); 3] = [
+    ("peel", |graph| peel_loops(graph, PEELING_BUDGET)),
+    ("representations", |graph| *graph = select_representations(graph)),
+    ("redundancy", |graph| *graph = eliminate_redundancy(graph)),
+];
 
 /// Where compiled code takes over a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +30,8 @@ pub enum Entry {
     /// At one of the [`loop_headers`], with the operand stack in the frame.
     Loop(u32),
 }
+
+type Observer<'a> = &'a dyn Fn(&str, &dyn std::fmt::Display);
 
 /// What to compile, and how.
 pub struct Request<'a> {
@@ -31,7 +50,7 @@ pub struct Request<'a> {
     /// Verify the graph after every pass.
     pub verify: bool,
     /// Receives each pass's name and the graph after it.
-    pub observer: Option<&'a dyn Fn(&str, &dyn std::fmt::Display)>,
+    pub observer: Option<Observer<'a>>,
 }
 
 /// A function for the back end, with the C signature `(activation, frame) -> object`.
@@ -64,11 +83,32 @@ pub enum Error {
 }
 
 /// The offsets at which a running frame can enter compiled code.
-pub fn loop_headers(_function: &Function) -> Result<Vec<u32>, Error> {
-    Ok(Vec::new())
+pub fn loop_headers(function: &Function) -> Result<Vec<u32>, Error> {
+    Ok(Blocks::new(function, Entry::Call)?.headers(function).map(|(_, offset)| offset).collect())
 }
 
 /// Compiles a function.
-pub fn optimize(_request: &Request<'_>, _host: &dyn Host) -> Result<Optimized, Error> {
-    Err(Irreducible.into())
+pub fn optimize(request: &Request<'_>, host: &dyn Host) -> Result<Optimized, Error> {
+    let (mut graph, resumes) = build(request, host)?;
+    request.after("build", &graph)?;
+    for (name, pass) in PASSES {
+        pass(&mut graph);
+        simplify_phis(&mut graph);
+        request.after(name, &graph)?;
+    }
+    let graph = lower(&graph, request, host);
+    request.after("lower", &graph)?;
+    Ok(Optimized { graph, resumes })
+}
+
+impl Request<'_> {
+    fn after<O: Operator>(&self, pass: &'static str, graph: &Graph<O>) -> Result<(), Error> {
+        if let Some(observer) = self.observer {
+            observer(pass, graph);
+        }
+        if self.verify {
+            graph.verify().map_err(|cause| Error::Broken { pass, cause })?;
+        }
+        Ok(())
+    }
 }

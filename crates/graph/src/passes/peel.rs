@@ -6,7 +6,7 @@
 //! Requires: LoopExit marks on every edge that leaves a loop; a loop without them is left alone.
 //! Cost: the size of the peeled loops.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::{AliasSet, Block, Cfg, Common, Graph, Node, Operator};
@@ -30,7 +30,7 @@ pub fn peel_loops<O: Operator>(graph: &mut Graph<O>, budget: usize) {
         let members = attached.remove(&head).unwrap_or_default();
         let (exits, phis): (Vec<Node>, Vec<Node>) =
             members.into_iter().partition(|&node| graph.common(node) == Some(Common::LoopExit));
-        if pays(graph, &cfg, header, budget) && exits.len() == leaving_edges(&cfg, header) {
+        if pays(graph, &cfg, header, budget) && is_closed(&cfg, header, &exits) {
             let mut peeler = Peeler { graph, cfg: &cfg, header, copies: FxHashMap::default() };
             peeler.peel(head, &phis, &exits, &attached);
         }
@@ -43,9 +43,19 @@ fn pays<O: Operator>(graph: &Graph<O>, cfg: &Cfg, header: Block, budget: usize) 
         && effects().all(|&node| graph.op(node).info().writes != AliasSet::ALL)
 }
 
-fn leaving_edges(cfg: &Cfg, header: Block) -> usize {
-    let targets = cfg.body(header).flat_map(|block| &cfg[block].successors);
-    targets.filter(|&&to| !cfg.contains(header, to)).count()
+/// Whether every way out of the loop passes one of `exits` before it ends or meets another loop.
+fn is_closed(cfg: &Cfg, header: Block, exits: &[Node]) -> bool {
+    let mut settled: FxHashSet<Block> = exits.iter().filter_map(|&e| cfg.block_of(e)).collect();
+    let mut work: Vec<Block> = cfg.body(header).collect();
+    settled.extend(&work);
+    while let Some(block) = work.pop() {
+        let successors = &cfg[block].successors;
+        if successors.is_empty() || (block != header && cfg.is_header(block)) {
+            return false;
+        }
+        work.extend(successors.iter().filter(|&&to| settled.insert(to)));
+    }
+    true
 }
 
 struct Peeler<'a, O> {

@@ -1,0 +1,229 @@
+//! Chooses how each action is built: natively, as an opaque call, or as an exit.
+
+use pelamis_graph::{Comparison, Node};
+use pelamis_mir::{Action, After, BinaryOp, Kind, UnaryOp};
+use smallvec::{SmallVec, smallvec};
+
+use super::FunctionBuilder;
+use super::control::Path;
+use super::exits::Values;
+use super::frame::Slot;
+use super::sequences::Sequence;
+use crate::emit::{Emit, FRAME, word};
+use crate::operators::Python;
+use crate::{Entry, Reason, Types, alias};
+
+/// What a natively built action leaves on the stack.
+pub(super) type Results = SmallVec<[Slot; 2]>;
+
+pub(super) fn one(object: Node) -> Results {
+    smallvec![Slot::Object(object)]
+}
+
+impl FunctionBuilder<'_> {
+    pub(super) fn build_step(&mut self) -> Path {
+        match self.step.action {
+            Action::Return => return self.finish(),
+            Action::Next => return self.next(),
+            Action::Truth => return self.branch_on_truth(),
+            Action::IsNone => {
+                let value = self.operand(0);
+                let is_none = self.is(value, self.layout.none);
+                return self.fork(is_none, |_, _| {});
+            }
+            Action::Assign => {
+                let slots: Results =
+                    self.step.operands.iter().map(|&n| self.frame.get(n)).collect();
+                self.define(slots);
+                return Path::Open;
+            }
+            _ => {}
+        }
+        let speculates = !self.step.site.generic;
+        if let Some(results) = self.certain().or_else(|| speculates.then(|| self.speculative())?) {
+            self.define(results);
+            self.release_operands();
+            return Path::Open;
+        }
+        self.let_string_grow_in_place();
+        let Some(addresses) = self.call_opaque() else {
+            self.leave(Reason::Unsupported);
+            return Path::Ended;
+        };
+        let has_null = matches!(self.step.action, Action::LoadMethod(_));
+        let own = |(index, address)| Slot::Object(self.own(address, has_null && index == 0));
+        let results: Results = addresses.into_iter().enumerate().map(own).collect();
+        self.define(results);
+        Path::Open
+    }
+
+    /// The actions that need no feedback.
+    fn certain(&mut self) -> Option<Results> {
+        Some(match self.step.action {
+            Action::Literal(index) => one(self.literal(index)),
+            Action::Null => one(self.null()),
+            Action::Discard => Results::new(),
+            Action::LoadLocal(index) => one(self.load_local(index)),
+            Action::StoreLocal(index) => self.store_local(index),
+            Action::DeleteLocal(index) => self.delete_local(index),
+            Action::MakeCell(index) => self.make_cell(index),
+            Action::CopyFreeVariables(count) => self.copy_free_variables(count),
+            Action::LoadCell(index) => one(self.load_cell(index)),
+            Action::StoreCell(index) => self.store_cell(index),
+            Action::Is { negated } => {
+                let same = self.are_identical();
+                one(self.box_bool(same, negated))
+            }
+            Action::BuildTuple => one(self.build_sequence(Sequence::Tuple)),
+            Action::BuildList => one(self.build_sequence(Sequence::List)),
+            _ => return None,
+        })
+    }
+
+    /// The actions that are native for some operands. `None` must have changed nothing.
+    fn speculative(&mut self) -> Option<Results> {
+        Some(match self.step.action {
+            Action::LoadGlobal(name) | Action::LoadName(name) => one(self.load_variable(name)?),
+            Action::StoreGlobal(name) | Action::StoreName(name) => self.store_variable(name)?,
+            Action::LoadAttribute(name) => one(self.load_attribute(name)?),
+            Action::LoadMethod(name) => self.load_method(name)?,
+            Action::StoreAttribute(name) => self.store_attribute(name)?,
+            Action::LoadItem => one(self.load_entry().or_else(|| self.load_item())?),
+            Action::StoreItem => self.store_entry().or_else(|| self.store_item())?,
+            Action::BuildSlice => self.build_slice()?,
+            Action::Unpack => self.unpack()?,
+            Action::ListAppend => self.append_to_display(),
+            Action::Contains { negated } => {
+                let found = self.contains()?;
+                one(self.box_bool(found, negated))
+            }
+            Action::Unary(UnaryOp::Not) => {
+                let truth = self.truth()?;
+                one(self.box_bool(truth, true))
+            }
+            Action::Unary(op) => one(self.unary(op)?),
+            Action::Binary(op) | Action::InPlace(op) => one(self.arithmetic(op)?),
+            Action::Compare(op) => {
+                let holds =
+                    self.compare_numbers(op, [0, 1]).or_else(|| self.compare_strings(op))?;
+                one(self.box_bool(holds, false))
+            }
+            Action::GetIterator => self.get_iterator()?,
+            Action::Call { keywords: None } => smallvec![self.call_intrinsic()?],
+            _ => return None,
+        })
+    }
+
+    fn release_operands(&mut self) {
+        let mut values: Values = self.displaced.take().into_iter().collect();
+        for &name in self.step.operands {
+            values.extend_from_slice(self.frame.get(name).objects());
+        }
+        values.retain(|value| !self.handed_over.contains(value));
+        self.handed_over.clear();
+        if let After::At(point) = self.step.after {
+            self.release(&values, point);
+        }
+    }
+
+    fn finish(&mut self) -> Path {
+        if self.request.entry != Entry::Call {
+            self.leave(Reason::Return);
+            return Path::Ended;
+        }
+        let frame = self.graph.parameter(FRAME);
+        let frame_object = self.graph.load(frame, word(self.layout.frame_object, alias::FRAME));
+        self.reject(frame_object, Reason::Return);
+        let mut inputs = vec![self.operand(0)];
+        inputs.extend(&self.frame.locals);
+        self.graph.terminate(Python::Finish(inputs.len() as u32 - 1), &inputs);
+        Path::Ended
+    }
+
+    fn branch_on_truth(&mut self) -> Path {
+        let native = (!self.step.site.generic).then(|| self.truth()).flatten();
+        match native.or_else(|| self.call_opaque().map(|flag| self.take_flag(flag[0]))) {
+            Some(truth) => self.fork(truth, |_, _| {}),
+            None => {
+                self.leave(Reason::Unsupported);
+                Path::Ended
+            }
+        }
+    }
+
+    /// Whether an opaque test gave an object, which nothing else needs.
+    fn take_flag(&mut self, flag: Node) -> Node {
+        let object = self.own(flag, true);
+        self.graph.effect(Python::ReleaseQuietly, &[object]);
+        self.graph.differs(flag, 0)
+    }
+
+    /// The truth of the first operand, as zero or one.
+    fn truth(&mut self) -> Option<Node> {
+        let (types, value) = (self.types(0), self.operand(0));
+        if types == Types::NONE {
+            let is_none = self.is(value, self.layout.none);
+            self.require(is_none, Reason::Type);
+            return Some(self.graph.int(0));
+        }
+        let present = types - Types::NONE;
+        if !Self::is_numeric(present) && !self.has_length(present) {
+            return None;
+        }
+        let may_be_none = types.contains(Types::NONE);
+        let is_none =
+            if may_be_none { self.is(value, self.layout.none) } else { self.graph.int(0) };
+        let [truth] = self.choose(is_none, |this, is_none| {
+            if is_none {
+                [this.graph.int(0)]
+            } else if Self::is_numeric(present) {
+                [this.is_nonzero(value, present)]
+            } else {
+                let length = this.length(value, present);
+                [this.graph.differs(length, 0)]
+            }
+        });
+        Some(truth)
+    }
+
+    fn are_identical(&mut self) -> Node {
+        let [left, right] = [0, 1].map(|index| self.operand(index));
+        for (value, other) in [(left, right), (right, left)] {
+            if let Python::Constant(address) = self.graph.op(other) {
+                return self.is(value, address);
+            }
+        }
+        let [left, right] = [left, right].map(|value| self.address(value));
+        self.graph.compare(Comparison::Equal, left, right)
+    }
+
+    /// For `s += t` on strings, empties the local first, as the interpreter does: with the only
+    /// reference, the string can grow where it is and a loop of appends is not quadratic.
+    fn let_string_grow_in_place(&mut self) {
+        let (Action::Binary(BinaryOp::Add) | Action::InPlace(BinaryOp::Add)) = self.step.action
+        else {
+            return;
+        };
+        let next = self.next_instruction(self.step.node);
+        let Some(&Kind::Serial { action: Action::StoreLocal(index), .. }) =
+            next.map(|next| &self.request.function.nodes[next].kind)
+        else {
+            return;
+        };
+        let may_be_text = |types: Types| types.is_empty() || types.contains(Types::STR);
+        let left = self.operand(0);
+        if self.frame.locals[index as usize] != left
+            || ![0, 1].map(|i| self.types(i)).into_iter().all(may_be_text)
+        {
+            return;
+        }
+        let [left_is_text, right_is_text] = [0, 1].map(|index| {
+            let value = self.operand(index);
+            let address = self.address(value);
+            self.has_type(address, self.layout.str_type)
+        });
+        let both = self.graph.binary(pelamis_graph::Machine::And, left_is_text, right_is_text);
+        let [kept] = self.choose(both, |this, both| [if both { this.null() } else { left }]);
+        self.frame.locals[index as usize] = kept;
+    }
+}

@@ -1,0 +1,186 @@
+//! Attributes and methods of instances, classes and modules, for each receiver that was seen.
+
+use pelamis_graph::{Access, Machine, Memory, Node};
+
+use super::FunctionBuilder;
+use super::actions::Results;
+use super::frame::Slot;
+use crate::alias::{ATTRIBUTES, FIXED, TYPES};
+use crate::emit::{Emit, WORD, word};
+use crate::{Attribute, Place, Reason, Receiver};
+
+impl FunctionBuilder<'_> {
+    pub(super) fn load_attribute(&mut self, name: u32) -> Option<Node> {
+        let [found] = self.for_each_receiver(0, |this, owner, attribute| {
+            [this.read_attribute(owner, attribute, name)]
+        })?;
+        Some(self.borrow(found))
+    }
+
+    pub(super) fn load_method(&mut self, name: u32) -> Option<Results> {
+        let receiver = self.operand(0);
+        let slots = self.for_each_receiver(0, |this, owner, attribute| {
+            let found = this.read_attribute(owner, attribute, name);
+            let found = this.borrow(found);
+            match attribute.place {
+                Place::Class { method: true, .. } => [found, receiver],
+                _ => [this.null(), found],
+            }
+        })?;
+        Some(slots.map(Slot::Object).into())
+    }
+
+    pub(super) fn store_attribute(&mut self, name: u32) -> Option<Results> {
+        let value = self.operand(0);
+        let [old] = self.for_each_receiver(1, |this, owner, attribute| {
+            [this.write_attribute(owner, attribute, name, value)]
+        })?;
+        self.displaced = Some(old);
+        Some(Results::new())
+    }
+
+    /// Builds `access` once for each kind of receiver that an operand has been.
+    fn for_each_receiver<const N: usize>(
+        &mut self,
+        operand: usize,
+        mut access: impl FnMut(&mut Self, Node, Attribute) -> [Node; N],
+    ) -> Option<[Node; N]> {
+        let attributes = &self.step.site.attributes[..];
+        (!attributes.is_empty()).then(|| {
+            let owner = self.operand_address(operand);
+            self.dispatch(owner, attributes, &mut access)
+        })
+    }
+
+    fn dispatch<const N: usize>(
+        &mut self,
+        owner: Node,
+        attributes: &[Attribute],
+        access: &mut impl FnMut(&mut Self, Node, Attribute) -> [Node; N],
+    ) -> [Node; N] {
+        let (first, rest) = (attributes[0], &attributes[1..]);
+        let matches = self.is_receiver(owner, first.receiver);
+        if rest.is_empty() {
+            self.require(matches, Reason::Changed);
+            return access(self, owner, first);
+        }
+        self.choose(matches, |this, matches| {
+            if matches { access(this, owner, first) } else { this.dispatch(owner, rest, access) }
+        })
+    }
+
+    /// The type of an object whose `__class__` may be assigned.
+    fn current_type(&mut self, owner: Node) -> Node {
+        self.graph.load(owner, word(self.layout.object_type, TYPES))
+    }
+
+    fn is_receiver(&mut self, owner: Node, receiver: Receiver) -> Node {
+        let class = self.current_type(owner);
+        let has_version = |this: &mut Self, class, version: u32| {
+            let tag =
+                Access { memory: Memory::U32, offset: this.layout.type_version, alias: TYPES };
+            let actual = this.graph.load(class, tag);
+            this.graph.equals(actual, version.into())
+        };
+        match receiver {
+            Receiver::Instance(version) => has_version(self, class, version),
+            Receiver::Module => self.graph.equals(class, self.layout.module_type),
+            Receiver::Class(version) => {
+                // Only a type has a version to read.
+                let is_class = self.graph.equals(class, self.layout.type_type);
+                let readable = self.graph.select(is_class, owner, class);
+                let unchanged = has_version(self, readable, version);
+                self.graph.binary(Machine::And, is_class, unchanged)
+            }
+        }
+    }
+
+    fn read_attribute(&mut self, owner: Node, attribute: Attribute, name: u32) -> Node {
+        match attribute.place {
+            Place::Value(index) => {
+                let values = self.instance_values(owner);
+                self.load_present(values, value_at(index))
+            }
+            Place::Slot(offset) => self.load_present(owner, word(offset, ATTRIBUTES)),
+            Place::Entry(entry) => {
+                let dict = self.dict_of(owner, attribute.receiver);
+                let (keys, value) = self.find_entry(dict, entry, name);
+                self.graph.load(keys, value)
+            }
+            Place::Class { value, shadowable, .. } => {
+                if let (true, Receiver::Instance(version)) = (shadowable, attribute.receiver) {
+                    self.instance_values(owner);
+                    let class = self.current_type(owner);
+                    let keys = self.graph.load(class, word(self.layout.type_shared_keys, TYPES));
+                    self.require_absent(keys, name, version);
+                }
+                self.graph.int(value)
+            }
+        }
+    }
+
+    /// Stores an attribute and returns the old value, which may be null.
+    fn write_attribute(
+        &mut self,
+        owner: Node,
+        attribute: Attribute,
+        name: u32,
+        value: Node,
+    ) -> Node {
+        match attribute.place {
+            Place::Value(index) => {
+                let values = self.instance_values(owner);
+                let old = self.graph.load(values, value_at(index));
+                let [old] = self.choose(old, |this, was_set| {
+                    if was_set {
+                        return [this.exchange(values, value_at(index), value, false)[0]];
+                    }
+                    this.initialize(values, value_at(index), value);
+                    this.note_insertion(values, index);
+                    [this.null()]
+                });
+                old
+            }
+            Place::Slot(offset) => self.exchange(owner, word(offset, ATTRIBUTES), value, true)[0],
+            Place::Entry(entry) => {
+                let dict = self.dict_of(owner, attribute.receiver);
+                self.replace_entry(dict, entry, name, value)
+            }
+            Place::Class { .. } => unreachable!("feedback places no store in a class"),
+        }
+    }
+
+    /// Appends to the order in which `vars` will list the values.
+    fn note_insertion(&mut self, values: Node, index: u8) {
+        let byte =
+            Access { memory: Memory::U8, offset: self.layout.values_length, alias: ATTRIBUTES };
+        let length = self.graph.load(values, byte);
+        let length = self.graph.with_constant(Machine::Add, length, 1);
+        self.graph.store(values, byte, length);
+        let place = self.graph.binary(Machine::Subtract, values, length);
+        let index = self.graph.int(index.into());
+        self.graph.store(place, byte, index);
+    }
+
+    fn instance_values(&mut self, owner: Node) -> Node {
+        self.storage(owner, self.layout.instance_values)
+    }
+
+    fn dict_of(&mut self, owner: Node, receiver: Receiver) -> Node {
+        match receiver {
+            Receiver::Module => self.graph.load(owner, word(self.layout.module_dict, FIXED)),
+            _ => self.storage(owner, self.layout.instance_dict),
+        }
+    }
+
+    /// An instance has either values or a dict. Leaves unless it has this one.
+    fn storage(&mut self, owner: Node, offset: i32) -> Node {
+        let storage = self.graph.load(owner, word(offset, TYPES));
+        self.require(storage, Reason::Changed);
+        storage
+    }
+}
+
+fn value_at(index: u8) -> Access {
+    word(WORD * i32::from(index), ATTRIBUTES)
+}

@@ -1,0 +1,183 @@
+//! Calls to the built-in functions that the compiler knows. All other calls are opaque.
+
+use std::ops::Range;
+
+use pelamis_graph::{Comparison, Machine, Node};
+use pelamis_mir::{Action, CompareOp};
+
+use super::FunctionBuilder;
+use super::floats::Rounding;
+use super::frame::Slot;
+use super::numbers::Raw;
+use crate::alias::FIXED;
+use crate::emit::{Emit, word};
+use crate::intrinsic::Builtin;
+use crate::{Identity, Leaf, Reason};
+
+/// The operand that holds the first argument. Before it come the method and the callable.
+const FIRST: usize = 2;
+
+impl FunctionBuilder<'_> {
+    pub(super) fn call_intrinsic(&mut self) -> Option<Slot> {
+        let callee = self.step.site.callee?;
+        let (builtin, arguments) = (callee.intrinsic.0, FIRST..self.step.operands.len());
+        if !self.suits(builtin, arguments.clone()) {
+            return None;
+        }
+        self.recognize(callee.identity);
+        Some(Slot::Object(match builtin {
+            Builtin::Range => return Some(self.range(arguments)),
+            Builtin::Len => {
+                let value = self.operand(FIRST);
+                let length = self.length(value, self.types(FIRST));
+                self.box_number(length)
+            }
+            Builtin::Abs => self.with_operand(FIRST, Self::absolute)?,
+            Builtin::Min => self.extreme(CompareOp::Less)?,
+            Builtin::Max => self.extreme(CompareOp::Greater)?,
+            Builtin::Float => self.with_operand(FIRST, |this, raw| match raw {
+                Raw::Float(_) => this.itself(FIRST, raw),
+                Raw::Int(_) => {
+                    let float = this.nearest_float(raw);
+                    this.box_number(float)
+                }
+            })?,
+            Builtin::Int => self.whole(Rounding::TowardsZero)?,
+            Builtin::Floor => self.whole(Rounding::Down)?,
+            Builtin::Ceil => self.whole(Rounding::Up)?,
+            Builtin::Fabs | Builtin::Sqrt | Builtin::Libm(_) => {
+                let floats: Vec<Node> =
+                    arguments.map(|index| self.float_operand(index)).collect::<Option<_>>()?;
+                let result = match builtin {
+                    Builtin::Libm(leaf) => self.call_libm(leaf, &floats),
+                    Builtin::Sqrt => self.square_root(floats[0]),
+                    _ => self.graph.pure(Machine::FloatAbsolute, &floats),
+                };
+                self.box_number(result)
+            }
+            Builtin::Append | Builtin::Insert | Builtin::Pop => {
+                let list = self.receiver(callee.identity, self.layout.list_type);
+                self.list_method(builtin, list, arguments.len())
+            }
+            Builtin::Get => {
+                let dict = self.receiver(callee.identity, self.layout.dict_type);
+                let found = self.look_up(dict, FIRST);
+                let default =
+                    if arguments.len() == 2 { self.operand(FIRST + 1) } else { self.none() };
+                self.choose(found, |this, hit| [if hit { this.borrow(found) } else { default }])[0]
+            }
+        }))
+    }
+
+    /// Whether the arguments are those for which the intrinsic has native code.
+    fn suits(&self, builtin: Builtin, arguments: Range<usize>) -> bool {
+        let count = arguments.len();
+        let numeric = arguments.clone().all(|index| Self::is_numeric(self.types(index)));
+        match builtin {
+            Builtin::Abs | Builtin::Float | Builtin::Int => count == 1 && numeric,
+            Builtin::Ceil | Builtin::Fabs | Builtin::Floor | Builtin::Sqrt => count == 1 && numeric,
+            Builtin::Libm(leaf) => count == leaf.arity() && numeric,
+            Builtin::Max | Builtin::Min => count == 2 && numeric,
+            Builtin::Len => count == 1 && self.has_length(self.types(FIRST)),
+            Builtin::Range => {
+                (1..=3).contains(&count)
+                    && arguments.into_iter().all(|index| self.is_integral(index))
+                    && self.sole_consumer() == Some(Action::GetIterator)
+            }
+            Builtin::Append => count == 1,
+            Builtin::Insert => count == 2 && self.is_integral(FIRST),
+            Builtin::Pop => count == 0 || (count == 1 && self.is_integral(FIRST)),
+            Builtin::Get => count == 1 || count == 2,
+        }
+    }
+
+    /// Leaves unless the callee is the one that was seen.
+    fn recognize(&mut self, identity: Identity) {
+        let [method, callable] = [0, 1].map(|index| self.operand(index));
+        let expected_method =
+            if let Identity::Descriptor(address) = identity { address } else { 0 };
+        let same = self.is(method, expected_method);
+        self.require(same, Reason::Changed);
+        let same = match identity {
+            Identity::Descriptor(_) => return,
+            Identity::Type(address) => self.is(callable, address),
+            Identity::Definition(expected) => {
+                let builtin = self.expect(callable, self.layout.builtin_type);
+                let actual = self.graph.load(builtin, word(self.layout.builtin_definition, FIXED));
+                self.graph.equals(actual, expected)
+            }
+        };
+        self.require(same, Reason::Changed);
+    }
+
+    /// The address of the object whose method is called, which must have exactly this type.
+    fn receiver(&mut self, identity: Identity, class: i64) -> Node {
+        let mut receiver = self.operand_address(1);
+        if let Identity::Definition(_) = identity {
+            receiver = self.graph.load(receiver, word(self.layout.builtin_self, FIXED));
+        }
+        self.require_type(receiver, class);
+        receiver
+    }
+
+    fn list_method(&mut self, method: Builtin, list: Node, count: usize) -> Node {
+        if method == Builtin::Append {
+            let item = self.operand(FIRST);
+            self.append(list, item);
+            return self.none();
+        }
+        let index = if count == 0 { self.graph.int(-1) } else { self.int_operand(FIRST) };
+        if method == Builtin::Pop {
+            let item = self.try_leaf(Leaf::ListPop, &[list, index]);
+            return self.own(item, false);
+        }
+        let item = self.operand_address(FIRST + 1);
+        self.try_leaf(Leaf::ListInsert, &[list, index, item]);
+        self.none()
+    }
+
+    /// A range whose direction is as before, and whose last step cannot overflow.
+    fn range(&mut self, arguments: Range<usize>) -> Slot {
+        let ascending = arguments.len() < 3 || !self.goes_negative(FIRST + 2);
+        let given: Vec<Node> = arguments.map(|index| self.int_operand(index)).collect();
+        let [zero, one] = [0, 1].map(|value| self.graph.int(value));
+        let bounds @ [_, stop, step] = match given[..] {
+            [stop] => [zero, stop, one],
+            [start, stop] => [start, stop, one],
+            _ => [given[0], given[1], given[2]],
+        };
+        let (low, high) = if ascending { (zero, step) } else { (step, zero) };
+        let as_expected = self.graph.compare(Comparison::Less, low, high);
+        self.require(as_expected, Reason::Value);
+        if !matches!(self.graph.int_value(step), Some(-1 | 1)) {
+            self.checked(Machine::CheckedAdd, stop, step);
+        }
+        Slot::Range { bounds, ascending }
+    }
+
+    fn absolute(&mut self, raw: Raw) -> Node {
+        let result = match raw {
+            Raw::Int(int) => self.int_absolute(int),
+            Raw::Float(float) => self.graph.pure(Machine::FloatAbsolute, &[float]),
+        };
+        self.box_number(result)
+    }
+
+    /// The second argument if it `beats` the first, else the first: the object itself.
+    fn extreme(&mut self, beats: CompareOp) -> Option<Node> {
+        let second_wins = self.compare_numbers(beats, [FIRST + 1, FIRST])?;
+        Some(
+            self.choose(second_wins, |this, second| [this.operand(FIRST + usize::from(second))])[0],
+        )
+    }
+
+    fn whole(&mut self, rounding: Rounding) -> Option<Node> {
+        self.with_operand(FIRST, |this, raw| match raw {
+            Raw::Int(_) => this.itself(FIRST, raw),
+            Raw::Float(float) => {
+                let int = this.round_to_int(float, rounding);
+                this.box_number(int)
+            }
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! The places where compiled code may hand over: guards, releases and opaque calls.
+
+use pelamis_graph::{Common, Exit, Machine, Node};
+use pelamis_mir::{Action, After, Name, Point};
+use smallvec::SmallVec;
+
+use super::FunctionBuilder;
+use super::frame::Slot;
+use crate::emit::{ACTIVATION, Emit, FRAME, frame_slot};
+use crate::operators::Python;
+use crate::{Leaf, Opaque, Reason, Resume, Target};
+
+/// A few values.
+pub(super) type Values = SmallVec<[Node; 4]>;
+
+fn target(point: &Point) -> Target {
+    Target { offset: point.offset, depth: point.stack.len() as u32 }
+}
+
+impl<'a> FunctionBuilder<'a> {
+    pub(super) fn frame_state(
+        &mut self,
+        resume: Resume,
+        stack: &[Name],
+        releases: &[Node],
+    ) -> Node {
+        let id = *self.resume_ids.entry(resume).or_insert_with(|| {
+            self.resumes.push(resume);
+            self.resumes.len() as u32 - 1
+        });
+        let graph = &mut self.graph;
+        let describe = |&name: &Name| {
+            let mut slot = self.frame.get(name);
+            let Some(shape) = slot.shape() else { return slot.fields()[0] };
+            let fields = slot.fields();
+            graph
+                .pure(Common::ObjectState(name.as_u32(), shape as u16, fields.len() as u32), fields)
+        };
+        let stack: Values = stack.iter().map(describe).collect();
+        let (parameters, locals) = self.frame.locals.split_at(self.request.parameters as usize);
+        let [parameters, locals, stack, releases] = [parameters, locals, &stack, releases]
+            .map(|values| graph.pure(Common::StateValues(values.len() as u32), values));
+        let activation = graph.parameter(ACTIVATION);
+        graph
+            .pure(Common::FrameState(id, false), &[parameters, locals, stack, releases, activation])
+    }
+
+    fn before(&self) -> &'a Point {
+        let node = &self.request.function.nodes[self.step.node];
+        node.before.as_ref().expect("only the start of an instruction can be repeated")
+    }
+
+    /// The exit and the frame state with which the interpreter repeats this instruction.
+    pub(super) fn retry(&mut self, reason: Reason) -> (Exit, Node) {
+        let point = self.before();
+        (reason.at(point.offset), self.frame_state(Resume::At(point.offset), &point.stack, &[]))
+    }
+
+    /// Leaves unless `condition` holds.
+    pub(super) fn require(&mut self, condition: Node, reason: Reason) {
+        self.guard(condition, true, reason);
+    }
+
+    /// Leaves if `condition` holds.
+    pub(super) fn reject(&mut self, condition: Node, reason: Reason) {
+        self.guard(condition, false, reason);
+    }
+
+    fn guard(&mut self, condition: Node, expected: bool, reason: Reason) {
+        if self.graph.int_value(condition) != Some(expected.into()) {
+            let (exit, state) = self.retry(reason);
+            self.graph.guard(condition, expected, exit, state);
+        }
+    }
+
+    /// Arithmetic that leaves on overflow.
+    pub(super) fn checked(&mut self, op: fn(Exit) -> Machine, left: Node, right: Node) -> Node {
+        let (exit, state) = self.retry(Reason::Overflow);
+        self.graph.effect(op(exit), &[left, right, state])
+    }
+
+    /// Calls a leaf function, and leaves if it fails.
+    pub(super) fn try_leaf(&mut self, leaf: Leaf, arguments: &[Node]) -> Node {
+        let result = self.graph.leaf(self.host, leaf, arguments);
+        let failed = self.graph.equals(result, Machine::FAILURE);
+        self.reject(failed, Reason::Declined);
+        result
+    }
+
+    /// Calls a leaf function if `condition` holds, and leaves if it fails.
+    pub(super) fn try_leaf_if(&mut self, condition: Node, leaf: Leaf, arguments: &[Node]) {
+        let (failure, zero) = (self.retry(Reason::Changed), self.graph.int(0));
+        self.graph.leaf_if(self.host, [condition, zero], leaf, arguments, Some(failure));
+    }
+
+    /// Ends the path by leaving this instruction to the interpreter.
+    pub(super) fn leave(&mut self, reason: Reason) {
+        self.exit_loops(None);
+        let (exit, state) = self.retry(reason);
+        self.graph.terminate(Common::Deoptimize(exit), &[state]);
+    }
+
+    /// Releases, in order, those of `values` that the frame no longer holds at `after`.
+    pub(super) fn release(&mut self, values: &[Node], after: &Point) {
+        let mut due = Values::new();
+        for (index, &value) in values.iter().enumerate() {
+            if self.frame.holds(value, &after.stack) || values[index + 1..].contains(&value) {
+                continue;
+            }
+            match self.graph.op(value) {
+                Python::Constant(_) | Python::BoxBool => {}
+                Python::Box(..) => _ = self.graph.effect(Python::ReleaseQuietly, &[value]),
+                _ => due.push(value),
+            }
+        }
+        let finalizer = self.host.opaque(Action::Discard).filter(|_| self.step.site.finalizes);
+        for (index, &value) in due.iter().enumerate() {
+            if let Some(function) = finalizer {
+                let resume = Resume::AfterOpaque { results: 0, next: target(after), if_null: None };
+                let state = self.frame_state(resume, &after.stack, &due[index + 1..]);
+                self.call(function, &[value], state);
+            } else {
+                let state = self.frame_state(Resume::At(after.offset), &after.stack, &due[index..]);
+                let exit = Reason::Finalizer.at(self.frame.site);
+                self.graph.effect(Python::Release(exit), &[value, state]);
+            }
+        }
+    }
+
+    /// Has the run time perform this step, if it can, and returns the addresses of the results.
+    pub(super) fn call_opaque(&mut self) -> Option<Values> {
+        let step = self.step;
+        let mut function = self.host.opaque(step.action)?;
+        let results = step.results.len();
+        if step.action == Action::Unpack {
+            function.argument += results as i64;
+        }
+        let (stack, next, if_null) = match step.after {
+            After::At(point) => (&point.stack[..point.stack.len() - results], target(point), None),
+            After::Fork(points) => {
+                (&self.before().stack[..], target(&points[0]), Some(target(&points[1])))
+            }
+            After::Nowhere => return None,
+        };
+        let operands: Values = step.operands.iter().map(|&name| self.object(name)).collect();
+        let resume = Resume::AfterOpaque { results: results as u32, next, if_null };
+        let state = self.frame_state(resume, stack, &[]);
+        self.call(function, &operands, state);
+
+        let (frame, base) = (self.graph.parameter(FRAME), self.frame.locals.len());
+        let slots = (base..base + results).map(|index| frame_slot(self.host, index));
+        Some(slots.map(|slot| self.graph.load(frame, slot)).collect())
+    }
+
+    fn call(&mut self, function: Opaque, operands: &[Node], state: Node) {
+        let position = self.host.position(self.request.function.nodes[self.step.node].offset);
+        let header = [position, function.address, function.argument];
+        let mut inputs: Values = header.into_iter().map(|word| self.graph.int(word)).collect();
+        inputs.extend_from_slice(operands);
+        inputs.push(state);
+        let exit = Reason::Opaque.at(self.frame.site);
+        self.graph.effect(Python::Opaque(operands.len() as u32, exit), &inputs);
+    }
+
+    /// Names the step's results.
+    pub(super) fn define(&mut self, results: impl IntoIterator<Item = Slot>) {
+        self.step.results.iter().zip(results).for_each(|(&name, slot)| self.frame.set(name, slot));
+    }
+}

@@ -1,0 +1,131 @@
+//! `for` loops. An iterator that only its loop can see stays in registers.
+
+use pelamis_graph::{Comparison, Machine, Node};
+use pelamis_mir::{Action, After};
+use smallvec::smallvec;
+
+use super::FunctionBuilder;
+use super::actions::Results;
+use super::control::Path;
+use super::frame::Slot;
+use super::sequences::Sequence;
+use crate::alias::{DETACHES, FIXED, ITERATORS};
+use crate::emit::{Emit, word};
+use crate::{Reason, Types};
+
+impl FunctionBuilder<'_> {
+    pub(super) fn get_iterator(&mut self) -> Option<Results> {
+        let iterator = match self.frame.get(self.step.operands[0]) {
+            Slot::Range { bounds, ascending } => Slot::RangeIterator { bounds, ascending },
+            _ => {
+                let kind = self.sequence_kind(self.types(0));
+                let kind = kind.filter(|kind| matches!(kind, Sequence::List | Sequence::Tuple))?;
+                let sequence = self.operand(0);
+                self.expect_sequence(sequence, kind);
+                Slot::SequenceIterator([sequence, self.graph.int(0)], kind)
+            }
+        };
+        if self.sole_consumer() == Some(Action::Next) {
+            return Some(smallvec![iterator]);
+        }
+        self.define([iterator]);
+        Some(smallvec![Slot::Object(self.object(self.step.results[0]))])
+    }
+
+    pub(super) fn next(&mut self) -> Path {
+        let name = self.step.operands[0];
+        let types = if self.step.site.generic { Types::OTHER } else { self.types(0) };
+        match (self.frame.get(name), types) {
+            (Slot::RangeIterator { bounds: [next, stop, step], ascending }, _) => {
+                let (low, high) = if ascending { (next, stop) } else { (stop, next) };
+                let more = self.graph.compare(Comparison::Less, low, high);
+                self.iterate(more, |this| {
+                    let bounds = [this.graph.binary(Machine::Add, next, step), stop, step];
+                    this.frame.set(name, Slot::RangeIterator { bounds, ascending });
+                    this.box_number(next)
+                })
+            }
+            (Slot::SequenceIterator([sequence, index], kind), _) => {
+                let address = self.address(sequence);
+                let more = self.is_before_end(address, kind, index);
+                self.iterate(more, |this| {
+                    let following = this.graph.with_constant(Machine::Add, index, 1);
+                    this.frame.set(name, Slot::SequenceIterator([sequence, following], kind));
+                    this.item(address, kind, index)
+                })
+            }
+            (_, Types::RANGE_ITERATOR) => self.next_of_range_object(),
+            (_, Types::LIST_ITERATOR) => {
+                self.next_of_sequence_object(Sequence::List, self.layout.list_iterator_type)
+            }
+            (_, Types::TUPLE_ITERATOR) => {
+                self.next_of_sequence_object(Sequence::Tuple, self.layout.tuple_iterator_type)
+            }
+            _ => {
+                let Some(results) = self.call_opaque() else {
+                    self.leave(Reason::Unsupported);
+                    return Path::Ended;
+                };
+                self.iterate(results[0], |this| this.own(results[0], false))
+            }
+        }
+    }
+
+    /// Forks on whether there is an item, which `advance` then takes.
+    fn iterate(&mut self, more: Node, mut advance: impl FnMut(&mut Self) -> Node) -> Path {
+        self.fork(more, |this, more| {
+            if more {
+                let item = advance(this);
+                this.define([Slot::Object(item)]);
+            }
+        })
+    }
+
+    fn is_before_end(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
+        let length = self.sequence_length(sequence, kind);
+        self.graph.compare(Comparison::Below, index, length)
+    }
+
+    fn next_of_range_object(&mut self) -> Path {
+        let (layout, iterator) = (self.layout, self.operand(0));
+        let iterator = self.expect(iterator, layout.range_iterator_type);
+        let position = word(layout.range_iterator_index, ITERATORS);
+        let index = self.graph.load(iterator, position);
+        let [start, step, length] =
+            [layout.range_iterator_start, layout.range_iterator_step, layout.range_iterator_length]
+                .map(|offset| self.graph.load(iterator, word(offset, FIXED)));
+        let more = self.graph.compare(Comparison::Less, index, length);
+        self.iterate(more, |this| {
+            let following = this.graph.with_constant(Machine::Add, index, 1);
+            this.graph.store(iterator, position, following);
+            let distance = this.graph.binary(Machine::Multiply, index, step);
+            let item = this.graph.binary(Machine::Add, start, distance);
+            this.box_number(item)
+        })
+    }
+
+    fn next_of_sequence_object(&mut self, kind: Sequence, class: i64) -> Path {
+        let After::Fork(points) = self.step.after else { unreachable!("Next forks") };
+        let object = self.operand(0);
+        let iterator = self.expect(object, class);
+        let position = word(self.layout.iterator_index, ITERATORS);
+        let source = word(self.layout.iterator_sequence, ITERATORS);
+        let sequence = self.load_present(iterator, source);
+        let index = self.graph.load(iterator, position);
+        let more = self.is_before_end(sequence, kind, index);
+        self.fork(more, |this, more| {
+            if more {
+                let following = this.graph.with_constant(Machine::Add, index, 1);
+                this.graph.store(iterator, position, following);
+                let item = this.item(sequence, kind, index);
+                return this.define([Slot::Object(item)]);
+            }
+            // An exhausted iterator lets go of its sequence, even if it lives on itself.
+            let zero = this.graph.int(0);
+            this.graph.store(iterator, word(source.offset, ITERATORS | DETACHES), zero);
+            let (sequence, null) = (this.own(sequence, false), this.null());
+            this.frame.set(this.step.operands[0], Slot::Object(null));
+            this.release(&[sequence, object], &points[1]);
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Dicts and sets: lookups by hash, and entries whose place feedback knows.
+
+use pelamis_graph::{Access, Comparison, Memory, Node};
+
+use super::FunctionBuilder;
+use super::actions::Results;
+use crate::alias::{ENTRIES, KEYS};
+use crate::emit::{Emit, word};
+use crate::{DictEntry, Leaf, Reason, Types};
+
+impl FunctionBuilder<'_> {
+    /// `dict[key]`
+    pub(super) fn load_entry(&mut self) -> Option<Node> {
+        let dict = self.dict_operand(0)?;
+        let found = self.look_up(dict, 1);
+        self.require(found, Reason::Missing);
+        Some(self.borrow(found))
+    }
+
+    /// `dict[key] = value`
+    pub(super) fn store_entry(&mut self) -> Option<Results> {
+        let dict = self.dict_operand(1)?;
+        let [key, value] = [2, 0].map(|index| self.operand_address(index));
+        let old = self.try_leaf(Leaf::DictExchange, &[dict, key, value]);
+        self.displaced = Some(self.own(old, true));
+        Some(Results::new())
+    }
+
+    /// `key in container`, as zero or one.
+    pub(super) fn contains(&mut self) -> Option<Node> {
+        if self.types(1) == Types::SET {
+            let (key, set) = (self.operand_address(0), self.operand(1));
+            let set = self.expect(set, self.layout.set_type);
+            return Some(self.try_leaf(Leaf::SetContains, &[set, key]));
+        }
+        let dict = self.dict_operand(1)?;
+        let found = self.look_up(dict, 0);
+        Some(self.graph.differs(found, 0))
+    }
+
+    /// The address of the value for the key in an operand, or null.
+    pub(super) fn look_up(&mut self, dict: Node, key: usize) -> Node {
+        let key = self.operand_address(key);
+        self.try_leaf(Leaf::DictLookup, &[dict, key])
+    }
+
+    fn dict_operand(&mut self, index: usize) -> Option<Node> {
+        (self.types(index) == Types::DICT).then(|| {
+            let dict = self.operand(index);
+            self.expect(dict, self.layout.dict_type)
+        })
+    }
+
+    pub(super) fn operand_address(&mut self, index: usize) -> Node {
+        let value = self.operand(index);
+        self.address(value)
+    }
+
+    pub(super) fn keys(&mut self, dict: Node) -> Node {
+        self.graph.load(dict, word(self.layout.dict_keys, KEYS))
+    }
+
+    /// Checks that a name is still where it was, and returns where its value is.
+    ///
+    /// Unlike a version check, this survives changes to the dict's other keys.
+    pub(super) fn find_entry(&mut self, dict: Node, entry: DictEntry, name: u32) -> (Node, Access) {
+        let keys = self.keys(dict);
+        let shape = Access { memory: Memory::U16, offset: self.layout.keys_shape, alias: KEYS };
+        for (access, expected) in
+            [(shape, entry.shape.into()), (word(entry.offset, KEYS), self.host.name(name))]
+        {
+            let actual = self.graph.load(keys, access);
+            let same = self.graph.equals(actual, expected);
+            self.require(same, Reason::Changed);
+        }
+        (keys, word(entry.offset + self.layout.entry_value, ENTRIES))
+    }
+
+    /// Stores into a known entry, and returns the old value.
+    pub(super) fn replace_entry(
+        &mut self,
+        dict: Node,
+        entry: DictEntry,
+        name: u32,
+        value: Node,
+    ) -> Node {
+        let (keys, access) = self.find_entry(dict, entry, name);
+        let [old, new] = self.exchange(keys, access, value, false);
+        self.graph.leaf(self.host, Leaf::NoteDictStore, &[dict, new]);
+        old
+    }
+
+    /// Leaves if the keys hold the name. The proof is cached by the keys' version, so new keys
+    /// cost one lookup and no recompilation. `owner` tells apart the keys that are asked about.
+    pub(super) fn require_absent(&mut self, keys: Node, name: u32, owner: u32) {
+        let cache = *self.caches.entry((name, owner)).or_insert_with(|| self.host.new_cache());
+        let [cache, name] = [cache, self.host.name(name)].map(|address| self.graph.int(address));
+        let version = Access { memory: Memory::U32, offset: self.layout.keys_version, alias: KEYS };
+        let version = self.graph.load(keys, version);
+        let proven = self.graph.load(cache, word(0, KEYS));
+        let stale = self.graph.compare(Comparison::NotEqual, version, proven);
+        self.try_leaf_if(stale, Leaf::ProveAbsent, &[keys, name, cache]);
+    }
+}

@@ -1,0 +1,181 @@
+//! Operands, their types, and moving objects between the frame and the heap.
+
+use pelamis_graph::{Access, Node};
+use pelamis_mir::Name;
+
+use super::FunctionBuilder;
+use super::frame::Slot;
+use crate::alias::{DETACHES, FIXED};
+use crate::emit::{Emit, word};
+use crate::operators::{Number, Python};
+use crate::{ConstantValue, Leaf, Reason, Types};
+
+impl FunctionBuilder<'_> {
+    pub(super) fn operand(&mut self, index: usize) -> Node {
+        self.object(self.step.operands[index])
+    }
+
+    /// The object that a name stands for, allocated now if it had been done without.
+    pub(super) fn object(&mut self, name: Name) -> Node {
+        let mut slot = self.frame.get(name);
+        let leaf = match slot {
+            Slot::Object(object) => return object,
+            Slot::Range { .. } => Leaf::NewRange,
+            Slot::RangeIterator { .. } => Leaf::NewRangeIterator,
+            Slot::Slice(_) => Leaf::NewSlice,
+            Slot::SequenceIterator(..) => Leaf::NewSequenceIterator,
+        };
+        let held = slot.objects().to_vec();
+        for (field, &object) in slot.fields().iter_mut().zip(&held) {
+            *field = self.address(object);
+        }
+        let address = self.graph.leaf(self.host, leaf, slot.fields());
+        let object = self.own(address, false);
+        // The new object holds its parts, so none of these releases is the last.
+        for part in held {
+            self.graph.effect(Python::ReleaseQuietly, &[part]);
+        }
+        self.frame.set(name, Slot::Object(object));
+        object
+    }
+
+    /// What an operand is known to be, or else has been. Empty if there is no telling.
+    pub(super) fn types(&self, index: usize) -> Types {
+        self.signed_types(index) - Types::NEGATIVE
+    }
+
+    /// Whether an operand has been a negative int.
+    pub(super) fn goes_negative(&self, index: usize) -> bool {
+        self.signed_types(index).contains(Types::NEGATIVE)
+    }
+
+    fn signed_types(&self, index: usize) -> Types {
+        let seen = self.step.site.operands.get(index).copied().unwrap_or_default();
+        match self.frame.get(self.step.operands[index]) {
+            Slot::Object(value) => self.known_types(value, seen).unwrap_or(seen),
+            _ => Types::OTHER,
+        }
+    }
+
+    pub(super) fn known_types(&self, value: Node, seen: Types) -> Option<Types> {
+        Some(match self.graph.op(value) {
+            Python::Box(Number::Int, _) => {
+                match self.graph.int_value(self.graph.values(value)[0]) {
+                    Some(..0) => Types::INT | Types::NEGATIVE,
+                    Some(_) => Types::INT,
+                    None => Types::INT | (seen & Types::NEGATIVE),
+                }
+            }
+            Python::Box(Number::Float, _) => Types::FLOAT,
+            Python::BoxBool => Types::BOOL,
+            _ => *self.known.get(&value)?,
+        })
+    }
+
+    pub(super) fn null(&mut self) -> Node {
+        self.graph.pure(Python::Constant(0), &[])
+    }
+
+    pub(super) fn none(&mut self) -> Node {
+        self.constant(self.layout.none, Types::NONE)
+    }
+
+    fn constant(&mut self, address: i64, types: Types) -> Node {
+        let node = self.graph.pure(Python::Constant(address), &[]);
+        self.known.insert(node, types);
+        node
+    }
+
+    pub(super) fn literal(&mut self, index: u32) -> Node {
+        let constant = self.host.constant(index);
+        let (number, raw) = match constant.value {
+            ConstantValue::Int(value) => (Number::Int, self.graph.int(value)),
+            ConstantValue::Float(value) => (Number::Float, self.graph.float(value)),
+            ConstantValue::Other(Types::BOOL) => {
+                let truth = self.graph.int((constant.address == self.layout.true_object).into());
+                return self.box_bool(truth, false);
+            }
+            ConstantValue::Other(types) => return self.constant(constant.address, types),
+        };
+        self.graph.effect(Python::Box(number, constant.address), &[raw])
+    }
+
+    /// The bool for a condition that is zero or one.
+    pub(super) fn box_bool(&mut self, condition: Node, negated: bool) -> Node {
+        let condition = if negated { self.graph.equals(condition, 0) } else { condition };
+        self.graph.pure(Python::BoxBool, &[condition])
+    }
+
+    pub(super) fn is(&mut self, value: Node, address: i64) -> Node {
+        self.graph.effect(Python::Is(address), &[value])
+    }
+
+    pub(super) fn address(&mut self, value: Node) -> Node {
+        self.graph.effect(Python::Address, &[value])
+    }
+
+    pub(super) fn borrow(&mut self, address: Node) -> Node {
+        self.graph.effect(Python::Borrow, &[address])
+    }
+
+    pub(super) fn own(&mut self, address: Node, nullable: bool) -> Node {
+        self.graph.effect(Python::Own(nullable), &[address])
+    }
+
+    /// Takes over a new object of a known type.
+    pub(super) fn own_new(&mut self, address: Node, types: Types) -> Node {
+        let object = self.own(address, false);
+        self.known.insert(object, types);
+        object
+    }
+
+    /// Whether the object at an address has an immutable type, which no object takes or loses.
+    pub(super) fn has_type(&mut self, address: Node, class: i64) -> Node {
+        let actual = self.graph.load(address, word(self.layout.object_type, FIXED));
+        self.graph.equals(actual, class)
+    }
+
+    pub(super) fn require_type(&mut self, address: Node, class: i64) {
+        let matches = self.has_type(address, class);
+        self.require(matches, Reason::Type);
+    }
+
+    /// The address of a value that must have an immutable type.
+    pub(super) fn expect(&mut self, value: Node, class: i64) -> Node {
+        let address = self.address(value);
+        self.require_type(address, class);
+        address
+    }
+
+    /// Reads a reference that must be there.
+    pub(super) fn load_present(&mut self, base: Node, access: Access) -> Node {
+        let address = self.graph.load(base, access);
+        self.require(address, Reason::Missing);
+        address
+    }
+
+    /// Stores a value where there was nothing.
+    pub(super) fn initialize(&mut self, base: Node, access: Access, value: Node) {
+        let address = self.graph.effect(Python::Surrender, &[value]);
+        self.graph.store(base, access, address);
+        self.handed_over.push(value);
+    }
+
+    /// Stores a value over another, which may be null if `nullable`. Returns the old object, now
+    /// owned, and the new one's address.
+    pub(super) fn exchange(
+        &mut self,
+        base: Node,
+        access: Access,
+        value: Node,
+        nullable: bool,
+    ) -> [Node; 2] {
+        let old = self.graph.load(base, access);
+        let none = self.graph.int(self.layout.none);
+        let reusable = if nullable { self.graph.select(old, old, none) } else { old };
+        let new = self.graph.effect(Python::SurrenderOver, &[value, reusable]);
+        self.graph.store(base, Access { alias: access.alias | DETACHES, ..access }, new);
+        self.handed_over.push(value);
+        [self.own(old, nullable), new]
+    }
+}

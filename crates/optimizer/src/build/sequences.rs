@@ -1,0 +1,322 @@
+//! Lists, tuples, strings and buffers: length, indexing, slicing, building and unpacking.
+
+use pelamis_graph::{Access, AliasSet, Comparison, Machine, Memory, Node};
+use pelamis_mir::{Action, After, CompareOp, Kind};
+use smallvec::smallvec;
+
+use super::FunctionBuilder;
+use super::actions::Results;
+use super::frame::Slot;
+use crate::alias::{BUFFERS, FIXED, ITEMS, KEYS, LENGTHS};
+use crate::emit::{Emit, WORD, word};
+use crate::{ArrayType, Leaf, Reason, Types};
+
+/// A type whose items have places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sequence {
+    List,
+    Tuple,
+    Str,
+    Bytes,
+    ByteArray,
+    Array(ArrayType),
+}
+
+impl Sequence {
+    /// The memory that its length and its storage pointer belong to.
+    fn extent(self) -> AliasSet {
+        match self {
+            Self::List | Self::ByteArray | Self::Array(_) => LENGTHS,
+            Self::Tuple | Self::Str | Self::Bytes => FIXED,
+        }
+    }
+}
+
+impl FunctionBuilder<'_> {
+    pub(super) fn sequence_kind(&self, types: Types) -> Option<Sequence> {
+        Some(match types {
+            Types::LIST => Sequence::List,
+            Types::TUPLE => Sequence::Tuple,
+            Types::STR => Sequence::Str,
+            Types::BYTES => Sequence::Bytes,
+            Types::BYTEARRAY => Sequence::ByteArray,
+            Types::ARRAY => Sequence::Array(self.step.site.array?),
+            _ => return None,
+        })
+    }
+
+    /// The address of a value that must be this kind of sequence.
+    pub(super) fn expect_sequence(&mut self, value: Node, kind: Sequence) -> Node {
+        let class = match kind {
+            Sequence::List => self.layout.list_type,
+            Sequence::Tuple => self.layout.tuple_type,
+            Sequence::Str => self.layout.str_type,
+            Sequence::Bytes => self.layout.bytes_type,
+            Sequence::ByteArray => self.layout.bytearray_type,
+            Sequence::Array(array) => array.class,
+        };
+        self.expect(value, class)
+    }
+
+    fn sequence_operand(&mut self, index: usize, kind: Sequence) -> Node {
+        let value = self.operand(index);
+        let address = self.expect_sequence(value, kind);
+        if let Sequence::Array(array) = kind {
+            let descriptor = self.graph.load(address, word(self.layout.array_descriptor, FIXED));
+            let same = self.graph.equals(descriptor, array.descriptor);
+            self.require(same, Reason::Type);
+        }
+        address
+    }
+
+    pub(super) fn has_length(&self, types: Types) -> bool {
+        types == Types::DICT || self.sequence_kind(types).is_some()
+    }
+
+    /// The length of a value whose types [have one](Self::has_length).
+    pub(super) fn length(&mut self, value: Node, types: Types) -> Node {
+        let Some(kind) = self.sequence_kind(types) else {
+            let dict = self.expect(value, self.layout.dict_type);
+            return self.graph.load(dict, word(self.layout.dict_length, KEYS));
+        };
+        let sequence = self.expect_sequence(value, kind);
+        self.sequence_length(sequence, kind)
+    }
+
+    pub(super) fn sequence_length(&mut self, sequence: Node, kind: Sequence) -> Node {
+        let is_str = kind == Sequence::Str;
+        let offset = if is_str { self.layout.str_length } else { self.layout.object_size };
+        self.graph.load(sequence, word(offset, kind.extent()))
+    }
+
+    /// Where the item at an index in range lies.
+    fn place(&mut self, sequence: Node, kind: Sequence, index: Node) -> (Node, Access) {
+        let layout = self.layout;
+        let mut storage = |offset| self.graph.load(sequence, word(offset, LENGTHS));
+        let (base, memory, offset, alias) = match kind {
+            Sequence::List => (storage(layout.list_items), Memory::I64, 0, ITEMS),
+            Sequence::Tuple => (sequence, Memory::I64, layout.tuple_items, FIXED),
+            Sequence::Bytes => (sequence, Memory::U8, layout.bytes_data, FIXED),
+            Sequence::ByteArray => (storage(layout.bytearray_data), Memory::U8, 0, BUFFERS),
+            Sequence::Array(array) => (storage(layout.array_data), array.element, 0, BUFFERS),
+            Sequence::Str => unreachable!("a character's width depends on its string"),
+        };
+        (self.graph.element(base, index, memory), Access { memory, offset, alias })
+    }
+
+    /// The item at an index in range.
+    pub(super) fn item(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
+        if kind == Sequence::Str {
+            let character = self.graph.leaf(self.host, Leaf::StrItem, &[sequence, index]);
+            return self.own_new(character, Types::STR);
+        }
+        let (address, access) = self.place(sequence, kind, index);
+        let item = self.graph.load(address, access);
+        match kind {
+            Sequence::List | Sequence::Tuple => self.borrow(item),
+            _ => self.box_number(item),
+        }
+    }
+
+    /// The index in an operand, counted from the start. Leaves if it is out of range.
+    fn checked_index(&mut self, sequence: Node, kind: Sequence, operand: usize) -> Node {
+        let mut index = self.int_operand(operand);
+        let length = self.sequence_length(sequence, kind);
+        if self.goes_negative(operand) {
+            let from_end = self.graph.binary(Machine::Add, index, length);
+            let negative = self.graph.is_negative(index);
+            index = self.graph.select(negative, from_end, index);
+        }
+        let in_range = self.graph.compare(Comparison::Below, index, length);
+        self.require(in_range, Reason::Missing);
+        index
+    }
+
+    pub(super) fn load_item(&mut self) -> Option<Node> {
+        let kind = self.sequence_kind(self.types(0))?;
+        if let Slot::Slice(parts) = self.frame.get(self.step.operands[1]) {
+            return self.load_slice(kind, parts);
+        }
+        self.is_integral(1).then(|| {
+            let sequence = self.sequence_operand(0, kind);
+            let index = self.checked_index(sequence, kind, 1);
+            self.item(sequence, kind, index)
+        })
+    }
+
+    pub(super) fn store_item(&mut self) -> Option<Results> {
+        let kind = self.sequence_kind(self.types(1))?;
+        if let Slot::Slice(parts) = self.frame.get(self.step.operands[2]) {
+            return self.store_slice(kind, parts);
+        }
+        let element = match kind {
+            Sequence::List => None,
+            Sequence::ByteArray => Some(Memory::U8),
+            Sequence::Array(array) => Some(array.element),
+            Sequence::Tuple | Sequence::Str | Sequence::Bytes => return None,
+        };
+        if !self.is_integral(2) {
+            return None;
+        }
+        let number = match element {
+            Some(memory) => Some(self.number_for(memory)?),
+            None => None,
+        };
+        let sequence = self.sequence_operand(1, kind);
+        let index = self.checked_index(sequence, kind, 2);
+        let (address, access) = self.place(sequence, kind, index);
+        if let Some(number) = number {
+            self.graph.store(address, access, number);
+        } else {
+            let value = self.operand(0);
+            self.displaced = Some(self.exchange(address, access, value, false)[0]);
+        }
+        Some(Results::new())
+    }
+
+    /// The first operand as a buffer would hold it. Leaves if it does not fit.
+    fn number_for(&mut self, memory: Memory) -> Option<Node> {
+        let (low, high) = match memory {
+            Memory::F32 | Memory::F64 => return self.float_operand(0),
+            Memory::I64 => return self.is_integral(0).then(|| self.int_operand(0)),
+            Memory::I8 => (i8::MIN.into(), i8::MAX.into()),
+            Memory::U8 => (0, u8::MAX.into()),
+            Memory::I16 => (i16::MIN.into(), i16::MAX.into()),
+            Memory::U16 => (0, u16::MAX.into()),
+            Memory::I32 => (i32::MIN.into(), i32::MAX.into()),
+            Memory::U32 => (0, u32::MAX.into()),
+        };
+        self.is_integral(0).then(|| {
+            let value = self.int_operand(0);
+            let fits = self.graph.within(value, low, high);
+            self.require(fits, Reason::Value);
+            value
+        })
+    }
+
+    /// A slice of ints and `None` that goes straight into a subscript needs no object.
+    pub(super) fn build_slice(&mut self) -> Option<Results> {
+        let count = self.step.operands.len();
+        let is_plain = |index| match self.frame.get(self.step.operands[index]) {
+            Slot::Object(part) if self.known.get(&part) == Some(&Types::NONE) => true,
+            _ => self.types(index) == Types::INT,
+        };
+        let subscripts = matches!(self.sole_consumer()?, Action::LoadItem | Action::StoreItem);
+        if !subscripts || !(0..count).all(is_plain) {
+            return None;
+        }
+        let parts = [0, 1, 2].map(|index| {
+            if index >= count {
+                return self.none();
+            }
+            if self.types(index) == Types::INT {
+                self.int_operand(index);
+            }
+            self.operand(index)
+        });
+        Some(smallvec![Slot::Slice(parts)])
+    }
+
+    /// The next action, if it takes this step's result as its last operand and nothing else can.
+    pub(super) fn sole_consumer(&self) -> Option<Action> {
+        let After::At(point) = self.step.after else { return None };
+        let (result, below) = point.stack.split_last()?;
+        let next = &self.request.function.nodes[self.next_instruction(self.step.node)?];
+        let Kind::Serial { action, operands, .. } = &next.kind else { return None };
+        let before = &next.before.as_ref()?.stack;
+        let unshuffled = before.len() == point.stack.len() && operands.last() == before.last();
+        (unshuffled && !below.contains(result)).then_some(*action)
+    }
+
+    /// Start, stop and step, with `None` filled in.
+    fn slice_bounds(&mut self, parts: [Node; 3]) -> [Node; 3] {
+        let none = self.none();
+        let [start, stop, step] = parts.map(|part| (part != none).then(|| self.unbox_int(part)));
+        let step = step.unwrap_or_else(|| self.graph.int(1));
+        let backwards = self.graph.is_negative(step);
+        let [zero, low, high] = [0, i64::MIN, i64::MAX].map(|bound| self.graph.int(bound));
+        let start = start.unwrap_or_else(|| self.graph.select(backwards, high, zero));
+        let stop = stop.unwrap_or_else(|| self.graph.select(backwards, low, high));
+        let is_lowest = self.graph.equals(step, i64::MIN);
+        self.reject(is_lowest, Reason::Value);
+        [start, stop, step]
+    }
+
+    fn load_slice(&mut self, kind: Sequence, parts: [Node; 3]) -> Option<Node> {
+        if let Sequence::ByteArray | Sequence::Array(_) = kind {
+            return None;
+        }
+        let sequence = self.sequence_operand(0, kind);
+        let [start, stop, step] = self.slice_bounds(parts);
+        let slice = self.try_leaf(Leaf::Slice, &[sequence, start, stop, step]);
+        Some(self.own_new(slice, self.types(0)))
+    }
+
+    fn store_slice(&mut self, kind: Sequence, parts: [Node; 3]) -> Option<Results> {
+        if kind != Sequence::List || self.types(0) != Types::LIST || parts[2] != self.none() {
+            return None;
+        }
+        let [source, list] = [0, 1].map(|index| self.sequence_operand(index, kind));
+        let [start, stop, _] = self.slice_bounds(parts);
+        self.try_leaf(Leaf::AssignSlice, &[list, start, stop, source]);
+        Some(Results::new())
+    }
+
+    pub(super) fn unpack(&mut self) -> Option<Results> {
+        let kind = self.sequence_kind(self.types(0))?;
+        let sequence = self.sequence_operand(0, kind);
+        let (length, count) =
+            (self.sequence_length(sequence, kind), self.step.results.len() as i64);
+        let fits = self.graph.equals(length, count);
+        self.require(fits, Reason::Value);
+        let item = |index| {
+            let index = self.graph.int(index);
+            Slot::Object(self.item(sequence, kind, index))
+        };
+        Some((0..count).rev().map(item).collect())
+    }
+
+    /// A list or tuple of the operands.
+    pub(super) fn build_sequence(&mut self, kind: Sequence) -> Node {
+        let is_list = kind == Sequence::List;
+        let items: Vec<Node> = (0..self.step.operands.len()).map(|i| self.operand(i)).collect();
+        let length = self.graph.int(items.len() as i64);
+        let leaf = if is_list { Leaf::NewList } else { Leaf::NewTuple };
+        let sequence = self.graph.leaf(self.host, leaf, &[length]);
+        let zero = self.graph.int(0);
+        let (base, first) = self.place(sequence, kind, zero);
+        for (offset, item) in (first.offset..).step_by(WORD as usize).zip(items) {
+            // Nothing has read the new items yet, so no class of memory changes.
+            self.initialize(base, word(offset, FIXED), item);
+        }
+        self.own_new(sequence, if is_list { Types::LIST } else { Types::TUPLE })
+    }
+
+    /// Appends to the list that a comprehension or a display is making.
+    pub(super) fn append_to_display(&mut self) -> Results {
+        let (list, item) = (self.operand_address(0), self.operand(1));
+        self.append(list, item);
+        Results::new()
+    }
+
+    pub(super) fn append(&mut self, list: Node, item: Node) {
+        let length = self.sequence_length(list, Sequence::List);
+        let capacity = self.graph.load(list, word(self.layout.list_capacity, LENGTHS));
+        let full = self.graph.compare(Comparison::LessEqual, capacity, length);
+        self.try_leaf_if(full, Leaf::GrowList, &[list]);
+        let (address, access) = self.place(list, Sequence::List, length);
+        self.initialize(address, access, item);
+        let longer = self.graph.with_constant(Machine::Add, length, 1);
+        self.graph.store(list, word(self.layout.object_size, LENGTHS), longer);
+    }
+
+    /// `==` and `!=` on exact strings, as zero or one.
+    pub(super) fn compare_strings(&mut self, op: CompareOp) -> Option<Node> {
+        let both = self.types(0) == Types::STR && self.types(1) == Types::STR;
+        (both && matches!(op, CompareOp::Equal | CompareOp::NotEqual)).then(|| {
+            let strings = [0, 1].map(|index| self.sequence_operand(index, Sequence::Str));
+            let equal = self.graph.leaf(self.host, Leaf::StrEqual, &strings);
+            self.graph.equals(equal, (op == CompareOp::Equal).into())
+        })
+    }
+}

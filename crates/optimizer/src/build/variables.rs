@@ -1,0 +1,106 @@
+//! Locals, cells, globals and builtins.
+
+use pelamis_graph::{Comparison, Node};
+use pelamis_mir::Action;
+
+use super::FunctionBuilder;
+use super::actions::Results;
+use crate::alias::{CELLS, FIXED};
+use crate::emit::{Emit, FRAME, WORD, word};
+use crate::{Leaf, Reason, Variable};
+
+impl FunctionBuilder<'_> {
+    pub(super) fn load_local(&mut self, index: u32) -> Node {
+        let value = self.frame.locals[index as usize];
+        let unbound = self.is(value, 0);
+        self.reject(unbound, Reason::Missing);
+        value
+    }
+
+    pub(super) fn store_local(&mut self, index: u32) -> Results {
+        let value = self.operand(0);
+        self.rebind(index, value)
+    }
+
+    pub(super) fn delete_local(&mut self, index: u32) -> Results {
+        self.load_local(index);
+        let null = self.null();
+        self.rebind(index, null)
+    }
+
+    fn rebind(&mut self, index: u32, value: Node) -> Results {
+        self.displaced = Some(std::mem::replace(&mut self.frame.locals[index as usize], value));
+        Results::new()
+    }
+
+    pub(super) fn make_cell(&mut self, index: u32) -> Results {
+        let initial = self.address(self.frame.locals[index as usize]);
+        let cell = self.graph.leaf(self.host, Leaf::NewCell, &[initial]);
+        let cell = self.own(cell, false);
+        self.rebind(index, cell)
+    }
+
+    pub(super) fn copy_free_variables(&mut self, count: u32) -> Results {
+        let function = self.frame_field(self.layout.frame_function);
+        let closure = self.graph.load(function, word(self.layout.function_closure, FIXED));
+        let first = self.frame.locals.len() - count as usize;
+        for index in 0..count as usize {
+            let item = word(self.layout.tuple_items + WORD * index as i32, FIXED);
+            let cell = self.graph.load(closure, item);
+            self.frame.locals[first + index] = self.borrow(cell);
+        }
+        Results::new()
+    }
+
+    pub(super) fn load_cell(&mut self, index: u32) -> Node {
+        let cell = self.address(self.frame.locals[index as usize]);
+        let content = self.load_present(cell, word(self.layout.cell_value, CELLS));
+        self.borrow(content)
+    }
+
+    pub(super) fn store_cell(&mut self, index: u32) -> Results {
+        let (cell, value) = (self.address(self.frame.locals[index as usize]), self.operand(0));
+        let [old, _] = self.exchange(cell, word(self.layout.cell_value, CELLS), value, true);
+        self.displaced = Some(old);
+        Results::new()
+    }
+
+    pub(super) fn load_variable(&mut self, name: u32) -> Option<Node> {
+        let variable = self.step.site.variable?;
+        let globals = self.globals();
+        let (keys, value) = match variable {
+            Variable::Global(entry) => self.find_entry(globals, entry, name),
+            Variable::Builtin(entry) => {
+                let global_keys = self.keys(globals);
+                self.require_absent(global_keys, name, 0);
+                let builtins = self.frame_field(self.layout.frame_builtins);
+                self.find_entry(builtins, entry, name)
+            }
+        };
+        let address = self.graph.load(keys, value);
+        Some(self.borrow(address))
+    }
+
+    pub(super) fn store_variable(&mut self, name: u32) -> Option<Results> {
+        let Variable::Global(entry) = self.step.site.variable? else { return None };
+        let (globals, value) = (self.globals(), self.operand(0));
+        self.displaced = Some(self.replace_entry(globals, entry, name, value));
+        Some(Results::new())
+    }
+
+    /// The frame's globals, which for a module-level name must be its namespace too.
+    fn globals(&mut self) -> Node {
+        let globals = self.frame_field(self.layout.frame_globals);
+        if let Action::LoadName(_) | Action::StoreName(_) = self.step.action {
+            let namespace = self.frame_field(self.layout.frame_namespace);
+            let same = self.graph.compare(Comparison::Equal, namespace, globals);
+            self.require(same, Reason::Changed);
+        }
+        globals
+    }
+
+    fn frame_field(&mut self, offset: i32) -> Node {
+        let frame = self.graph.parameter(FRAME);
+        self.graph.load(frame, word(offset, FIXED))
+    }
+}

@@ -1,0 +1,108 @@
+//! Reads and makes int and float objects.
+
+use pelamis_graph::{Access, Builder, Exit, FloatComparison, Hint, Machine, Memory, Node};
+
+use super::Lowering;
+use crate::Leaf;
+use crate::alias::FIXED;
+use crate::emit::{Emit, word};
+use crate::exit::UNBOXED;
+use crate::operators::{Number, Python};
+use crate::ownership::Traits;
+
+impl Lowering<'_> {
+    pub(super) fn is_number(
+        &self,
+        new: &mut Builder<Machine>,
+        object: Node,
+        number: Number,
+    ) -> Node {
+        let class = new.load(object, word(self.layout.object_type, FIXED));
+        let layout = self.layout;
+        new.equals(class, if number == Number::Int { layout.int_type } else { layout.float_type })
+    }
+
+    fn float_value(&self) -> Access {
+        Access { memory: Memory::F64, offset: self.layout.float_value, alias: FIXED }
+    }
+
+    pub(super) fn unbox(
+        &self,
+        new: &mut Builder<Machine>,
+        object: Node,
+        number: Number,
+        exit: Exit,
+        state: Node,
+    ) -> Node {
+        let matches = self.is_number(new, object, number);
+        new.guard(matches, true, exit, state);
+        if number == Number::Float {
+            return new.load(object, self.float_value());
+        }
+        // With at most one digit, the signed digit count is the sign.
+        let size = new.load(object, word(self.layout.object_size, FIXED));
+        let digit = Access { memory: Memory::U32, offset: self.layout.int_digit, alias: FIXED };
+        let digit = new.load(object, digit);
+        let short = new.binary(Machine::Multiply, size, digit);
+        let is_short = new.within(size, -1, 1);
+        let is_long = new.equals(is_short, 0);
+        new.leaf_if(self.host, [is_long, short], Leaf::UnboxInt, &[object], Some((exit, state)))
+    }
+
+    /// Lowers one of the Materialize operators. `traits` are those of the box so far.
+    pub(super) fn materialize(
+        &self,
+        new: &mut Builder<Machine>,
+        op: Python,
+        traits: Traits,
+        values: &[Node],
+    ) -> Node {
+        let (raw, so_far) = (values[0], values[1]);
+        if !traits.contains(Traits::MAYBE_UNBOXED) {
+            return so_far;
+        }
+        let boxless = new.equals(so_far, UNBOXED);
+        let allocate = |new: &mut Builder<Machine>, needed: Node, leaf| match new.int_value(needed)
+        {
+            Some(1) => new.leaf(self.host, leaf, &[raw]),
+            _ => new.leaf_if(self.host, [needed, so_far], leaf, &[raw], None),
+        };
+        match op {
+            Python::Materialize(Number::Int) => allocate(new, boxless, Leaf::BoxInt),
+            Python::MaterializeNan => {
+                let is_nan = new.binary(Machine::FloatCompare(FloatComparison::NotEqual), raw, raw);
+                let zero = new.int(0);
+                let needed = new.select(boxless, is_nan, zero);
+                allocate(new, needed, Leaf::BoxFloat)
+            }
+            Python::MaterializeOver => {
+                let [result] = new.choose(boxless, Hint::None, |new, boxless| {
+                    [if boxless { self.box_over(new, raw, values[2]) } else { so_far }]
+                });
+                result
+            }
+            _ => allocate(new, boxless, Leaf::BoxFloat),
+        }
+    }
+
+    /// A box for a float that is about to replace `replaced`. If only the slot that is being stored
+    /// to holds that, and it is a float, no one can tell that it serves again.
+    fn box_over(&self, new: &mut Builder<Machine>, raw: Node, replaced: Node) -> Node {
+        let class = new.load(replaced, word(self.layout.object_type, FIXED));
+        let count = new.load(replaced, self.count());
+        let other_type = new.with_constant(Machine::Xor, class, self.layout.float_type);
+        let other_count = new.with_constant(Machine::Xor, count, 1);
+        let unusable = new.binary(Machine::Or, other_type, other_count);
+        let [result] = new.choose(unusable, Hint::True, |new, unusable| {
+            if unusable {
+                let always = new.int(1);
+                return [new.leaf_if(self.host, [always, replaced], Leaf::BoxFloat, &[raw], None)];
+            }
+            let two = new.int(2);
+            new.store(replaced, self.float_value(), raw);
+            new.store(replaced, self.count(), two);
+            [replaced]
+        });
+        result
+    }
+}

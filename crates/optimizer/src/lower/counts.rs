@@ -1,0 +1,91 @@
+//! Adds and drops references.
+
+use pelamis_graph::{Access, Builder, Machine, Node};
+
+use super::{Copier, Lowering};
+use crate::Leaf;
+use crate::alias::COUNTS;
+use crate::emit::{Emit, word};
+use crate::exit::UNBOXED;
+use crate::operators::Python;
+use crate::ownership::Traits;
+
+impl Lowering<'_> {
+    pub(super) fn count(&self) -> Access {
+        word(self.layout.object_count, COUNTS)
+    }
+
+    /// Where the count of `old`, whose copy is `object`, is. Null and `UNBOXED` share a scratch
+    /// count, which spares a branch.
+    fn counted(&self, new: &mut Builder<Machine>, old: Node, object: Node) -> Node {
+        if !self.ownership.traits(old).intersects(Traits::MAYBE_NULL | Traits::MAYBE_UNBOXED) {
+            return object;
+        }
+        let is_no_object = new.within(object, 0, UNBOXED);
+        let scratch = new.int(self.layout.scratch_count - i64::from(self.layout.object_count));
+        new.select(is_no_object, scratch, object)
+    }
+
+    /// Changes a count in a way that cannot bring it to zero.
+    pub(super) fn adjust_count(
+        &self,
+        new: &mut Builder<Machine>,
+        old: Node,
+        object: Node,
+        by: i32,
+    ) {
+        if by != 0 && !matches!(new.int_value(object), Some(0..=UNBOXED)) {
+            let counted = self.counted(new, old, object);
+            new.effect(Machine::Increment(self.count(), by), &[counted]);
+        }
+    }
+
+    /// Stops holding a value. Returns whether it was held.
+    pub(super) fn forget(&mut self, value: Node) -> bool {
+        let place = self.held.iter().position(|&held| held == value);
+        place.map(|place| self.held.remove(place)).is_some()
+    }
+
+    /// Provides a reference to a value: the one that is held, if this use `is_last`.
+    pub(super) fn give_reference(&mut self, copier: &mut Copier<'_>, value: Node, is_last: bool) {
+        if !(is_last && self.forget(value)) {
+            let object = copier.value(self, value);
+            self.adjust_count(&mut copier.new, value, object, 1);
+        }
+    }
+
+    /// Provides the reference that `user` steals.
+    pub(super) fn hand_over(&mut self, copier: &mut Copier<'_>, user: Node, value: Node) {
+        self.give_reference(copier, value, self.ownership.deaths(user).contains(&value));
+    }
+
+    /// Drops a value that dies without a release. Only a shared load outlives its release in this
+    /// way, and the heap still holds what it loaded.
+    pub(super) fn let_go(&mut self, copier: &mut Copier<'_>, value: Node) {
+        if self.forget(value) {
+            let object = copier.value(self, value);
+            self.adjust_count(&mut copier.new, value, object, -1);
+        }
+    }
+
+    /// A release counts only if its value is owned and has no later use.
+    pub(super) fn release(&mut self, copier: &mut Copier<'_>, old: Node) {
+        let value = copier.old.values(old)[0];
+        if !self.ownership.is_owned(value) || !self.ownership.deaths(old).contains(&value) {
+            return;
+        }
+        let (free, failure) = match copier.old.op(old) {
+            Python::Release(exit) => (Leaf::Free, Some((exit, self.exit_state(copier, old)))),
+            _ => (Leaf::FreeNumber, None),
+        };
+        self.forget(value);
+        let object = copier.value(self, value);
+        let new = &mut copier.new;
+        let counted = self.counted(new, value, object);
+        let count = new.load(counted, self.count());
+        let count = new.with_constant(Machine::Subtract, count, 1);
+        new.store(counted, self.count(), count);
+        let (dies, zero) = (new.equals(count, 0), new.int(0));
+        new.leaf_if(self.host, [dies, zero], free, &[object], failure);
+    }
+}

@@ -1,0 +1,175 @@
+//! Shows the interpreter's frame its locals, for an opaque call and on return.
+//!
+//! Between opaque calls nothing looks at the frame, and its slots own nothing. For a call, each
+//! slot is given its local and a reference; the walk remembers what the slots contain, so a call
+//! stores only what changed.
+
+use pelamis_graph::linkage::{CallDescriptor, Effects};
+use pelamis_graph::{AliasSet, Block, Common, Exit, Node, Rep};
+use smallvec::SmallVec;
+
+use super::{Copier, Lowering};
+use crate::alias;
+use crate::emit::{ACTIVATION, Emit, FRAME, frame_slot, word};
+use crate::exit::UNBOXED;
+use crate::liveness::{locals_of, visit_values};
+use crate::operators::{OPAQUE_HEADER, Python};
+use crate::ownership::Traits;
+
+/// The value of the copy that each local slot is known to contain.
+pub(super) type Slots = Vec<Option<Node>>;
+
+/// What the slots contain whichever of some paths was taken.
+pub(super) fn common_slots<'a>(mut paths: impl Iterator<Item = &'a Slots>) -> Slots {
+    let mut common = paths.next().cloned().unwrap_or_default();
+    for slots in paths {
+        let differing = common.iter_mut().zip(slots).filter(|(known, other)| *known != *other);
+        differing.for_each(|(known, _)| *known = None);
+    }
+    common
+}
+
+/// How an opaque call uses one value.
+#[derive(Default)]
+struct Uses {
+    locals: i32,
+    operands: i32,
+    /// The exit needs it for the operand stack or a later release.
+    at_exit: bool,
+}
+
+impl Lowering<'_> {
+    fn fill_slot(&mut self, copier: &mut Copier<'_>, index: usize, object: Node) {
+        if self.slots[index].replace(object) != Some(object) {
+            let frame = copier.new.parameter(FRAME);
+            copier.new.store(frame, frame_slot(self.host, index), object);
+        }
+    }
+
+    /// Fills, once, the slots on which all the opaque calls of a loop agree, and forgets the rest.
+    pub(super) fn prepare_slots_for_loop(&mut self, copier: &mut Copier<'_>, header: Block) {
+        let (old, cfg) = (copier.old, copier.cfg);
+        let effects = cfg.body(header).flat_map(|block| &cfg[block].effects);
+        let calls = effects.filter(|&&node| matches!(old.op(node), Python::Opaque(..)));
+        let states = calls.filter_map(|&call| old.frame_state(call));
+        let wanted: Vec<Slots> =
+            states.map(|state| locals_of(old, state).map(Some).collect()).collect();
+        let is_invariant = |&value: &Node| match cfg.block_of(value) {
+            Some(block) => !cfg.contains(header, block),
+            None => matches!(old.op(value), Python::Constant(_)),
+        };
+        for (index, value) in common_slots(wanted.iter()).into_iter().enumerate() {
+            match value.filter(is_invariant) {
+                Some(value) => {
+                    let object = copier.value(self, value);
+                    self.fill_slot(copier, index, object);
+                }
+                None => self.slots[index] = None,
+            }
+        }
+    }
+
+    pub(super) fn call_opaque(
+        &mut self,
+        copier: &mut Copier<'_>,
+        old: Node,
+        values: &[Node],
+        exit: Exit,
+    ) {
+        let state = copier.old.frame_state(old).expect("an opaque call has an exit");
+        let ([position, function, argument], operands) =
+            values.split_first_chunk::<OPAQUE_HEADER>().expect("an opaque call has a header");
+
+        // Besides the slots' and the callee's references, keep one to what the call must not free.
+        let mut kept = self.held.clone();
+        let mut returned = SmallVec::<[(Node, i32); 8]>::new();
+        for (value, uses) in self.uses(copier, old, state) {
+            let owned = self.forget(value);
+            let lives_on = owned && !self.ownership.deaths(old).contains(&value);
+            let keeps = owned && (uses.at_exit || (lives_on && uses.locals == 0));
+            let during = uses.locals + i32::from(keeps);
+            let object = copier.value(self, value);
+            self.adjust_count(
+                &mut copier.new,
+                value,
+                object,
+                during + uses.operands - i32::from(owned),
+            );
+            returned.push((value, during - i32::from(lives_on)));
+            self.held.extend(lives_on.then_some(value));
+            kept.retain(|&other| other != value || keeps);
+        }
+
+        for (index, local) in locals_of(copier.old, state).enumerate() {
+            let object = copier.value(self, local);
+            self.fill_slot(copier, index, object);
+        }
+        let new = &mut copier.new;
+        let (activation, frame) = (new.parameter(ACTIVATION), new.parameter(FRAME));
+        new.store(frame, word(self.layout.frame_position, alias::FRAME), *position);
+        for (index, &operand) in (self.slots.len()..).zip(operands) {
+            new.store(frame, frame_slot(self.host, index), operand);
+        }
+        let bottom = frame_slot(self.host, self.slots.len()).offset;
+        let stack = new.with_constant(pelamis_graph::Machine::Add, frame, bottom.into());
+        let count = new.int(operands.len() as i64);
+        let effects = Effects::writing(AliasSet::ALL);
+        let descriptor =
+            CallDescriptor::c("Opaque", self.host.abi(), &[Rep::Word; 4], Some(Rep::Word), effects);
+        let status =
+            new.effect(Common::Call(descriptor), &[*function, activation, stack, count, *argument]);
+
+        let mut parts = self.values(copier, state);
+        let in_frame = copier.new.pure(Common::StateValues(0), &[]);
+        parts[..2].fill(in_frame);
+        let state = self.state_with(copier, state, parts, kept);
+        copier.new.guard(status, false, exit, state);
+        for (value, surplus) in returned {
+            let object = copier.value(self, value);
+            self.adjust_count(&mut copier.new, value, object, -surplus);
+        }
+    }
+
+    /// The tagged values that an opaque call mentions, in order of first mention.
+    fn uses(&self, copier: &Copier<'_>, call: Node, state: Node) -> Vec<(Node, Uses)> {
+        let old = copier.old;
+        let mut all: Vec<(Node, Uses)> = Vec::new();
+        let mut note = |value: Node, how: fn(&mut Uses)| {
+            let place = all.iter().position(|&(other, _)| other == value).unwrap_or_else(|| {
+                all.push((value, Uses::default()));
+                all.len() - 1
+            });
+            how(&mut all[place].1);
+        };
+        locals_of(old, state).for_each(|value| note(value, |uses| uses.locals += 1));
+        for &operand in &old.values(call)[OPAQUE_HEADER..] {
+            note(operand, |uses| uses.operands += 1);
+        }
+        visit_values(old, &old.values(state)[2..], &mut |value| {
+            if old.rep(value) == Some(Rep::Tagged) {
+                note(value, |uses| uses.at_exit = true);
+            }
+        });
+        all
+    }
+
+    /// Returns, leaving the locals in the frame for the caller to release in order.
+    pub(super) fn finish(&mut self, copier: &mut Copier<'_>, old: Node) {
+        let (&result, locals) = copier.old.values(old).split_first().expect("there is a result");
+        self.give_reference(copier, result, true);
+        for (index, &local) in locals.iter().enumerate() {
+            let traits = self.ownership.traits(local);
+            let mut object = copier.new.int(0);
+            if traits.intersects(Traits::OWNED | Traits::BORROWED) {
+                self.give_reference(copier, local, true);
+                let (null, value) = (object, copier.value(self, local));
+                let boxless = traits.contains(Traits::MAYBE_UNBOXED);
+                let boxless = if boxless { copier.new.equals(value, UNBOXED) } else { null };
+                object = copier.new.select(boxless, null, value);
+            }
+            self.fill_slot(copier, index, object);
+        }
+        let result = copier.value(self, result);
+        copier.new.terminate(Common::Return(1), &[result]);
+    }
+}

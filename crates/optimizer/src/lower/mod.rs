@@ -1,0 +1,248 @@
+//! Lowers Python operators to machine operators, with explicit reference counts.
+//!
+//! The walk keeps the list of references that compiled code holds. A use that needs a reference of
+//! its own takes over the value's if that use is the last, and else adds one. Every exit lists the
+//! held references, so that the run time can drop them.
+//!
+//! Requires: selected representations and simplified phis.
+
+mod boxes;
+mod counts;
+mod frames;
+
+use cranelift_entity::EntityRef;
+use pelamis_graph::copy::{self, Operands, Rewrite};
+use pelamis_graph::{AliasSet, Block, Cfg, Common, Edge, Graph, Machine, Node, Rep};
+
+use self::frames::Slots;
+use crate::emit::{Emit, FRAME, frame_slot, word};
+use crate::liveness::Liveness;
+use crate::operators::Python;
+use crate::ownership::Ownership;
+use crate::{Host, Layout, Reason, Request};
+
+type Copier<'a> = copy::Copier<'a, Python, Machine>;
+
+pub(crate) fn lower(
+    graph: &Graph<Python>,
+    request: &Request<'_>,
+    host: &dyn Host,
+) -> Graph<Machine> {
+    let cfg = Cfg::new(graph);
+    let liveness = Liveness::new(graph, &cfg);
+    let mut pass = Lowering {
+        host,
+        layout: host.layout(),
+        stress_counter: request.stress_counter,
+        ownership: &Ownership::new(graph, &cfg, &liveness),
+        liveness: &liveness,
+        held: Vec::new(),
+        slots: vec![None; request.function.local_count as usize],
+        at_end: cfg.blocks().map(|_| None).collect(),
+    };
+    copy::rewrite(graph, &cfg, &mut pass)
+}
+
+struct Lowering<'a> {
+    host: &'a dyn Host,
+    layout: &'a Layout,
+    stress_counter: Option<i64>,
+    liveness: &'a Liveness<'a>,
+    ownership: &'a Ownership<'a>,
+    /// The owned values of the original that are live, each with one reference.
+    held: Vec<Node>,
+    slots: Slots,
+    /// `held` and `slots` as each block that was reached ended.
+    at_end: Vec<Option<(Vec<Node>, Slots)>>,
+}
+
+impl Lowering<'_> {
+    fn values(&mut self, copier: &mut Copier<'_>, old: Node) -> Operands {
+        copier.old.values(old).iter().map(|&value| copier.value(self, value)).collect()
+    }
+
+    /// The copies of a machine operator's values and frame state.
+    fn operands(&mut self, copier: &mut Copier<'_>, old: Node) -> Operands {
+        let mut operands = self.values(copier, old);
+        if copier.old.frame_state(old).is_some() {
+            operands.push(self.exit_state(copier, old));
+        }
+        operands
+    }
+
+    /// The frame state through which a node leaves, with the references that are held now.
+    fn exit_state(&mut self, copier: &mut Copier<'_>, old: Node) -> Node {
+        let state = copier.old.frame_state(old).expect("the operator has an exit");
+        let parts = self.values(copier, state);
+        self.state_with(copier, state, parts, self.held.clone())
+    }
+
+    fn state_with(
+        &mut self,
+        copier: &mut Copier<'_>,
+        state: Node,
+        mut parts: Operands,
+        owned: Vec<Node>,
+    ) -> Node {
+        const CONTEXT: usize = 3;
+        let owned: Operands = owned.into_iter().map(|value| copier.value(self, value)).collect();
+        let owned = copier.new.pure(Common::StateValues(owned.len() as u32), &owned);
+        parts[CONTEXT] = copier.new.pure(Common::StateValues(2), &[parts[CONTEXT], owned]);
+        copier.new.pure(copier.old.common(state).expect("a FrameState is common"), &parts)
+    }
+
+    /// Under stress, makes an exit be taken whenever the counter runs out.
+    fn fail_at_random(&mut self, copier: &mut Copier<'_>, old: Node) {
+        let Some(counter) = self.stress_counter else { return };
+        let exit = match copier.old.op(old) {
+            Python::Release(exit) | Python::Unbox(_, exit) => exit,
+            Python::Machine(Machine::Common(
+                Common::DeoptimizeIf(exit) | Common::DeoptimizeUnless(exit),
+            )) => exit,
+            Python::Machine(
+                Machine::CheckedAdd(exit)
+                | Machine::CheckedSubtract(exit)
+                | Machine::CheckedMultiply(exit),
+            ) => exit,
+            _ => return,
+        };
+        // A leaf function that did not decline has done its work, which must not be repeated.
+        if Reason::of(exit) == Reason::Declined {
+            return;
+        }
+        let state = self.exit_state(copier, old);
+        let (counter, access) = (copier.new.int(counter), word(0, AliasSet::VOLATILE));
+        copier.new.effect(Machine::Increment(access, -1), &[counter]);
+        let remaining = copier.new.load(counter, access);
+        let expired = copier.new.is_negative(remaining);
+        copier.new.guard(expired, false, Reason::Stress.at(exit.site), state);
+    }
+
+    fn lower_effect(&mut self, copier: &mut Copier<'_>, old: Node) -> Option<Node> {
+        let (op, inputs) = (copier.old.op(old), copier.old.values(old));
+        if let Python::Machine(op) = op {
+            let operands = self.operands(copier, old);
+            return copier.keep_effect(op, &operands);
+        }
+        let values = self.values(copier, old);
+        Some(match op {
+            Python::Unbox(number, exit) => {
+                let state = self.exit_state(copier, old);
+                self.unbox(&mut copier.new, values[0], number, exit, state)
+            }
+            Python::IsNumber(number) => self.is_number(&mut copier.new, values[0], number),
+            Python::Is(address) => copier.new.equals(values[0], address),
+            Python::Address => values[0],
+            Python::Borrow => {
+                if self.ownership.is_owned(old) {
+                    self.adjust_count(&mut copier.new, old, values[0], 1);
+                }
+                values[0]
+            }
+            Python::Own(_) => {
+                if let Some(Common::OsrValue(index)) = copier.old.common(inputs[0])
+                    && let Some(slot) = self.slots.get_mut(index as usize)
+                {
+                    *slot = Some(values[0]);
+                }
+                values[0]
+            }
+            Python::Surrender => {
+                self.hand_over(copier, old, inputs[0]);
+                values[0]
+            }
+            Python::Materialize(_) | Python::MaterializeNan | Python::MaterializeOver => {
+                self.hand_over(copier, old, inputs[1]);
+                self.materialize(&mut copier.new, op, self.ownership.traits(inputs[1]), &values)
+            }
+            Python::Release(_) | Python::ReleaseQuietly => {
+                self.release(copier, old);
+                return None;
+            }
+            Python::Opaque(_, exit) => {
+                self.call_opaque(copier, old, &values, exit);
+                return None;
+            }
+            _ => unreachable!("{op} is no effect that reaches lowering"),
+        })
+    }
+}
+
+impl Rewrite<Python, Machine> for Lowering<'_> {
+    fn pure(&mut self, copier: &mut Copier<'_>, old: Node, operands: &[Node]) -> Node {
+        match copier.old.op(old) {
+            Python::Constant(address) => copier.new.int(address),
+            Python::BoxBool => {
+                let [yes, no] = [self.layout.true_object, self.layout.false_object]
+                    .map(|object| copier.new.int(object));
+                copier.new.select(operands[0], yes, no)
+            }
+            // The entry block asks for each of these before anything can write the frame.
+            Python::Machine(Machine::Common(Common::OsrValue(index))) => {
+                let frame = copier.new.parameter(FRAME);
+                copier.new.load(frame, frame_slot(self.host, index as usize))
+            }
+            Python::Machine(op) => copier.keep_pure(op, operands),
+            op => unreachable!("{op} does not float"),
+        }
+    }
+
+    fn effect(&mut self, copier: &mut Copier<'_>, old: Node) -> Option<Node> {
+        self.fail_at_random(copier, old);
+        let value = self.lower_effect(copier, old);
+        if let Some(value) = value
+            && self.ownership.is_owned(old)
+        {
+            copier.define(old, value);
+            self.held.push(old);
+        }
+        for &dead in self.ownership.deaths(old) {
+            self.let_go(copier, dead);
+        }
+        value
+    }
+
+    fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> [Option<Edge>; 2] {
+        let Python::Machine(op) = copier.old.op(old) else {
+            self.finish(copier, old);
+            return [None, None];
+        };
+        let operands = self.operands(copier, old);
+        self.at_end[copier.block().index()] = Some((self.held.clone(), self.slots.clone()));
+        copier.keep_terminator(op, &operands)
+    }
+
+    fn leave(&mut self, copier: &mut Copier<'_>, to: Block) -> Vec<Node> {
+        let (old, cfg, from) = (copier.old, copier.cfg, copier.block());
+        let edge = cfg.edge_index(from, to);
+        for &phi in cfg[to].phis.iter().filter(|&&phi| self.ownership.is_owned(phi)) {
+            let input = old.values(phi)[edge];
+            self.give_reference(copier, input, !self.liveness.is_live_in(to, input));
+        }
+        if cfg.is_header(to) && from < to {
+            self.prepare_slots_for_loop(copier, to);
+        }
+        self.at_end[from.index()] = Some((Vec::new(), self.slots.clone()));
+        copier.phi_inputs(self, to)
+    }
+
+    fn enter(&mut self, copier: &mut Copier<'_>, values: &[Node]) {
+        copier.define_phis(values);
+        let (old, cfg, block) = (copier.old, copier.cfg, copier.block());
+        let ends =
+            cfg[block].predecessors.iter().filter_map(|from| self.at_end[from.index()].as_ref());
+        let Some((held, _)) = ends.clone().next() else { return };
+        self.held.clone_from(held);
+        self.slots = frames::common_slots(ends.map(|(_, slots)| slots));
+
+        // What is still held here comes from a fork, and only its other side needs it.
+        for value in self.held.clone() {
+            if !self.liveness.is_live_in(block, value) {
+                self.let_go(copier, value);
+            }
+        }
+        let phis = cfg[block].phis.iter().copied().filter(|&phi| old.rep(phi) == Some(Rep::Tagged));
+        let live = self.liveness.live_in(block).chain(phis);
+        self.held = live.filter(|&value| self.ownership.is_owned(value)).collect();
+    }
+}

@@ -1,0 +1,158 @@
+//! Python operators: the level at which objects are told apart from words.
+//!
+//! Only these operators, phis and states consume a tagged value. Machine operators reach an object
+//! through [`Python::Address`], so every use of an object is on the effect chain.
+//!
+//! A tagged value holds its object from its definition to its last use. The builder makes that
+//! last use a release, or hands the reference on; the counting itself is left to lowering.
+
+use pelamis_graph::{
+    AliasSet, Common, Comparison, Exit, Graph, Info, Machine, Node, Operator, Properties, Rep,
+    operators,
+};
+
+use crate::alias::{DETACHES, TYPES};
+use crate::exit::Shape;
+
+/// A type whose values can do without a box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Number {
+    Int,
+    Float,
+}
+
+impl Number {
+    pub(crate) const fn rep(self) -> Rep {
+        match self {
+            Self::Int => Rep::Word,
+            Self::Float => Rep::Float,
+        }
+    }
+
+    pub(crate) fn shape(self) -> Shape {
+        match self {
+            Self::Int => Shape::Int,
+            Self::Float => Shape::Float,
+        }
+    }
+}
+
+/// The inputs of [`Python::Opaque`] that precede its operands: position, function and argument.
+pub(crate) const OPAQUE_HEADER: usize = 3;
+
+operators! {
+    /// The operators that the builder makes.
+    pub(crate) enum Python embeds Machine {
+        /// Null, [`UNBOXED`](crate::exit::UNBOXED), or an object that outlives the activation.
+        Constant(address: i64) => Info::pure(0, Rep::Tagged),
+        /// `True` for one and `False` for zero.
+        BoxBool => Info::pure(1, Rep::Tagged),
+        /// A number with an identity of its own. It is never value-numbered, and representation
+        /// selection removes it. `literal` is the constant that can serve as its box, or zero.
+        Box(number: Number, literal: i64) =>
+            Info::effect(1).yields(Rep::Tagged).with(Properties::ELIMINATABLE),
+        /// The value of an exact int or float. Leaves on anything else.
+        Unbox(number: Number, exit: Exit) => Info::query(1, number.rep()).exits(),
+        /// Whether an object is an exact int or float.
+        IsNumber(number: Number) => Info::query(1, Rep::Word),
+        /// Whether a value is this constant, which is no number.
+        Is(address: i64) => Info::query(1, Rep::Word),
+
+        /// An object's address, good for as long as the object is held.
+        Address => Info::query(1, Rep::Word),
+        /// The object at an address that the heap holds.
+        Borrow => Info::query(1, Rep::Tagged).reading(TYPES),
+        /// Takes over a reference to the object at an address.
+        Own(nullable: bool) => Info::effect(1).yields(Rep::Tagged),
+        /// The address of an object, with a reference for whoever stores it.
+        Surrender => Info::effect(1).yields(Rep::Word),
+        /// Likewise, for a store that replaces the object at the second input, whose box it may use.
+        SurrenderOver => Info::effect(2).yields(Rep::Word),
+        /// A value leaves the frame. Leaves through the frame state if that may run Python code.
+        Release(exit: Exit) => Info::effect(1).exits(),
+        /// Likewise for a value that is a number, or else is not losing its last reference.
+        ReleaseQuietly => Info::effect(1),
+
+        /// Calls an [`Opaque`](crate::Opaque) function, with the frame state's locals in the frame.
+        Opaque(operands: u32, exit: Exit) =>
+            Info::effect(OPAQUE_HEADER as u32 + operands).exits().writing(AliasSet::ALL),
+        /// Returns the first input, leaving the rest in the frame's locals.
+        Finish(locals: u32) => Info::new([1 + locals, 1, 1], [0, 0, 1]),
+
+        /// Takes a number's value and its box so far, and yields the box, made now if need be.
+        Materialize(number: Number) => Info::effect(2).yields(Rep::Tagged),
+        /// Likewise for a float, but only if it is a NaN, whose identity no value can tell.
+        MaterializeNan => Info::effect(2).yields(Rep::Tagged),
+        /// Likewise for a float, reusing the object at the third input if nothing else holds it.
+        MaterializeOver => Info::effect(3).yields(Rep::Tagged).writing(DETACHES),
+    }
+}
+
+impl Python {
+    fn machine(self) -> Option<Machine> {
+        match self {
+            Self::Machine(machine) => Some(machine),
+            _ => None,
+        }
+    }
+}
+
+impl From<Common> for Python {
+    fn from(common: Common) -> Self {
+        Self::Machine(common.into())
+    }
+}
+
+impl Operator for Python {
+    #[inline]
+    fn info(self) -> Info {
+        self.row()
+    }
+
+    fn common(self) -> Option<Common> {
+        self.machine()?.common()
+    }
+
+    fn fold(self, inputs: &[Node], graph: &mut Graph<Self>) -> Option<Node> {
+        self.machine()?.fold_in(inputs, graph, Self::machine)
+    }
+
+    fn fold_effect(self, inputs: &[Node], graph: &mut Graph<Self>) -> Option<Node> {
+        if let Self::Machine(machine) = self {
+            return machine.fold_effect_in(inputs, graph);
+        }
+        let &input = inputs.first()?;
+        let source = graph.values(input).first().copied();
+        match (self, graph.op(input)) {
+            (Self::Unbox(wanted, _), Self::Box(number, _)) if wanted == number => source,
+            (Self::IsNumber(wanted), Self::Box(number, _)) => {
+                Some(graph.int((wanted == number).into()))
+            }
+            (Self::Is(_), Self::Box(..)) | (Self::Is(0), Self::BoxBool | Self::Borrow) => {
+                Some(graph.int(0))
+            }
+            (Self::Is(0), Self::Own(false)) => Some(graph.int(0)),
+            (Self::Is(wanted), Self::Constant(address)) => {
+                Some(graph.int((wanted == address).into()))
+            }
+            (Self::Is(wanted), Self::Borrow | Self::Own(_)) => {
+                let wanted = graph.int(wanted);
+                Some(graph.pure(Machine::Compare(Comparison::Equal), &[source?, wanted]))
+            }
+            (Self::Address, Self::Constant(address)) => Some(graph.int(address)),
+            (Self::Address, Self::Borrow | Self::Own(_)) => source,
+            (Self::Release(_) | Self::ReleaseQuietly, Self::Constant(_) | Self::BoxBool) => {
+                Some(input)
+            }
+            _ => None,
+        }
+    }
+
+    fn without_exit(self) -> Self {
+        match self {
+            Self::Machine(machine) => Self::Machine(machine.without_exit()),
+            Self::Unbox(number, _) => Self::Unbox(number, Exit::default()),
+            other => other,
+        }
+    }
+}
