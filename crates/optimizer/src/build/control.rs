@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::{Access, AliasSet, Block, Common, Edge, Hint, Memory, Node};
-use pelamis_mir::{Action, Kind, NodeId, Point};
+use pelamis_mir::{Action, After, Kind, NodeId, Point};
 
 use super::blocks::{chain, onward};
 use super::frame::{Frame, Slot};
@@ -73,7 +73,6 @@ impl<'a> FunctionBuilder<'a> {
                 unreachable!("an If is built with the action that decides it");
             };
             if let Some(point) = &function.nodes[node].before {
-                self.frame.narrow(&point.stack);
                 self.frame.site = point.offset;
             }
             let site = self.request.feedback.get(&self.frame.site).unwrap_or(self.no_feedback);
@@ -83,6 +82,9 @@ impl<'a> FunctionBuilder<'a> {
             }
             if self.build_step() == Path::Ended {
                 return;
+            }
+            if let After::At(point) = after {
+                self.frame.narrow(&point.stack);
             }
         }
         self.jump(0);

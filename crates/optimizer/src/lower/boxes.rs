@@ -93,7 +93,7 @@ impl Lowering<'_> {
         let other_type = new.with_constant(Machine::Xor, class, self.layout.float_type);
         let other_count = new.with_constant(Machine::Xor, count, 1);
         let unusable = new.binary(Machine::Or, other_type, other_count);
-        let [result] = new.choose(unusable, Hint::True, |new, unusable| {
+        let [result] = new.choose(unusable, Hint::False, |new, unusable| {
             if unusable {
                 let always = new.int(1);
                 return [new.leaf_if(self.host, [always, replaced], Leaf::BoxFloat, &[raw], None)];

@@ -1,0 +1,7 @@
+//! Tests of the graph, its builder and its passes, on graphs of machine operators.
+
+mod flow;
+mod folding;
+mod passes;
+mod support;
+mod verifier;

@@ -1,0 +1,217 @@
+//! Compiles small functions for an imaginary interpreter, and looks at what is left in their loops.
+
+use pelamis_graph::linkage::Abi;
+use pelamis_graph::{Cfg, Graph, Machine};
+use pelamis_mir::{Action, BinaryOp, Bytecode, Function, Kind};
+use pelamis_optimizer::{
+    Callee, Constant, ConstantValue, DictEntry, Entry, Feedback, Host, Identity, Intrinsic, Layout,
+    Leaf, Opaque, Owner, Request, Site, Types, Variable, loop_headers, optimize,
+};
+
+struct Fixture {
+    parameters: u32,
+    locals: u32,
+    /// Ints, or `None`.
+    constants: &'static [Option<i64>],
+    /// As Python 3.11 compiles it.
+    code: &'static [u8],
+}
+
+/// ```python
+/// def f(xs, ys, n):
+///     total = 0
+///     for i in range(n):
+///         total += xs[i] * ys[i]
+///     return total
+/// ```
+const DOT: Fixture = Fixture {
+    parameters: 3,
+    locals: 5,
+    constants: &[None, Some(0)],
+    code: &[
+        151, 0, 100, 1, 125, 3, 116, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 124, 2, 166, 1, 0, 0, 171, 1,
+        0, 0, 0, 0, 0, 0, 0, 0, 68, 0, 93, 22, 125, 4, 124, 3, 124, 0, 124, 4, 25, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 124, 1, 124, 4, 25, 0, 0, 0, 0, 0, 0, 0, 0, 0, 122, 5, 0, 0, 122, 13, 0, 0,
+        125, 3, 140, 23, 124, 3, 83, 0,
+    ],
+};
+
+/// ```python
+/// def f(xs, factor):
+///     i = 0
+///     while i < 100:
+///         xs[i] *= factor
+///         i += 1
+/// ```
+const SCALE: Fixture = Fixture {
+    parameters: 2,
+    locals: 3,
+    constants: &[None, Some(0), Some(100), Some(1)],
+    code: &[
+        151, 0, 100, 1, 125, 2, 124, 2, 100, 2, 107, 0, 0, 0, 0, 0, 114, 29, 124, 0, 124, 2, 120,
+        2, 120, 2, 25, 0, 0, 0, 0, 0, 0, 0, 0, 0, 124, 1, 122, 18, 0, 0, 99, 3, 99, 2, 60, 0, 0, 0,
+        124, 2, 100, 3, 122, 13, 0, 0, 125, 2, 124, 2, 100, 2, 107, 0, 0, 0, 0, 0, 176, 27, 100, 0,
+        83, 0, 100, 0, 83, 0,
+    ],
+};
+
+/// ```python
+/// def f(rows):
+///     for row in rows:
+///         for x in row:
+///             g(x)
+/// ```
+const NEST: Fixture = Fixture {
+    parameters: 1,
+    locals: 3,
+    constants: &[None],
+    code: &[
+        151, 0, 124, 0, 68, 0, 93, 22, 125, 1, 124, 1, 68, 0, 93, 17, 125, 2, 116, 1, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 124, 2, 166, 1, 0, 0, 171, 1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 140, 18, 140,
+        23, 100, 0, 83, 0,
+    ],
+};
+
+struct Imaginary<'a> {
+    fixture: &'a Fixture,
+    layout: Layout,
+}
+
+impl Host for Imaginary<'_> {
+    fn abi(&self) -> &'static Abi {
+        &Abi { arguments: &[], results: &[], callee_saved: &[] }
+    }
+
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn constant(&self, index: u32) -> Constant {
+        let int = self.fixture.constants[index as usize];
+        let value = int.map_or(ConstantValue::Other(Types::NONE), ConstantValue::Int);
+        Constant { address: 0x1_0000 + i64::from(index), value }
+    }
+
+    fn name(&self, index: u32) -> i64 {
+        0x2_0000 + i64::from(index)
+    }
+
+    fn position(&self, offset: u32) -> i64 {
+        0x3_0000 + i64::from(offset)
+    }
+
+    fn leaf(&self, leaf: Leaf) -> i64 {
+        0x4_0000 + leaf as i64
+    }
+
+    fn opaque(&self, _: Action) -> Option<Opaque> {
+        Some(Opaque { address: 0x5_0000, argument: 0 })
+    }
+
+    fn new_cache(&self) -> i64 {
+        0x6_0000
+    }
+}
+
+impl Fixture {
+    fn function(&self) -> Function {
+        let bytecode = Bytecode {
+            version: (3, 11),
+            code: self.code,
+            exception_table: &[],
+            local_count: self.locals,
+        };
+        pelamis_mir::build(&bytecode).unwrap()
+    }
+
+    /// Compiles with verification, each site having seen what `seen` says of its action.
+    fn compile(&self, entry: Entry, seen: fn(Action) -> Site) -> Graph<Machine> {
+        let function = self.function();
+        let feedback: Feedback = function
+            .nodes
+            .values()
+            .filter_map(|node| match (&node.kind, &node.before) {
+                (Kind::Serial { action, .. }, Some(point)) => Some((point.offset, seen(*action))),
+                _ => None,
+            })
+            .collect();
+        let mut entries = (8..).step_by(8);
+        let host = Imaginary { fixture: self, layout: Layout::new(|_| entries.next()).unwrap() };
+        let request = Request {
+            function: &function,
+            parameters: self.parameters,
+            feedback: &feedback,
+            entry,
+            compile_unseen: false,
+            stress_counter: None,
+            verify: true,
+            observer: None,
+        };
+        optimize(&request, &host).unwrap().graph
+    }
+}
+
+/// Lists of floats, indexed by ints.
+fn numeric(action: Action) -> Site {
+    let operands: &[Types] = match action {
+        Action::LoadItem => &[Types::LIST, Types::INT],
+        Action::StoreItem => &[Types::FLOAT, Types::LIST, Types::INT],
+        Action::InPlace(BinaryOp::Add) => &[Types::INT | Types::FLOAT, Types::FLOAT],
+        Action::InPlace(_) | Action::Binary(_) => &[Types::FLOAT; 2],
+        Action::Call { .. } => &[Types::NULL, Types::OTHER, Types::INT],
+        _ => &[Types::INT; 2],
+    };
+    let range = Intrinsic::find(Owner::Builtins, "range").unwrap();
+    Site {
+        operands: operands.into(),
+        variable: Some(Variable::Builtin(DictEntry { shape: 1, offset: 64 })),
+        callee: Some(Callee { intrinsic: range, identity: Identity::Type(0x7_0000) }),
+        ..Site::default()
+    }
+}
+
+/// How many effects in loops have `text` in their operator.
+fn in_loops(graph: &Graph<Machine>, text: &str) -> usize {
+    let cfg = Cfg::new(graph);
+    let looping = cfg.blocks().filter(|&block| cfg.depth(block) > 0 && !cfg[block].cold);
+    let effects = looping.flat_map(|block| &cfg[block].effects);
+    effects.filter(|&&node| graph.op(node).to_string().contains(text)).count()
+}
+
+#[test]
+fn a_dot_product_neither_allocates_nor_counts() {
+    let graph = DOT.compile(Entry::Call, numeric);
+    assert_eq!(in_loops(&graph, "Call"), 0, "{graph}");
+    assert_eq!(in_loops(&graph, "Increment") + in_loops(&graph, "Store"), 0, "{graph}");
+    // Two bounds, two item types and the poll. The lists' own types are checked before the loop.
+    assert_eq!(in_loops(&graph, "Deoptimize"), 5, "{graph}");
+}
+
+#[test]
+fn a_float_store_reuses_the_box_that_it_replaces() {
+    let graph = SCALE.compile(Entry::Call, |action| match action {
+        Action::InPlace(BinaryOp::Add) => {
+            Site { operands: [Types::INT; 2][..].into(), ..Site::default() }
+        }
+        _ => numeric(action),
+    });
+    assert_eq!(in_loops(&graph, "BoxFloat"), 0, "{graph}");
+    assert_eq!(in_loops(&graph, "Store[Access { memory: F64"), 1, "{graph}");
+}
+
+#[test]
+fn without_feedback_operations_are_opaque() {
+    let graph = DOT.compile(Entry::Call, |_| Site::default());
+    // The next item, two subscripts, a product and a sum.
+    assert_eq!(in_loops(&graph, "Call[Opaque]"), 5, "{graph}");
+}
+
+#[test]
+fn entering_an_inner_loop_copies_it_ahead_of_the_outer() {
+    let headers = loop_headers(&NEST.function()).unwrap();
+    let loops = headers.into_iter().map(|offset| {
+        let cfg = Cfg::new(&NEST.compile(Entry::Loop(offset), |_| Site::default()));
+        cfg.blocks().filter(|&block| cfg.is_header(block)).map(|block| cfg.depth(block)).collect()
+    });
+    assert_eq!(loops.collect::<Vec<Vec<u32>>>(), [vec![1, 2], vec![1, 1, 2]]);
+}
