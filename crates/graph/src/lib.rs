@@ -20,6 +20,7 @@ mod machine;
 mod operator;
 pub mod passes;
 mod print;
+mod schedule;
 mod verify;
 
 pub use builder::{Builder, Edge, OpenLoop};
@@ -30,4 +31,5 @@ pub use flow::{Block, Flow, Irreducible};
 pub use graph::{Graph, Node};
 pub use machine::{Access, Comparison, FloatComparison, Machine, Memory};
 pub use operator::{AliasSet, Counts, Info, Operator, Properties, Rep};
+pub use schedule::Schedule;
 pub use verify::VerifyError;
