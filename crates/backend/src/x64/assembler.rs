@@ -1,0 +1,184 @@
+//! Writes the spec's instructions as bytes and as text, and composes moves and jumps from them.
+//!
+//! Only [`Assembler::constant`] changes the flags of its own accord.
+
+use pelamis_graph::linkage::Register;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::buffer::{Buffer, Label};
+use super::condition::{Condition, Outcome};
+use super::operand::{Address, Operands, Place};
+use super::{RSP, X64};
+use crate::code::Assembled;
+
+#[derive(Default)]
+pub(super) struct Assembler {
+    buffer: Buffer,
+    /// The constant pool, in order and by value.
+    literals: Vec<(Label, u64)>,
+    literal_labels: FxHashMap<u64, Label>,
+    lines: Option<Vec<String>>,
+}
+
+impl Assembler {
+    pub(super) fn new(listing: bool) -> Self {
+        Self { lines: listing.then(Vec::new), ..Self::default() }
+    }
+
+    pub(super) fn node(&mut self, op: X64, operands: &Operands<'_>) {
+        op.encode(operands, &mut self.buffer);
+        if let Some(lines) = &mut self.lines {
+            op.write_text(operands, lines);
+        }
+    }
+
+    /// An instruction with a result.
+    pub(super) fn compute(&mut self, op: X64, inputs: &[Place], result: impl Into<Place>) {
+        self.node(op, &Operands { inputs, result: result.into(), label: None });
+    }
+
+    /// An instruction without one.
+    pub(super) fn put(&mut self, op: X64, inputs: &[Place]) {
+        self.compute(op, inputs, Place::Absent);
+    }
+
+    /// An instruction that goes to a label.
+    pub(super) fn transfer(&mut self, op: X64, label: Label) {
+        self.node(op, &Operands { inputs: &[], result: Place::Absent, label: Some(label) });
+    }
+
+    pub(super) fn jump_if(&mut self, outcome: Outcome, label: Label) {
+        match outcome {
+            Outcome::Holds(condition) => self.transfer(X64::JumpIf(condition), label),
+            Outcome::FloatsDiffer => {
+                self.transfer(X64::JumpIf(Condition::NotEqual), label);
+                self.transfer(X64::JumpIf(Condition::Parity), label);
+            }
+            Outcome::FloatsEqual => {
+                let unordered = self.new_label();
+                self.transfer(X64::JumpIf(Condition::Parity), unordered);
+                self.transfer(X64::JumpIf(Condition::Equal), label);
+                self.bind(unordered);
+            }
+        }
+    }
+
+    /// Copies eight bytes.
+    pub(super) fn copy(&mut self, from: impl Into<Place>, to: impl Into<Place>) {
+        use Register::{Float, General};
+        let (from, to) = (from.into(), to.into());
+        let op = match (from, to) {
+            _ if from == to => return,
+            (Place::Register(Float(_)), Place::Register(Float(_))) => X64::FloatMove,
+            (Place::Register(General(_)), Place::Register(Float(_))) => X64::BitsToFloat,
+            (Place::Register(Float(_)), Place::Register(General(_))) => X64::FloatToBits,
+            (_, Place::Register(Float(_))) => X64::FloatReload,
+            (_, Place::Register(General(_))) => X64::Move,
+            (Place::Register(register), Place::Memory { base, index, address }) => {
+                let store = if let Float(_) = register { X64::StoreF64 } else { X64::Store64 };
+                let general =
+                    |number: Option<u8>| number.map_or(Place::Absent, |n| General(n).into());
+                return self.put(store(address), &[general(base), general(index), from]);
+            }
+            _ => {
+                self.push(from);
+                return self.put(X64::PopMemory, &[to]);
+            }
+        };
+        self.compute(op, &[from], to);
+    }
+
+    pub(super) fn constant(&mut self, bits: u64, to: Place) {
+        if let Place::Register(Register::Float(_)) = to {
+            if bits == 0 {
+                return self.compute(X64::FloatXor, &[to, to], to);
+            }
+            let literal = self.literal(bits);
+            return self.copy(literal, to);
+        }
+        let op = match (bits, u32::try_from(bits), i32::try_from(bits as i64)) {
+            (0, ..) => X64::Zero,
+            (_, Ok(bits), _) => X64::Constant32(bits),
+            (_, _, Ok(bits)) => X64::SignedConstant32(bits),
+            _ => X64::Constant64(bits as i64),
+        };
+        self.compute(op, &[], to);
+    }
+
+    pub(super) fn push(&mut self, value: impl Into<Place>) {
+        match value.into() {
+            value @ Place::Register(Register::General(_)) => self.put(X64::Push, &[value]),
+            value @ Place::Register(Register::Float(_)) => {
+                self.offset(RSP, -8, RSP);
+                self.copy(value, Place::at(RSP, 0));
+            }
+            memory => self.put(X64::PushMemory, &[memory]),
+        }
+    }
+
+    /// Sets `to` to `base + offset`.
+    pub(super) fn offset(&mut self, base: Register, offset: i32, to: Register) {
+        match offset {
+            0 => self.copy(base, to),
+            _ => {
+                let op = X64::LoadAddress(Address { shift: 0, offset });
+                self.compute(op, &[base.into(), Place::Absent], to);
+            }
+        }
+    }
+
+    /// An entry of the constant pool.
+    pub(super) fn literal(&mut self, bits: u64) -> Place {
+        Place::Literal(*self.literal_labels.entry(bits).or_insert_with(|| {
+            let label = self.buffer.new_label();
+            self.literals.push((label, bits));
+            label
+        }))
+    }
+
+    pub(super) fn new_label(&mut self) -> Label {
+        self.buffer.new_label()
+    }
+
+    pub(super) fn bind(&mut self, label: Label) {
+        self.buffer.bind(label);
+        self.note(|| format!("{label}:"));
+    }
+
+    pub(super) fn align(&mut self, alignment: usize) {
+        self.buffer.align(alignment);
+        self.note(|| format!(".balign {alignment}"));
+    }
+
+    /// Adds a line to the listing alone.
+    pub(super) fn note(&mut self, line: impl FnOnce() -> String) {
+        if let Some(lines) = &mut self.lines {
+            lines.push(line());
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Assembled {
+        if !self.literals.is_empty() {
+            self.note(|| "# constants".into());
+            self.align(8);
+        }
+        for (label, bits) in std::mem::take(&mut self.literals) {
+            self.bind(label);
+            self.buffer.extend(&bits.to_le_bytes());
+            self.note(|| format!(".quad {bits:#x}"));
+        }
+        Assembled { bytes: self.buffer.finish(), listing: self.lines.as_deref().map(listing) }
+    }
+}
+
+/// Indents the instructions, and drops the labels that none of them names.
+fn listing(lines: &[String]) -> String {
+    let words = lines.iter().flat_map(|line| line.split([' ', '(', '*']));
+    let named: FxHashSet<&str> = words.filter(|word| word.starts_with(".L")).collect();
+    let format = |line: &String| match line.strip_suffix(':') {
+        Some(label) => named.contains(label).then(|| format!("{line}\n")),
+        None if line.starts_with('#') => Some(format!("{line}\n")),
+        None => Some(format!("    {line}\n")),
+    };
+    lines.iter().filter_map(format).collect()
+}

@@ -1,0 +1,278 @@
+//! Writes an allocated program: hot blocks, cold blocks, slow paths, exits, stubs and constants.
+
+use cranelift_entity::EntityRef;
+use pelamis_graph::linkage::CallDescriptor;
+use pelamis_graph::{Block, Cfg, Common};
+use regalloc2::Inst;
+use smallvec::SmallVec;
+
+use super::X64;
+use super::assembler::Assembler;
+use super::buffer::Label;
+use super::condition::{Condition, Outcome};
+use super::frame::Frame;
+use super::operand::{Operands, Place};
+use super::stubs::{CallStubs, Request, disturbed_by, emit_exit_stub};
+use crate::allocate::{Allocated, Step, Value};
+use crate::code::Assembled;
+use crate::exits::{ExitTable, Storage};
+use crate::layout::Layout;
+use crate::program::{Action, StackWord};
+use crate::target::{RegisterSet, TargetNode};
+
+const LOOP_ALIGNMENT: usize = 16;
+
+/// The bytes hold the address of `exits`, which must stay where it is.
+pub(crate) fn emit(
+    allocated: &Allocated<X64>,
+    cfg: &Cfg,
+    descriptor: &CallDescriptor,
+    exits: &ExitTable,
+    listing: bool,
+) -> Assembled {
+    let (written, surviving) = allocated.register_usage();
+    let layout = Layout::new(cfg, |block| {
+        cfg[block].terminator.is_none() && allocated.steps(block.index()).nth(1).is_none()
+    });
+    let mut assembler = Assembler::new(listing);
+    let mut emitter = Emitter {
+        allocated,
+        cfg,
+        layout: &layout,
+        frame: lay_out_frame(allocated, descriptor, written),
+        blocks: cfg.blocks().map(|_| assembler.new_label()).collect(),
+        exits: exits.exits.iter().map(|_| assembler.new_label()).collect(),
+        slow_paths: Vec::new(),
+        assembler,
+    };
+    emitter.blocks();
+    emitter.slow_paths(&surviving);
+    emitter.exits(exits, descriptor);
+    emitter.assembler.finish()
+}
+
+/// The frame saves what the function promises to keep and it, or anything it calls, may change.
+fn lay_out_frame(
+    allocated: &Allocated<X64>,
+    descriptor: &CallDescriptor,
+    mut changed: RegisterSet,
+) -> Frame {
+    for instruction in &allocated.program.instructions {
+        if let Action::Node(X64::CallIf(_, _, callee) | X64::CheckedCallIf(_, _, callee, _)) =
+            instruction.action
+        {
+            changed |= disturbed_by(callee);
+        }
+    }
+    if !allocated.program.exits.is_empty() {
+        changed |= RegisterSet::of(super::CALLER_SAVED);
+    }
+    let saved = changed - X64::clobbered_by(descriptor);
+    Frame::new(saved, allocated.slots(), allocated.program.outgoing, 0)
+}
+
+/// The out-of-line part of a CallIf.
+struct SlowPath {
+    instruction: Inst,
+    descriptor: &'static CallDescriptor,
+    start: Label,
+    resume: Label,
+}
+
+struct Emitter<'a> {
+    allocated: &'a Allocated<X64>,
+    cfg: &'a Cfg,
+    layout: &'a Layout,
+    frame: Frame,
+    blocks: Vec<Label>,
+    exits: Vec<Label>,
+    slow_paths: Vec<SlowPath>,
+    assembler: Assembler,
+}
+
+impl Emitter<'_> {
+    fn blocks(&mut self) {
+        let (allocated, order) = (self.allocated, &self.layout.order);
+        self.frame.enter(&mut self.assembler);
+        for (index, &block) in order.iter().enumerate() {
+            if self.cfg[block].cold && !self.cfg[order[index - 1]].cold {
+                self.assembler.note(|| "# cold blocks".into());
+            }
+            if self.layout.aligned[block] {
+                self.assembler.align(LOOP_ALIGNMENT);
+            }
+            self.assembler.bind(self.blocks[block.index()]);
+            for step in allocated.steps(block.index()) {
+                match step {
+                    Step::Move { from, to } => {
+                        self.assembler.copy(self.stored(from), self.stored(to))
+                    }
+                    Step::Instruction(inst) => {
+                        self.instruction(inst, block, order.get(index + 1).copied());
+                    }
+                }
+            }
+        }
+    }
+
+    /// `next` is the block that follows `block` in memory.
+    fn instruction(&mut self, inst: Inst, block: Block, next: Option<Block>) {
+        let allocated = self.allocated;
+        let result = self.place(allocated.result(inst));
+        let op = match allocated.program.instructions[inst.index()].action {
+            Action::Enter => return,
+            Action::Constant(bits) => return self.assembler.constant(bits, result),
+            Action::Read(word) => return self.assembler.copy(self.stack_word(word), result),
+            Action::Write(word) => {
+                let value = self.inputs(inst)[0];
+                return self.assembler.copy(value, self.stack_word(word));
+            }
+            Action::Jump => return self.jump(self.successor(block, 0), next),
+            Action::Node(op) => op,
+        };
+        let exit = self.exit_of(inst);
+        let operands = |inputs| Operands { inputs, result, label: exit };
+        match op {
+            X64::Branch(outcome, _) => self.branch(outcome, block, next),
+            X64::ExitIf(outcome, _) => self.assembler.jump_if(outcome, operands(&[]).label()),
+            X64::Common(Common::Deoptimize(_)) => self.assembler.node(X64::Jump, &operands(&[])),
+            X64::Common(Common::Return(_)) => {
+                self.frame.leave(&mut self.assembler);
+                self.assembler.put(X64::Return, &[]);
+            }
+            X64::Common(Common::Call(_)) => {
+                let inputs = self.inputs(inst);
+                self.assembler.put(X64::Call, &inputs);
+            }
+            X64::CallIf(_, outcome, descriptor) | X64::CheckedCallIf(_, outcome, descriptor, _) => {
+                let (start, resume) = (self.assembler.new_label(), self.assembler.new_label());
+                self.assembler.jump_if(outcome, start);
+                self.assembler.bind(resume);
+                self.slow_paths.push(SlowPath { instruction: inst, descriptor, start, resume });
+            }
+            X64::FloatSelect(outcome) => {
+                let (value, done) = (self.inputs(inst)[2], self.assembler.new_label());
+                self.assembler.jump_if(!outcome, done);
+                self.assembler.copy(value, result);
+                self.assembler.bind(done);
+            }
+            _ => {
+                let inputs = self.inputs(inst);
+                self.assembler.node(op, &operands(&inputs));
+            }
+        }
+    }
+
+    fn jump(&mut self, to: Block, next: Option<Block>) {
+        if Some(to) != next {
+            self.assembler.transfer(X64::Jump, self.blocks[to.index()]);
+        }
+    }
+
+    fn branch(&mut self, outcome: Outcome, block: Block, next: Option<Block>) {
+        let (yes, no) = (self.successor(block, 0), self.successor(block, 1));
+        // The side that is reached by the second jump should be the next block, or the rarer one.
+        let rarity = |to: Block| {
+            (Some(to) == next, self.cfg[to].cold, std::cmp::Reverse(self.cfg.depth(to)))
+        };
+        let (outcome, first, second) =
+            if rarity(yes) > rarity(no) { (!outcome, no, yes) } else { (outcome, yes, no) };
+        self.assembler.jump_if(outcome, self.blocks[first.index()]);
+        self.jump(second, next);
+    }
+
+    fn slow_paths(&mut self, surviving: &[RegisterSet]) {
+        if !self.slow_paths.is_empty() {
+            self.assembler.note(|| "# slow paths".into());
+        }
+        let (allocated, mut stubs) = (self.allocated, CallStubs::default());
+        for SlowPath { instruction, descriptor, start, resume } in
+            std::mem::take(&mut self.slow_paths)
+        {
+            // A callee without a result neither replaces the word nor fails.
+            let returns = !descriptor.results.is_empty();
+            let result = self.place(allocated.result(instruction));
+            let exit = self.exit_of(instruction).filter(|_| returns);
+            let keeps_result = returns && result != Place::Absent;
+            let mut live = surviving[instruction.index()];
+            if let (Place::Register(word), false) = (result, returns) {
+                live |= word.into();
+            }
+            let request = Request { descriptor, keeps_result, checks: exit.is_some() };
+            let stub = stubs.find(request, live, &mut self.assembler);
+
+            self.assembler.bind(start);
+            // The first two inputs are the flags and the word.
+            for value in allocated.inputs(instruction).skip(2) {
+                if let Value::Literal(bits) = value
+                    && let Ok(small) = i32::try_from(bits as i64)
+                {
+                    self.assembler.put(X64::PushImmediate(small), &[]);
+                } else {
+                    let place = self.place(value);
+                    self.assembler.push(place);
+                }
+            }
+            self.assembler.transfer(X64::CallLabel, stub);
+            if keeps_result {
+                self.assembler.compute(X64::Pop, &[], result);
+            }
+            if let Some(exit) = exit {
+                self.assembler.transfer(X64::JumpIf(Condition::Overflow), exit);
+            }
+            self.assembler.transfer(X64::Jump, resume);
+        }
+        stubs.emit(&mut self.assembler);
+    }
+
+    fn exits(&mut self, table: &ExitTable, descriptor: &CallDescriptor) {
+        let Some(&last) = self.exits.last() else { return };
+        self.assembler.note(|| "# exits".into());
+        let stub = self.assembler.new_label();
+        for (index, &label) in (0..).zip(&self.exits) {
+            self.assembler.bind(label);
+            self.assembler.put(X64::PushImmediate(index), &[]);
+            if label != last {
+                self.assembler.transfer(X64::Jump, stub);
+            }
+        }
+        self.assembler.bind(stub);
+        emit_exit_stub(&mut self.assembler, table, &self.frame, descriptor);
+    }
+
+    fn successor(&self, block: Block, index: usize) -> Block {
+        self.layout.destination(self.cfg[block].successors[index])
+    }
+
+    fn exit_of(&self, inst: Inst) -> Option<Label> {
+        let exit = self.allocated.program.instructions[inst.index()].exit?;
+        Some(self.exits[exit as usize])
+    }
+
+    fn inputs(&mut self, inst: Inst) -> SmallVec<[Place; 8]> {
+        self.allocated.inputs(inst).map(|value| self.place(value)).collect()
+    }
+
+    fn place(&mut self, value: Value) -> Place {
+        match value {
+            Value::Stored(storage) => self.stored(storage),
+            Value::Literal(bits) => self.assembler.literal(bits),
+            Value::Absent => Place::Absent,
+        }
+    }
+
+    fn stored(&self, storage: Storage) -> Place {
+        match storage {
+            Storage::Register(register) => register.into(),
+            Storage::Slot(slot) => self.frame.slot(slot),
+        }
+    }
+
+    fn stack_word(&self, word: StackWord) -> Place {
+        match word {
+            StackWord::Incoming(word) => Frame::incoming(word),
+            StackWord::Outgoing(word) => Frame::outgoing(word),
+            StackWord::Home(slot) => self.frame.slot(slot),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The format that all instructions share: prefix, REX, opcode, ModRM, SIB and immediate.
+//!
+//! Each method of [`Encoding`] is a field that an `encode` in the spec may use.
+
+use super::buffer::{Buffer, Label};
+use super::condition::Condition;
+use super::operand::{Address, Place};
+
+const REX: u8 = 0x40;
+const REX_W: u8 = 8;
+const REX_R: u8 = 4;
+const REX_X: u8 = 2;
+const REX_B: u8 = 1;
+/// As ModRM's r/m, a SIB byte follows. As SIB's index, there is none.
+const ESCAPE: u8 = 4;
+/// With mode 0, 32 bits of displacement take the place of the base.
+const NO_BASE: u8 = 5;
+
+/// One instruction.
+#[derive(Default)]
+pub(super) struct Encoding {
+    prefix: Option<u8>,
+    rex: u8,
+    byte_register: bool,
+    opcode: u16,
+    short: Option<u8>,
+    /// What is added to either opcode.
+    variant: u8,
+    reg: u8,
+    rm: Option<Place>,
+    immediate: i64,
+    immediate_size: usize,
+    target: Option<Label>,
+}
+
+impl Encoding {
+    /// A byte that precedes REX.
+    pub(super) fn prefix(self, prefix: u8) -> Self {
+        Self { prefix: Some(prefix), ..self }
+    }
+
+    /// The operands have 64 bits.
+    pub(super) fn wide(self) -> Self {
+        Self { rex: self.rex | REX_W, ..self }
+    }
+
+    /// The register operand has 8 bits, so that numbers 4 to 7 need a REX.
+    pub(super) fn byte_register(self) -> Self {
+        Self { byte_register: true, ..self }
+    }
+
+    /// One or two bytes, the first one high.
+    pub(super) fn opcode(self, opcode: u16) -> Self {
+        Self { opcode, ..self }
+    }
+
+    /// The opcode to use when the immediate or the distance to the target fits in a byte.
+    pub(super) fn short(self, opcode: u8) -> Self {
+        Self { short: Some(opcode), ..self }
+    }
+
+    /// A condition, added to the opcode.
+    pub(super) fn condition(self, condition: Condition) -> Self {
+        Self { variant: condition as u8, ..self }
+    }
+
+    /// A register, added to the opcode.
+    pub(super) fn plus_register(self, register: Place) -> Self {
+        let number = register.number().expect("the operand is a register");
+        Self { variant: number & 7, rex: self.rex | high_bit(Some(number), REX_B), ..self }
+    }
+
+    /// The register in ModRM's reg.
+    pub(super) fn reg(self, register: Place) -> Self {
+        self.extension(register.number().expect("the operand is a register"))
+    }
+
+    /// The part of the opcode that is in ModRM's reg.
+    pub(super) fn extension(self, reg: u8) -> Self {
+        Self { reg, rex: self.rex | high_bit(Some(reg), REX_R), ..self }
+    }
+
+    /// The register or memory in ModRM's r/m.
+    pub(super) fn rm(self, place: Place) -> Self {
+        let rex = match place {
+            Place::Memory { base, index, .. } => high_bit(base, REX_B) | high_bit(index, REX_X),
+            _ => high_bit(place.number(), REX_B),
+        };
+        Self { rm: Some(place), rex: self.rex | rex, ..self }
+    }
+
+    pub(super) fn imm8(self, value: impl Into<i64>) -> Self {
+        Self { immediate: value.into(), immediate_size: 1, ..self }
+    }
+
+    pub(super) fn imm16(self, value: impl Into<i64>) -> Self {
+        Self { immediate: value.into(), immediate_size: 2, ..self }
+    }
+
+    pub(super) fn imm32(self, value: impl Into<i64>) -> Self {
+        Self { immediate: value.into(), immediate_size: 4, ..self }
+    }
+
+    pub(super) fn imm64(self, value: i64) -> Self {
+        Self { immediate: value, immediate_size: 8, ..self }
+    }
+
+    /// The distance to a label.
+    pub(super) fn target(self, label: Label) -> Self {
+        Self { target: Some(label), ..self }
+    }
+
+    pub(super) fn write(&self, buffer: &mut Buffer) {
+        let long = self.opcode + u16::from(self.variant);
+        let (opcode, immediate_size) = match (self.short.map(|op| op + self.variant), self.target) {
+            (Some(short), Some(target)) => return buffer.jump(short, long, target),
+            (Some(short), None) if i8::try_from(self.immediate).is_ok() => (short.into(), 1),
+            _ => (long, self.immediate_size),
+        };
+        buffer.extend(self.prefix.as_slice());
+        let register = self.rm.and_then(Place::number).unwrap_or(self.reg);
+        if self.rex != 0 || (self.byte_register && register >= 4) {
+            buffer.extend(&[REX | self.rex]);
+        }
+        buffer.opcode(opcode);
+        if let Some(place) = self.rm {
+            self.write_operand(place, immediate_size, buffer);
+        }
+        if let Some(target) = self.target {
+            buffer.distance(target, 0);
+        }
+        buffer.extend(&self.immediate.to_le_bytes()[..immediate_size]);
+    }
+
+    fn write_operand(&self, place: Place, immediate_size: usize, buffer: &mut Buffer) {
+        let Place::Memory { base, index, address: Address { shift, offset } } = place else {
+            if let Place::Literal(label) = place {
+                buffer.extend(&[pack(0, self.reg, NO_BASE)]);
+                return buffer.distance(label, immediate_size);
+            }
+            let number = place.number().expect("the operand is present");
+            return buffer.extend(&[pack(3, self.reg, number)]);
+        };
+        let (mode, offset_size) = match base {
+            None => (0, 4),
+            Some(base) if offset == 0 && base & 7 != NO_BASE => (0, 0),
+            Some(_) if i8::try_from(offset).is_ok() => (1, 1),
+            Some(_) => (2, 4),
+        };
+        match (base, index) {
+            (Some(base), None) if base & 7 != ESCAPE => {
+                buffer.extend(&[pack(mode, self.reg, base)])
+            }
+            _ => {
+                let (shift, index) = index.map_or((0, ESCAPE), |index| (shift, index));
+                let sib = pack(shift, index, base.unwrap_or(NO_BASE));
+                buffer.extend(&[pack(mode, self.reg, ESCAPE), sib]);
+            }
+        }
+        buffer.extend(&offset.to_le_bytes()[..offset_size]);
+    }
+}
+
+/// `bit`, if the register's number needs a fourth bit.
+fn high_bit(number: Option<u8>, bit: u8) -> u8 {
+    if number >= Some(8) { bit } else { 0 }
+}
+
+/// A ModRM or SIB byte.
+fn pack(top: u8, middle: u8, bottom: u8) -> u8 {
+    top << 6 | (middle & 7) << 3 | bottom & 7
+}

@@ -1,0 +1,89 @@
+//! Stack frames. From `rbp` downwards one holds the saved registers, the slots, padding that
+//! aligns the stack to 16 bytes, and the words that are shared with callees.
+
+use pelamis_graph::linkage::Register;
+use smallvec::SmallVec;
+
+use super::assembler::Assembler;
+use super::operand::{Address, Place};
+use super::{RBP, RSP, X64};
+use crate::target::RegisterSet;
+
+/// The stack grows by at most this much between two writes, so that it cannot skip a guard page.
+const PAGE: i32 = 4096;
+
+pub(super) struct Frame {
+    saved: RegisterSet,
+    /// The words from `rbp` down to the lowest slot.
+    slot_depth: u32,
+    /// The words from `rbp` down to `rsp`.
+    depth: u32,
+}
+
+impl Frame {
+    /// `pushed` is the number of words that the caller pushed onto an aligned stack.
+    pub(super) fn new(saved: RegisterSet, slots: u32, outgoing: u32, pushed: u32) -> Self {
+        let slot_depth = saved.len() + slots;
+        let depth = (pushed + slot_depth + outgoing).next_multiple_of(2) - pushed;
+        Self { saved, slot_depth, depth }
+    }
+
+    /// The offset from `rbp` of slot 0. The others are above it.
+    pub(super) fn slots_offset(&self) -> i32 {
+        -bytes(self.slot_depth)
+    }
+
+    pub(super) fn slot(&self, slot: u32) -> Place {
+        Place::at(RBP, self.slots_offset() + bytes(slot))
+    }
+
+    /// A word that is shared with the caller, above the saved `rbp` and the return address.
+    pub(super) fn incoming(word: u32) -> Place {
+        Place::at(RBP, bytes(word + 2))
+    }
+
+    /// A word that is shared with callees.
+    pub(super) fn outgoing(word: u32) -> Place {
+        Place::at(RSP, bytes(word))
+    }
+
+    pub(super) fn enter(&self, assembler: &mut Assembler) {
+        assembler.push(RBP);
+        assembler.copy(RSP, RBP);
+        let pushed = self.pushed();
+        pushed.iter().for_each(|&register| assembler.push(register));
+        let mut rest = bytes(self.depth - pushed.len() as u32);
+        while rest >= PAGE {
+            assembler.offset(RSP, -PAGE, RSP);
+            let touch = X64::Store32Immediate(Address { shift: 0, offset: 0 }, 0);
+            assembler.put(touch, &[RSP.into(), Place::Absent]);
+            rest -= PAGE;
+        }
+        assembler.offset(RSP, -rest, RSP);
+        self.stored().for_each(|(register, place)| assembler.copy(register, place));
+    }
+
+    /// Undoes [`Self::enter`], wherever `rsp` is, and leaves the flags alone.
+    pub(super) fn leave(&self, assembler: &mut Assembler) {
+        self.stored().for_each(|(register, place)| assembler.copy(place, register));
+        let pushed = self.pushed();
+        assembler.offset(RBP, -bytes(pushed.len() as u32), RSP);
+        for &register in pushed.iter().rev().chain(&[RBP]) {
+            assembler.compute(X64::Pop, &[], register);
+        }
+    }
+
+    fn pushed(&self) -> SmallVec<[Register; 16]> {
+        self.saved.iter().filter(|register| matches!(register, Register::General(_))).collect()
+    }
+
+    /// The saved float registers, which lie below the pushed ones.
+    fn stored(&self) -> impl Iterator<Item = (Register, Place)> {
+        let floats = self.saved.iter().zip(1..).filter(|(it, _)| matches!(it, Register::Float(_)));
+        floats.map(|(register, word)| (register, Place::at(RBP, -bytes(word))))
+    }
+}
+
+pub(super) fn bytes(words: u32) -> i32 {
+    8 * words as i32
+}

@@ -1,0 +1,10 @@
+//! Compiles graphs, with the allocator's checker on, and runs them.
+
+mod arithmetic;
+mod calls;
+mod conditions;
+mod exits;
+mod listings;
+mod memory;
+mod programs;
+mod support;
