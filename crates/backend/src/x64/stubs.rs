@@ -60,7 +60,7 @@ impl CallStubs {
         assembler: &mut Assembler,
     ) -> Label {
         let needed = live & disturbed_by(request.descriptor);
-        // Neighbouring paths have much the same registers live, so the newest stub is the likeliest.
+        // Neighbouring paths have much the same registers live, so try the newest stub first.
         for stub in self.0.iter_mut().rev().filter(|stub| stub.request.matches(request)) {
             let (saved, least_needed) = (stub.saved | needed, stub.least_needed.min(needed.len()));
             if saved.len() <= least_needed + SHARING_SLACK {

@@ -19,6 +19,8 @@ enum Statement {
     Minimum([usize; 3]),
     Call([usize; 3]),
     CallIfOdd([usize; 3]),
+    /// Makes the last variable smaller, so that overflow is rare, and adds it.
+    CheckedAdd([usize; 3], u32),
     /// Leaves if the variable's low byte is 77.
     Guard(usize, u32),
     IfLess(usize, usize, Hint, [Vec<Statement>; 2]),
@@ -30,7 +32,7 @@ fn generate(random: &mut Rng, variables: usize, depth: u32) -> Vec<Statement> {
     let statement = |random: &mut Rng| {
         let three @ [a, b, _] = [(); 3].map(|()| random.usize(..variables));
         let nested = |random: &mut Rng| generate(random, variables, depth - 1);
-        match random.u8(..if depth == 0 { 14 } else { 18 }) {
+        match random.u8(..if depth == 0 { 15 } else { 19 }) {
             0..4 => Statement::Word(
                 random.choice([Add, Subtract, Multiply, Xor, ShiftRight]).unwrap(),
                 three,
@@ -44,7 +46,8 @@ fn generate(random: &mut Rng, variables: usize, depth: u32) -> Vec<Statement> {
             11 => Statement::Call(three),
             12 => Statement::CallIfOdd(three),
             13 => Statement::Guard(a, random.u32(..)),
-            14..16 => {
+            14 => Statement::CheckedAdd(three, random.u32(..)),
+            15..17 => {
                 let hint = random.choice([Hint::None, Hint::True, Hint::False]).unwrap();
                 Statement::IfLess(a, b, hint, [nested(random), nested(random)])
             }
@@ -86,6 +89,10 @@ fn interpret(program: &[Statement], words: &mut [i64], floats: &mut [f64]) -> Re
             Statement::CallIfOdd([_, a, _]) if words[a] & 1 == 0 => {}
             Statement::Call([to, a, b]) | Statement::CallIfOdd([to, a, b]) => {
                 words[to] = mix(words[a], floats[b]);
+            }
+            Statement::CheckedAdd([to, a, b], site) => {
+                words[b] >>= 4;
+                words[to] = words[a].checked_add(words[b]).ok_or(site)?;
             }
             Statement::Guard(a, site) if words[a] & 0xFF == 77 => return Err(site),
             Statement::Guard(..) => {}
@@ -144,6 +151,11 @@ fn build(builder: &mut Build, program: &[Statement], values: &mut Vec<Node>) {
                 let inputs =
                     [odd, values[to], builder.int(target as i64), values[a], values[float + b]];
                 values[to] = builder.effect(Machine::CallIf(descriptor), &inputs);
+            }
+            Statement::CheckedAdd([to, a, b], site) => {
+                values[b] = with(builder, Machine::ShiftRight, values[b], 4);
+                let inputs = [values[a], values[b], state(builder, values)];
+                values[to] = builder.effect(Machine::CheckedAdd(Exit { reason: 0, site }), &inputs);
             }
             Statement::Guard(a, site) => {
                 let byte = with(builder, Machine::And, values[a], 0xFF);

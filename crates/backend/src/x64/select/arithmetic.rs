@@ -67,9 +67,9 @@ impl Selector<'_> {
 
 /// Divides by multiplying with a reciprocal that is rounded up (Granlund and Montgomery, 1994).
 ///
-/// With `2^(bits - 1) < divisor <= 2^bits`, the factor `2^(63 + bits) / divisor + 1` errs too little
-/// to change the floor of any quotient. It lies between `2^63` and `2^64`, so as a signed word it
-/// is `2^64` short, which adding the dividend makes good. A negative dividend then needs one more.
+/// With `2^(bits - 1) < divisor <= 2^bits`, the factor `2^(63 + bits) / divisor + 1` errs too
+/// little to change any quotient. It lies between `2^63` and `2^64`, so as a signed word it is
+/// `2^64` short, which adding the dividend makes good. A negative dividend then needs one more.
 fn quotient(new: &mut Builder<X64>, dividend: Node, divisor: i64) -> Node {
     let bits = (divisor - 1).ilog2() + 1;
     let factor = new.int(((1 << (63 + bits)) / divisor as u128 + 1) as i64);
