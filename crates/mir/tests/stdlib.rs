@@ -34,8 +34,8 @@ fn check(patterns: &[&str]) {
         };
         let function = build(&Bytecode {
             version: (major.parse().unwrap(), minor.parse().unwrap()),
-            code: &from_hex(code),
-            exception_table: &from_hex(table),
+            code: &hex::decode(code).unwrap(),
+            exception_table: &hex::decode(table).unwrap(),
             local_count: locals.parse().unwrap(),
         })
         .unwrap_or_else(|error| panic!("{label}: {error}"));
@@ -61,11 +61,4 @@ fn deepest_stack(function: &Function) -> usize {
         node.before.iter().chain(after)
     });
     points.map(|point| point.stack.len()).max().unwrap_or(0)
-}
-
-fn from_hex(text: &str) -> Vec<u8> {
-    (0..text.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&text[at..at + 2], 16).unwrap())
-        .collect()
 }

@@ -9,9 +9,13 @@ use cranelift_entity::packed_option::PackedOption;
 use crate::{Common, Graph, Node, Operator};
 
 /// Removes the phis whose inputs are one value and the phi itself.
+///
+/// A LoopExitValue is such a phi, so peel loops first.
 pub fn simplify_phis<O: Operator>(graph: &mut Graph<O>) {
     let mut phis = graph.reachable();
-    phis.retain(|&node| matches!(graph.common(node), Some(Common::Phi(..))));
+    phis.retain(|&node| {
+        matches!(graph.common(node), Some(Common::Phi(..) | Common::LoopExitValue(_)))
+    });
     phis.sort_unstable();
 
     let mut replacements = SecondaryMap::<Node, PackedOption<Node>>::new();

@@ -1,12 +1,12 @@
-//! Compiles small functions for an imaginary interpreter, and looks at what is left in their loops.
+//! What is left in the loops of small functions.
 
-use pelamis_graph::linkage::Abi;
 use pelamis_graph::{Cfg, Graph, Machine};
-use pelamis_mir::{Action, BinaryOp, Bytecode, Function, Kind};
+use pelamis_mir::{Action, BinaryOp, Bytecode, Function};
 use pelamis_optimizer::{
-    Callee, Constant, ConstantValue, DictEntry, Entry, Feedback, Host, Identity, Intrinsic, Layout,
-    Leaf, Opaque, Owner, Request, Site, Types, Variable, loop_headers, optimize,
+    Callee, DictEntry, Entry, Identity, Intrinsic, Owner, Site, Types, Variable, loop_headers,
 };
+
+use crate::host::compile;
 
 struct Fixture {
     parameters: u32,
@@ -72,47 +72,6 @@ const NEST: Fixture = Fixture {
     ],
 };
 
-struct Imaginary<'a> {
-    fixture: &'a Fixture,
-    layout: Layout,
-}
-
-impl Host for Imaginary<'_> {
-    fn abi(&self) -> &'static Abi {
-        &Abi { arguments: &[], results: &[], callee_saved: &[] }
-    }
-
-    fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    fn constant(&self, index: u32) -> Constant {
-        let int = self.fixture.constants[index as usize];
-        let value = int.map_or(ConstantValue::Other(Types::NONE), ConstantValue::Int);
-        Constant { address: 0x1_0000 + i64::from(index), value }
-    }
-
-    fn name(&self, index: u32) -> i64 {
-        0x2_0000 + i64::from(index)
-    }
-
-    fn position(&self, offset: u32) -> i64 {
-        0x3_0000 + i64::from(offset)
-    }
-
-    fn leaf(&self, leaf: Leaf) -> i64 {
-        0x4_0000 + leaf as i64
-    }
-
-    fn opaque(&self, _: Action) -> Option<Opaque> {
-        Some(Opaque { address: 0x5_0000, argument: 0 })
-    }
-
-    fn new_cache(&self) -> i64 {
-        0x6_0000
-    }
-}
-
 impl Fixture {
     fn function(&self) -> Function {
         let bytecode = Bytecode {
@@ -124,30 +83,9 @@ impl Fixture {
         pelamis_mir::build(&bytecode).unwrap()
     }
 
-    /// Compiles with verification, each site having seen what `seen` says of its action.
     fn compile(&self, entry: Entry, seen: fn(Action) -> Site) -> Graph<Machine> {
-        let function = self.function();
-        let feedback: Feedback = function
-            .nodes
-            .values()
-            .filter_map(|node| match (&node.kind, &node.before) {
-                (Kind::Serial { action, .. }, Some(point)) => Some((point.offset, seen(*action))),
-                _ => None,
-            })
-            .collect();
-        let mut entries = (8..).step_by(8);
-        let host = Imaginary { fixture: self, layout: Layout::new(|_| entries.next()).unwrap() };
-        let request = Request {
-            function: &function,
-            parameters: self.parameters,
-            feedback: &feedback,
-            entry,
-            compile_unseen: false,
-            stress_counter: None,
-            verify: true,
-            observer: None,
-        };
-        optimize(&request, &host).unwrap().graph
+        let seen = |action, _| Some(seen(action));
+        compile(&self.function(), self.parameters, self.constants, entry, seen).unwrap()
     }
 }
 

@@ -1,0 +1,102 @@
+//! Whatever feedback claims, real functions give graphs that verify and that the back end accepts.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
+
+use fastrand::Rng;
+use pelamis_backend::Options;
+use pelamis_graph::Memory;
+use pelamis_mir::{Action, Bytecode};
+use pelamis_optimizer::{
+    ArrayType, Attribute, Callee, DictEntry, Entry, Identity, Intrinsic, Owner, Place, Receiver,
+    Site, Types, Variable, loop_headers,
+};
+
+use crate::host::compile;
+
+const ENTRY: DictEntry = DictEntry { shape: 1, offset: 64 };
+
+#[test]
+fn some_modules() {
+    check(&["colorsys.py", "difflib.py", "heapq.py", "random.py"]);
+}
+
+#[test]
+#[ignore = "slow"]
+fn many_modules() {
+    check(&["*.py"]);
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+fn types(rng: &mut Rng) -> Types {
+    let any = Types::from_bits_truncate(1 << rng.u32(..Types::all().bits().count_ones()));
+    let (int, float) = (Types::INT, Types::FLOAT);
+    let usual = [int, int, int | Types::NEGATIVE, float, float, int | float, Types::LIST];
+    if rng.u8(..3) == 0 { any | pick(rng, &[any, any, Types::NONE]) } else { pick(rng, &usual) }
+}
+
+fn attribute(rng: &mut Rng, action: Action) -> Attribute {
+    let method = matches!(action, Action::LoadMethod(_)) && rng.bool();
+    let in_class = Place::Class { value: 0x8_0000, method, shadowable: rng.bool() };
+    let places = [Place::Value(1), Place::Slot(16), Place::Entry(ENTRY), in_class];
+    let usable = if let Action::StoreAttribute(_) = action { &places[..3] } else { &places };
+    let receivers = [Receiver::Instance(rng.u32(1..4)), Receiver::Class(9), Receiver::Module];
+    Attribute { receiver: pick(rng, &receivers), place: pick(rng, usable) }
+}
+
+fn site(rng: &mut Rng, action: Action, operands: usize) -> Option<Site> {
+    let names = "abs float int len max range range floor sqrt sin pow append insert pop get";
+    let name = pick(rng, &names.split(' ').collect::<Vec<_>>());
+    let owners = [Owner::Builtins, Owner::Math, Owner::List, Owner::Dict];
+    let intrinsic = owners.into_iter().find_map(|owner| Intrinsic::find(owner, name)).unwrap();
+    let identity =
+        pick(rng, &[Identity::Type, Identity::Definition, Identity::Descriptor])(0x7_0000);
+    let element = pick(rng, &[Memory::I8, Memory::U32, Memory::I64, Memory::F32]);
+    (rng.u8(..100) > 0).then(|| Site {
+        operands: (0..operands).map(|_| types(rng)).collect(),
+        array: Some(ArrayType { class: 0x9_0000, descriptor: 0x9_0008, element }),
+        variable: Some(pick(rng, &[Variable::Global(ENTRY), Variable::Builtin(ENTRY)])),
+        attributes: (0..rng.u8(1..4)).map(|_| attribute(rng, action)).collect(),
+        callee: Some(Callee { intrinsic, identity }),
+        generic: rng.u8(..30) == 0,
+        finalizes: rng.u8(..30) == 0,
+    })
+}
+
+fn check(patterns: &[&str]) {
+    let python = std::env::var("PYO3_PYTHON").unwrap_or_else(|_| "python3.11".into());
+    let script = include_str!("../../../mir/tests/dump_stdlib.py");
+    let output = Command::new(python).args(["-I", "-c", script]).args(patterns).output().unwrap();
+    let options = Options { on_deoptimize: |_, _| 0, check_allocation: true, listing: false };
+    let mut compiled = 0;
+    for (seed, line) in (0..).zip(String::from_utf8(output.stdout).unwrap().lines()) {
+        let [label, major, minor, locals, _, code, table] =
+            line.split('\t').collect::<Vec<_>>()[..]
+        else {
+            panic!("malformed line: {line}");
+        };
+        let function = pelamis_mir::build(&Bytecode {
+            version: (major.parse().unwrap(), minor.parse().unwrap()),
+            code: &hex::decode(code).unwrap(),
+            exception_table: &hex::decode(table).unwrap(),
+            local_count: locals.parse().unwrap(),
+        })
+        .unwrap();
+        let loops = loop_headers(&function).unwrap_or_else(|error| panic!("{label}: {error}"));
+        let rng = &mut Rng::with_seed(seed);
+        for entry in loops.into_iter().map(Entry::Loop).chain([Entry::Call]) {
+            let attempt = catch_unwind(AssertUnwindSafe(|| {
+                let seen = |action, operands| site(rng, action, operands);
+                let constants = [None, Some(0), Some(1), Some(-7), Some(1 << 40)];
+                let graph = compile(&function, function.local_count / 2, &constants, entry, seen);
+                pelamis_backend::compile(&graph.unwrap(), &options).unwrap();
+            }));
+            assert!(attempt.is_ok(), "{label}, entered at {entry:?}");
+            compiled += 1;
+        }
+    }
+    assert!(compiled > 100, "only {compiled} entries were compiled");
+}

@@ -1,0 +1,84 @@
+//! An interpreter that exists only as addresses.
+
+use pelamis_graph::linkage::Abi;
+use pelamis_graph::{Graph, Machine};
+use pelamis_mir::{Action, Function, Kind};
+use pelamis_optimizer::{
+    Constant, ConstantValue, Entry, Error, Feedback, Host, Layout, Leaf, Opaque, Request, Site,
+    Types, optimize,
+};
+
+struct Imaginary<'a> {
+    /// Ints, or `None`. The list repeats without end.
+    constants: &'a [Option<i64>],
+    layout: Layout,
+}
+
+impl Host for Imaginary<'_> {
+    fn abi(&self) -> &'static Abi {
+        pelamis_backend::host_abi()
+    }
+
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn constant(&self, index: u32) -> Constant {
+        let int = self.constants[index as usize % self.constants.len()];
+        let value = int.map_or(ConstantValue::Other(Types::NONE), ConstantValue::Int);
+        Constant { address: 0x1_0000 + i64::from(index), value }
+    }
+
+    fn name(&self, index: u32) -> i64 {
+        0x2_0000 + i64::from(index)
+    }
+
+    fn position(&self, offset: u32) -> i64 {
+        0x3_0000 + i64::from(offset)
+    }
+
+    fn leaf(&self, leaf: Leaf) -> i64 {
+        0x4_0000 + leaf as i64
+    }
+
+    fn opaque(&self, action: Action) -> Option<Opaque> {
+        (action != Action::Send).then_some(Opaque { address: 0x5_0000, argument: 0 })
+    }
+
+    fn new_cache(&self) -> i64 {
+        0x6_0000
+    }
+}
+
+/// Compiles with verification. `seen` gives the feedback for an action with so many operands.
+pub(crate) fn compile(
+    function: &Function,
+    parameters: u32,
+    constants: &[Option<i64>],
+    entry: Entry,
+    mut seen: impl FnMut(Action, usize) -> Option<Site>,
+) -> Result<Graph<Machine>, Error> {
+    let feedback: Feedback = function
+        .nodes
+        .values()
+        .filter_map(|node| match (&node.kind, &node.before) {
+            (Kind::Serial { action, operands, .. }, Some(point)) => {
+                Some((point.offset, seen(*action, operands.len())?))
+            }
+            _ => None,
+        })
+        .collect();
+    let mut entries = (8..).step_by(8);
+    let host = Imaginary { constants, layout: Layout::new(|_| entries.next()).unwrap() };
+    let request = Request {
+        function,
+        parameters,
+        feedback: &feedback,
+        entry,
+        compile_unseen: false,
+        stress_counter: None,
+        verify: true,
+        observer: None,
+    };
+    Ok(optimize(&request, &host)?.graph)
+}
