@@ -1,0 +1,160 @@
+//! Finds where an attribute is, if it can be reached without running any code.
+
+use std::ffi::c_int;
+
+use crate::dict::{Dict, Entry, Keys};
+use crate::mirror::{
+    PyFunctionObject, PyHeapTypeObject, PyMemberDescrObject, PyModuleObject, PyTypeObject, Slot,
+};
+use crate::{Class, Object, ffi};
+
+const OBJECT_MEMBER: c_int = 16;
+const READ_ONLY: c_int = 1;
+const AUDITED: c_int = 2;
+
+/// What is done to an attribute.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Access {
+    Load,
+    LoadMethod,
+    Store,
+}
+
+/// The owners for which a finding holds.
+#[derive(Clone, Copy)]
+pub enum Owner {
+    /// Objects of this type, while it has this version.
+    Instance(Class, u32),
+    /// This class, while it has this version.
+    Class(Class, u32),
+    /// Exact modules.
+    Module,
+}
+
+/// Where an attribute is.
+#[derive(Clone, Copy)]
+pub enum Location {
+    /// At this index of the instance's values.
+    Value(u8),
+    /// At this offset in the instance.
+    Slot(i32),
+    /// In the owner's dict.
+    Entry(Entry),
+    /// In the class.
+    Class {
+        /// The attribute.
+        value: Object,
+        /// It takes the owner as its first argument.
+        is_method: bool,
+        /// The instance has values, one of which could come to hide it.
+        is_shadowable: bool,
+    },
+    /// Nowhere yet: this store will make a place for it.
+    Unassigned,
+}
+
+/// Where `name` is for `owner`. `None` means that only the general rules can tell.
+pub fn find(owner: Object, name: Object, access: Access) -> Option<(Owner, Location)> {
+    if let Some(module) = owner.exactly::<PyModuleObject>() {
+        if ffi::_PyType_Lookup(Class::module(), name).is_some() {
+            return None;
+        }
+        return Some((Owner::Module, in_dict(module.md_dict.get()?, name, access)?));
+    }
+    if let Some(class) = owner.exactly::<PyTypeObject>().map(Class) {
+        let location = in_class(class, name, access)?;
+        return Some((Owner::Class(class, version(class)?), location));
+    }
+    let location = in_instance(owner, name, access)?;
+    Some((Owner::Instance(owner.class(), version(owner.class())?), location))
+}
+
+/// A lookup assigns the version, so this comes after one.
+fn version(class: Class) -> Option<u32> {
+    Some(class.0.tp_version_tag.get()).filter(|&version| version != 0)
+}
+
+fn is_inert(value: Object) -> bool {
+    let class = value.class();
+    // A module's type is immutable, yet its `__class__` can be assigned.
+    class.has(Class::IMMUTABLE) && class != Class::module() && class.0.tp_descr_get.get() == 0
+}
+
+fn in_dict(dict: Object, name: Object, access: Access) -> Option<Location> {
+    match Dict::new(dict)?.locate(name)? {
+        Some(entry) => Some(Location::Entry(entry)),
+        None => (access == Access::Store).then_some(Location::Unassigned),
+    }
+}
+
+fn in_class(class: Class, name: Object, access: Access) -> Option<Location> {
+    if access == Access::Store || ffi::_PyType_Lookup(Class::type_(), name).is_some() {
+        return None;
+    }
+    let value = ffi::_PyType_Lookup(class, name)?;
+    let location = Location::Class { value, is_method: false, is_shadowable: false };
+    (value.is::<PyFunctionObject>() || is_inert(value)).then_some(location)
+}
+
+fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> {
+    let class = owner.class();
+    let accessor = |class: Class| match access {
+        Access::Store => class.0.tp_setattro.get(),
+        _ => class.0.tp_getattro.get(),
+    };
+    if accessor(class) != accessor(Class::object()) {
+        return None;
+    }
+    let inherited = ffi::_PyType_Lookup(class, name);
+    if let Some(value) = inherited {
+        if !value.class().has(Class::IMMUTABLE) {
+            return None;
+        }
+        if value.class().0.tp_descr_set.get() != 0 {
+            return in_slot(class, value, access);
+        }
+    }
+    let from_class = |is_shadowable| {
+        let value = inherited.filter(|_| access != Access::Store)?;
+        let is_method = access == Access::LoadMethod && value.class().has(Class::METHOD_DESCRIPTOR);
+        (is_method || is_inert(value)).then_some(Location::Class {
+            value,
+            is_method,
+            is_shadowable,
+        })
+    };
+    if !class.has(Class::MANAGED_DICT) {
+        return if class.0.tp_dictoffset.get() == 0 { from_class(false) } else { None };
+    }
+    let header: *mut *const Slot = owner.0.trailing(0);
+    // SAFETY: a class with a managed dict is a heap type, and puts these before its instances.
+    let (values, dict, keys) = unsafe {
+        let keys = class.0.object().cast::<PyHeapTypeObject>().ht_cached_keys.get();
+        (header.sub(4).read(), header.sub(3).cast::<Option<Object>>().read(), keys)
+    };
+    if values.is_null() {
+        return in_dict(dict?, name, access);
+    }
+    let keys = Keys(keys?);
+    match keys.find(name)? {
+        Some(index) => {
+            // SAFETY: there is a value slot for every shared key.
+            let is_set = unsafe { &*values.add(index) }.get().is_some();
+            (is_set || access == Access::Store).then_some(Location::Value(index.try_into().ok()?))
+        }
+        None if access == Access::Store => {
+            (keys.0.dk_usable.get() > 0).then_some(Location::Unassigned)
+        }
+        None => from_class(true),
+    }
+}
+
+fn in_slot(class: Class, descriptor: Object, access: Access) -> Option<Location> {
+    let descriptor = descriptor.exactly::<PyMemberDescrObject>()?;
+    let member = descriptor.d_member;
+    let forbidden = if access == Access::Store { READ_ONLY } else { AUDITED };
+    let applies = ffi::PyType_IsSubtype(class, descriptor.d_type) != 0;
+    (applies && member.kind == OBJECT_MEMBER && member.flags & forbidden == 0)
+        .then_some(Location::Slot(member.offset.try_into().ok()?))
+}

@@ -1,0 +1,136 @@
+//! Tells which of the built-in types and functions an object is.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_char};
+
+use crate::mirror::{Array, PyCFunctionObject, PyMethodDescrObject, PyModuleObject, PyTypeObject};
+use crate::{Class, GilBound, Object, ffi};
+
+/// An exact type.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub enum Kind {
+    /// An int that fits 64 bits.
+    Int(i64),
+    Float,
+    Bool,
+    None,
+    Str,
+    Bytes,
+    ByteArray,
+    List,
+    Tuple,
+    Dict,
+    Set,
+    /// An `array.array`, whose type is from now on kept for ever.
+    Array {
+        type_code: u8,
+        /// The address of the static description of that code.
+        descriptor: i64,
+    },
+    RangeIterator,
+    ListIterator,
+    TupleIterator,
+    Other,
+}
+
+/// What type an object is.
+pub fn kind(object: Object) -> Kind {
+    if let Some(value) = object.as_int() {
+        return Kind::Int(value);
+    }
+    let class = object.class();
+    if class.has(Class::HEAP) {
+        return array(object).unwrap_or(Kind::Other);
+    }
+    let kinds = [
+        (Class::float(), Kind::Float),
+        (Class::list(), Kind::List),
+        (Class::bool(), Kind::Bool),
+        (Class::str(), Kind::Str),
+        (Class::tuple(), Kind::Tuple),
+        (Object::none().class(), Kind::None),
+        (Class::dict(), Kind::Dict),
+        (Class::range_iterator(), Kind::RangeIterator),
+        (Class::list_iterator(), Kind::ListIterator),
+        (Class::tuple_iterator(), Kind::TupleIterator),
+        (Class::set(), Kind::Set),
+        (Class::bytes(), Kind::Bytes),
+        (Class::bytearray(), Kind::ByteArray),
+    ];
+    kinds.iter().find(|(known, _)| *known == class).map_or(Kind::Other, |&(_, kind)| kind)
+}
+
+fn array(object: Object) -> Option<Kind> {
+    static KEPT: GilBound<Cell<Option<Class>>> = GilBound::new(Cell::new(None));
+    let class = object.class();
+    if KEPT.get() != Some(class) {
+        // No class that a program defines is immutable.
+        if !class.has(Class::IMMUTABLE) || class.name() != c"array.array" {
+            return None;
+        }
+        class.0.object().retain().surrender();
+        KEPT.set(Some(class));
+    }
+    // SAFETY: it is an array.
+    let descriptor = unsafe { object.cast::<Array>() }.descriptor;
+    Some(Kind::Array { type_code: descriptor.type_code, descriptor: descriptor.address() })
+}
+
+/// A callable that is written in C.
+pub struct Builtin<'a> {
+    /// The name of the module or the static type that defines it.
+    pub owner: &'a CStr,
+    /// Its name there.
+    pub name: &'a CStr,
+    /// What stays the same from one call to the next.
+    pub identity: Identity,
+}
+
+/// The address of static data that identifies a callable.
+#[derive(Clone, Copy)]
+pub enum Identity {
+    /// It is this type.
+    Type(i64),
+    /// It is a function or a bound method with this `PyMethodDef`.
+    Definition(i64),
+    /// It is this method descriptor.
+    Descriptor(i64),
+}
+
+/// Describes a callable, if it is one of a module's or a static type's own.
+pub fn builtin<'a>(callable: Object) -> Option<Builtin<'a>> {
+    if let Some(class) = callable.exactly::<PyTypeObject>().map(Class) {
+        // The names of static types from other modules have a dot.
+        let identity = Identity::Type(class.address());
+        let builtin = Builtin { owner: c"builtins", name: class.name(), identity };
+        return (!class.has(Class::HEAP)).then_some(builtin);
+    }
+    if let Some(descriptor) = callable.exactly::<PyMethodDescrObject>() {
+        let (class, name) = (descriptor.d_type, text(descriptor.d_method.ml_name)?);
+        let identity = Identity::Descriptor(callable.address());
+        let builtin = Builtin { owner: class.name(), name, identity };
+        return (!class.has(Class::HEAP)).then_some(builtin);
+    }
+    let function = callable.exactly::<PyCFunctionObject>()?;
+    let (receiver, name) = (function.m_self?, text(function.m_ml.ml_name)?);
+    let owner = match receiver.exactly::<PyModuleObject>() {
+        Some(module) => {
+            // A package's extension module may be defined under a name as short as `math`.
+            let defined_as = text(module.md_def?.m_name)?;
+            let imported_as = text(ffi::PyModule_GetName(receiver)).or_else(|| {
+                ffi::PyErr_Clear();
+                None
+            })?;
+            (defined_as == imported_as).then_some(defined_as)?
+        }
+        None if receiver.class().has(Class::HEAP) => return None,
+        None => receiver.class().name(),
+    };
+    Some(Builtin { owner, name, identity: Identity::Definition(function.m_ml.address()) })
+}
+
+fn text<'a>(pointer: *const c_char) -> Option<&'a CStr> {
+    // SAFETY: CPython's names end in a zero.
+    (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) })
+}

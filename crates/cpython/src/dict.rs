@@ -1,0 +1,228 @@
+//! Probes dicts and sets without running Python code. `None` means that this cannot be done.
+
+use std::cell::Cell;
+use std::mem::offset_of;
+
+use crate::mirror::{PyASCIIObject, PyDictKeysObject, PyDictObject, PySetObject, Ref, Slot};
+use crate::{Class, GilBound, Object, Owned, ffi, key};
+
+const EMPTY: isize = -1;
+const PERTURB_SHIFT: u32 = 5;
+/// How many neighbours a set tries before it jumps.
+const SET_RUN: usize = 9;
+const ANY_KEYS: u8 = 0;
+const STRING_KEYS: u8 = 1;
+
+/// CPython counts up from the bottom of each range, so ours count down from the top.
+static NEXT_KEYS_VERSION: GilBound<Cell<u32>> = GilBound::new(Cell::new(i32::MAX as u32));
+static NEXT_DICT_VERSION: GilBound<Cell<u64>> = GilBound::new(Cell::new(u64::MAX));
+const LOWEST_KEYS_VERSION: u32 = 1 << 30;
+
+/// An exact dict.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Dict(Ref<PyDictObject>);
+
+/// The keys of a dict, or those that a class's instances share.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Keys(pub(crate) Ref<PyDictKeysObject>);
+
+/// An exact set.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Set(Ref<PySetObject>);
+
+/// Where a name is in a dict that has a table of its own, with only strings for keys.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// The size of the table's index and its kind, as they lie in memory.
+    pub shape: u16,
+    /// Bytes from the keys to the entry.
+    pub offset: i32,
+}
+
+#[repr(C)]
+struct Pair {
+    key: Slot,
+    value: Slot,
+}
+
+impl Keys {
+    /// Stores their version, assigned now if need be, if all are strings and none is `name`.
+    pub fn prove_absent(self, name: Object, version: &Cell<i64>) -> Option<()> {
+        if !self.has_only_strings() || self.find(name)?.is_some() {
+            return None;
+        }
+        if self.0.dk_version.get() == 0 {
+            let fresh = Some(NEXT_KEYS_VERSION.get()).filter(|&it| it >= LOWEST_KEYS_VERSION)?;
+            NEXT_KEYS_VERSION.set(fresh - 1);
+            self.0.dk_version.set(fresh);
+        }
+        version.set(self.0.dk_version.get().into());
+        Some(())
+    }
+
+    #[inline]
+    fn has_only_strings(self) -> bool {
+        self.0.dk_kind != ANY_KEYS
+    }
+
+    /// The index of a key's entry, if it has one.
+    pub(crate) fn find(self, key: Object) -> Option<Option<usize>> {
+        self.probe(key, key::hash(key)?)
+    }
+
+    #[inline]
+    fn probe(self, key: Object, hash: isize) -> Option<Option<usize>> {
+        let mask = (1 << self.0.dk_log2_size) - 1;
+        let (mut bucket, mut perturb) = (hash as usize & mask, hash as usize);
+        loop {
+            let index = self.index_in(bucket);
+            if index == EMPTY {
+                return Some(None);
+            }
+            if let Ok(index) = usize::try_from(index) {
+                let stored = self.pair(index).key.get()?;
+                if stored == key || (self.hash(index, stored) == hash && key::equal(key, stored)?) {
+                    return Some(Some(index));
+                }
+            }
+            perturb >>= PERTURB_SHIFT;
+            bucket = (bucket * 5 + 1).wrapping_add(perturb) & mask;
+        }
+    }
+
+    #[inline]
+    fn index_in(self, bucket: usize) -> isize {
+        let indices: *mut i8 = self.0.trailing(offset_of!(PyDictKeysObject, dk_indices));
+        // SAFETY: the bucket is in the table, whose size decides how wide its indices are.
+        unsafe {
+            match self.0.dk_log2_size {
+                ..8 => indices.add(bucket).read().into(),
+                8..16 => indices.cast::<i16>().add(bucket).read().into(),
+                16..32 => indices.cast::<i32>().add(bucket).read() as isize,
+                _ => indices.cast::<isize>().add(bucket).read(),
+            }
+        }
+    }
+
+    /// Unless all keys are strings, each pair follows its hash.
+    #[inline]
+    fn pair_offset(self, index: usize) -> usize {
+        let hash_size = if self.has_only_strings() { 0 } else { size_of::<isize>() };
+        let first = offset_of!(PyDictKeysObject, dk_indices) + (1 << self.0.dk_log2_index_bytes);
+        first + index * (hash_size + size_of::<Pair>()) + hash_size
+    }
+
+    #[inline]
+    fn pair<'a>(self, index: usize) -> &'a Pair {
+        // SAFETY: indices come from the table.
+        unsafe { &*self.0.trailing(self.pair_offset(index)) }
+    }
+
+    #[inline]
+    fn hash(self, index: usize, key: Object) -> isize {
+        // SAFETY: as above, and the kind says that the key is a string.
+        unsafe {
+            if self.has_only_strings() {
+                key.cast::<PyASCIIObject>().hash.get()
+            } else {
+                self.0.trailing::<isize>(self.pair_offset(index)).sub(1).read()
+            }
+        }
+    }
+}
+
+impl Dict {
+    /// The object as a dict, if it is exactly that.
+    pub fn new(object: Object) -> Option<Self> {
+        object.exactly().map(Self)
+    }
+
+    /// The value of a key, if it has one.
+    #[inline]
+    pub fn lookup(self, key: Object) -> Option<Option<Object>> {
+        let index = self.keys().probe(key, key::hash(key)?)?;
+        Some(index.and_then(|index| self.value(index).get()))
+    }
+
+    /// Stores a value, and hands over the one that it replaces.
+    #[inline]
+    pub fn exchange(self, key: Object, value: Object) -> Option<Option<Owned>> {
+        let hash = key::hash(key)?;
+        if let Some(slot) = self.keys().probe(key, hash)?.map(|index| self.value(index))
+            && let Some(old) = slot.get()
+        {
+            slot.set(Some(value.retain().surrender()));
+            self.note_store(value);
+            return Some(Some(old.adopt()));
+        }
+        if ffi::_PyDict_SetItem_KnownHash(self.0.object(), key, value, hash) < 0 {
+            ffi::PyErr_Clear();
+            return None;
+        }
+        Some(None)
+    }
+
+    /// Does the bookkeeping for a value that was stored straight into an entry.
+    #[inline]
+    pub fn note_store(self, value: Object) {
+        // Extensions cache lookups by this version.
+        self.0.ma_version_tag.set(NEXT_DICT_VERSION.replace(NEXT_DICT_VERSION.get() - 1));
+        if value.class().has(Class::COLLECTED) && ffi::PyObject_GC_IsTracked(self.0.object()) == 0 {
+            // SAFETY: it is untracked.
+            unsafe { ffi::PyObject_GC_Track(self.0.object()) }
+        }
+    }
+
+    /// Where `name` is, if it is there. Gives up unless the entry's key is that very object.
+    pub fn locate(self, name: Object) -> Option<Option<Entry>> {
+        let keys = Some(self.keys()).filter(|keys| keys.0.dk_kind == STRING_KEYS)?;
+        let Some(index) = keys.find(name)? else { return Some(None) };
+        let entry = Entry {
+            shape: u16::from_ne_bytes([keys.0.dk_log2_index_bytes, keys.0.dk_kind]),
+            offset: keys.pair_offset(index).try_into().ok()?,
+        };
+        (keys.pair(index).key.get() == Some(name)).then_some(Some(entry))
+    }
+
+    #[inline]
+    fn keys(self) -> Keys {
+        Keys(self.0.ma_keys.get())
+    }
+
+    #[inline]
+    fn value<'a>(self, index: usize) -> &'a Slot {
+        let values = self.0.ma_values.get();
+        if values.is_null() {
+            &self.keys().pair(index).value
+        } else {
+            // SAFETY: a dict that shares its keys has a value slot for each of them.
+            unsafe { &*values.add(index) }
+        }
+    }
+}
+
+impl Set {
+    /// Whether a key is a member.
+    #[inline]
+    pub fn contains(self, key: Object) -> Option<bool> {
+        let (hash, mask) = (key::hash(key)?, self.0.mask.get());
+        let (mut first, mut perturb) = (hash as usize & mask, hash as usize);
+        loop {
+            let last = if first + SET_RUN <= mask { first + SET_RUN } else { first };
+            for bucket in first..last + 1 {
+                // SAFETY: the bucket is within the mask.
+                let entry = unsafe { &*self.0.table.get().add(bucket) };
+                let Some(stored) = entry.key else { return Some(false) };
+                // A removed member leaves a hash of -1, which no key has.
+                if entry.hash == hash && key::equal(key, stored)? {
+                    return Some(true);
+                }
+            }
+            perturb >>= PERTURB_SHIFT;
+            first = (first * 5 + 1).wrapping_add(perturb) & mask;
+        }
+    }
+}

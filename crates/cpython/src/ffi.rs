@@ -1,0 +1,180 @@
+//! CPython's functions and variables, typed by what they borrow and hand over.
+//!
+//! A function is `safe` if it checks its operands' types or takes any object. `Option<Owned>` and
+//! a negative int are how they report an exception.
+
+use std::ffi::{c_char, c_int, c_ulong, c_void};
+
+use crate::mirror::{PyFrameObject, Ref, Slot};
+use crate::{Class, Code, Frame, Object, Owned, Thread};
+
+#[repr(C)]
+pub(crate) struct ArenaAllocator {
+    pub(crate) context: *mut c_void,
+    pub(crate) allocate: extern "C" fn(*mut c_void, usize) -> *mut c_void,
+    pub(crate) free: unsafe extern "C" fn(*mut c_void, *mut c_void, usize),
+}
+
+unsafe extern "C" {
+    pub(crate) safe static Py_Version: c_ulong;
+    pub(crate) safe static PyExc_AssertionError: Object;
+    pub(crate) safe static PyExc_AttributeError: Object;
+    pub(crate) safe static PyExc_KeyError: Object;
+    pub(crate) safe static PyExc_MemoryError: Object;
+    pub(crate) safe static PyExc_NameError: Object;
+    pub(crate) safe static PyExc_StopIteration: Object;
+    pub(crate) safe static PyExc_SystemError: Object;
+    pub(crate) safe static PyExc_TypeError: Object;
+    pub(crate) safe static PyExc_ValueError: Object;
+
+    // The runtime.
+    pub(crate) safe fn PyInterpreterState_Get() -> *mut c_void;
+    pub(crate) safe fn PyInterpreterState_Main() -> *mut c_void;
+    pub(crate) fn PyInterpreterState_ThreadHead(interpreter: *mut c_void) -> Option<Thread>;
+    pub(crate) safe fn PyThreadState_Get() -> Thread;
+    pub(crate) safe fn PyThreadState_GetFrame(thread: Thread) -> Option<Owned>;
+    pub(crate) safe fn PyThreadState_EnterTracing(thread: Thread);
+    pub(crate) safe fn PyThreadState_LeaveTracing(thread: Thread);
+    pub(crate) safe fn PyThread_get_thread_ident() -> c_ulong;
+    pub(crate) fn PyThread_acquire_lock(lock: *mut c_void, wait: c_int) -> c_int;
+    pub(crate) fn PyThread_release_lock(lock: *mut c_void);
+    pub(crate) fn PyEval_SaveThread() -> Thread;
+    pub(crate) fn PyEval_RestoreThread(thread: Thread);
+    pub(crate) fn PyGILState_Ensure() -> c_int;
+    pub(crate) fn PyGILState_Release(state: c_int);
+    pub(crate) safe fn _PyEval_GetSwitchInterval() -> c_ulong;
+    pub(crate) fn _PyEval_AddPendingCall(
+        interpreter: *mut c_void,
+        function: extern "C" fn(*mut c_void) -> c_int,
+        argument: *mut c_void,
+    ) -> c_int;
+    pub(crate) safe fn Py_MakePendingCalls() -> c_int;
+    pub(crate) safe fn Py_GetRecursionLimit() -> c_int;
+    pub(crate) safe fn _Py_IsFinalizing() -> c_int;
+    pub(crate) fn _Py_FatalErrorFunc(function: *const c_char, message: *const c_char) -> !;
+    pub(crate) fn PyImport_ImportModule(name: *const c_char) -> Option<Owned>;
+
+    // Code and frames.
+    pub(crate) safe fn _PyEval_EvalFrameDefault(
+        thread: Thread,
+        frame: Frame,
+        throwing: c_int,
+    ) -> Option<Owned>;
+    pub(crate) safe fn _PyEval_RequestCodeExtraIndex(free: extern "C" fn(*mut c_void)) -> isize;
+    pub(crate) fn _PyCode_SetExtra(code: Code, index: usize, extra: *mut c_void) -> c_int;
+    pub(crate) safe fn PyCode_GetCode(code: Code) -> Option<Owned>;
+    pub(crate) safe fn PyCode_Addr2Line(code: Code, byte_offset: c_int) -> c_int;
+    pub(crate) safe fn PyFrame_GetBack(frame: Ref<PyFrameObject>) -> Option<Owned>;
+    pub(crate) safe fn PyFunction_New(code: Code, globals: Object) -> Option<Owned>;
+
+    // Memory.
+    pub(crate) fn _Py_Dealloc(object: Object);
+    pub(crate) fn PyMem_Realloc(block: *mut c_void, size: usize) -> *mut c_void;
+    pub(crate) safe fn PyMem_RawMalloc(size: usize) -> *mut c_void;
+    pub(crate) fn PyObject_GetArenaAllocator(allocator: *mut ArenaAllocator);
+    pub(crate) safe fn PyGC_IsEnabled() -> c_int;
+    pub(crate) safe fn PyObject_GC_IsTracked(object: Object) -> c_int;
+    pub(crate) fn PyObject_GC_Track(object: Object);
+
+    // Exceptions.
+    pub(crate) safe fn PyErr_Clear();
+    pub(crate) safe fn PyErr_ExceptionMatches(class: Object) -> c_int;
+    pub(crate) safe fn PyErr_Fetch(class: &Slot, value: &Slot, traceback: &Slot);
+    pub(crate) safe fn PyErr_NormalizeException(class: &Slot, value: &Slot, traceback: &Slot);
+    pub(crate) fn PyErr_Restore(
+        class: Option<Object>,
+        value: Option<Object>,
+        traceback: Option<Object>,
+    );
+    pub(crate) safe fn PyErr_SetNone(class: Object);
+    pub(crate) fn PyErr_Format(class: Object, format: *const c_char, ...) -> Option<Owned>;
+
+    // Any object.
+    pub(crate) safe fn PyObject_ASCII(object: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_Repr(object: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_Str(object: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_Format(object: Object, format: Option<Object>) -> Option<Owned>;
+    pub(crate) safe fn _PyObject_FunctionStr(callable: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_IsTrue(object: Object) -> c_int;
+    pub(crate) safe fn PyObject_RichCompare(a: Object, b: Object, test: c_int) -> Option<Owned>;
+    pub(crate) safe fn PyObject_GetAttr(owner: Object, name: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_SetAttr(owner: Object, name: Object, to: Option<Object>) -> c_int;
+    pub(crate) safe fn _PyObject_GetMethod(
+        owner: Object,
+        name: Object,
+        found: &mut Option<Owned>,
+    ) -> c_int;
+    pub(crate) safe fn _PyObject_LookupSpecial(owner: Object, name: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_GetItem(container: Object, key: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_SetItem(container: Object, key: Object, value: Object) -> c_int;
+    pub(crate) safe fn PyObject_DelItem(container: Object, key: Object) -> c_int;
+    pub(crate) safe fn PyObject_GetIter(iterable: Object) -> Option<Owned>;
+    pub(crate) fn PyIter_Next(iterator: Object) -> Option<Owned>;
+    pub(crate) safe fn PySequence_Check(object: Object) -> c_int;
+    pub(crate) safe fn PySequence_Contains(container: Object, item: Object) -> c_int;
+    pub(crate) safe fn PySequence_Tuple(iterable: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_CallNoArgs(callable: Object) -> Option<Owned>;
+    pub(crate) fn PyObject_Call(
+        callable: Object,
+        positional: Object,
+        keywords: Option<Object>,
+    ) -> Option<Owned>;
+    pub(crate) fn PyObject_Vectorcall(
+        callable: Object,
+        arguments: *const Object,
+        count: usize,
+        keywords: Option<Object>,
+    ) -> Option<Owned>;
+    pub(crate) safe fn _PyType_Lookup(class: Class, name: Object) -> Option<Object>;
+    pub(crate) safe fn PyType_IsSubtype(class: Class, base: Class) -> c_int;
+
+    // Numbers and strings.
+    pub(crate) safe fn PyNumber_Power(a: Object, b: Object, modulus: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_InPlacePower(a: Object, b: Object, by: Object) -> Option<Owned>;
+    pub(crate) safe fn PyFloat_FromDouble(value: f64) -> Option<Owned>;
+    pub(crate) safe fn PyLong_FromLong(value: i64) -> Option<Owned>;
+    pub(crate) safe fn PyLong_AsLongAndOverflow(int: Object, overflow: &mut c_int) -> i64;
+    pub(crate) fn PyBytes_AsStringAndSize(
+        bytes: Object,
+        data: &mut *const u8,
+        size: &mut usize,
+    ) -> c_int;
+    pub(crate) safe fn PyUnicode_Append(left: &mut Option<Owned>, right: Object);
+    pub(crate) safe fn PyUnicode_AsUTF8(string: Object) -> *const c_char;
+    pub(crate) safe fn PyUnicode_FromOrdinal(character: u32) -> Option<Owned>;
+    pub(crate) fn PyUnicode_InternFromString(text: *const c_char) -> Option<Owned>;
+    pub(crate) safe fn PyUnicode_ReadChar(string: Object, index: isize) -> u32;
+    pub(crate) fn PyUnicode_Substring(string: Object, start: isize, stop: isize) -> Option<Owned>;
+    pub(crate) fn _PyUnicode_Equal(a: Object, b: Object) -> c_int;
+    pub(crate) fn _PyUnicode_JoinArray(
+        separator: Object,
+        items: *const Object,
+        count: usize,
+    ) -> Option<Owned>;
+
+    // Containers.
+    pub(crate) safe fn PyCell_New(value: Option<Object>) -> Option<Owned>;
+    pub(crate) safe fn PySlice_New(start: Object, stop: Object, step: Object) -> Option<Owned>;
+    pub(crate) safe fn PyTuple_New(length: usize) -> Option<Owned>;
+    pub(crate) safe fn PyList_New(length: usize) -> Option<Owned>;
+    pub(crate) safe fn PyList_Append(list: Object, item: Object) -> c_int;
+    pub(crate) safe fn PyList_AsTuple(list: Object) -> Option<Owned>;
+    pub(crate) safe fn PyList_SetSlice(list: Object, from: isize, to: isize, new: Object) -> c_int;
+    pub(crate) fn _PyList_Extend(list: Object, iterable: Object) -> Option<Owned>;
+    pub(crate) safe fn PySet_New(iterable: Option<Object>) -> Option<Owned>;
+    pub(crate) safe fn PySet_Add(set: Object, item: Object) -> c_int;
+    pub(crate) safe fn _PySet_Update(set: Object, iterable: Object) -> c_int;
+    pub(crate) safe fn PyDict_New() -> Option<Owned>;
+    pub(crate) safe fn PyDict_GetItemWithError(dict: Object, key: Object) -> Option<Object>;
+    pub(crate) safe fn PyDict_SetItem(dict: Object, key: Object, value: Object) -> c_int;
+    pub(crate) safe fn _PyDict_SetItem_KnownHash(
+        dict: Object,
+        key: Object,
+        value: Object,
+        hash: isize,
+    ) -> c_int;
+    pub(crate) safe fn PyDict_DelItem(dict: Object, key: Object) -> c_int;
+    pub(crate) safe fn PyDict_Update(dict: Object, mapping: Object) -> c_int;
+    pub(crate) safe fn _PyDict_MergeEx(dict: Object, mapping: Object, on_clash: c_int) -> c_int;
+    pub(crate) safe fn PyModule_GetName(module: Object) -> *const c_char;
+}

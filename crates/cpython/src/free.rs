@@ -1,0 +1,199 @@
+//! Frees objects when that provably runs no Python code.
+//!
+//! The proof is a rehearsal: it takes one from the count of everything that a dying object refers
+//! to, follows those that reach zero, and then puts the counts back. So a child that occurs several
+//! times is seen to die. Numbers and strings are skipped, and cost none of the walk's budget.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::mem::MaybeUninit;
+
+use crate::mirror::{PyFloatObject, PyGenObject, PyTypeObject, Slot};
+use crate::object::Interned;
+use crate::places::places;
+use crate::{Class, GilBound, Object, ffi};
+
+/// How many references the walk may follow.
+const BUDGET: usize = 256;
+/// How long CPython lets the free list of floats grow.
+const FREE_FLOAT_LIMIT: c_int = 100;
+const GENERATOR_COMPLETED: i8 = 1;
+
+/// The `tp_dealloc` of every class that a `class` statement makes.
+static CLASS_DESTRUCTOR: GilBound<Cell<usize>> = GilBound::new(Cell::new(0));
+static ASCII_ITERATOR: GilBound<Cell<Option<Class>>> = GilBound::new(Cell::new(None));
+
+/// Finds what CPython does not export, and says whether it did.
+pub(crate) fn learn_types() -> bool {
+    static CLASS_NAME: Interned = Interned::new(c"ModuleSpec");
+    let learn = || {
+        ASCII_ITERATOR.set(Some(ffi::PyObject_GetIter(CLASS_NAME.get())?.class()));
+        // SAFETY: the name ends in a zero.
+        let module = unsafe { ffi::PyImport_ImportModule(c"_frozen_importlib".as_ptr()) }?;
+        let class = ffi::PyObject_GetAttr(*module, CLASS_NAME.get())?;
+        CLASS_DESTRUCTOR.set(class.exactly::<PyTypeObject>()?.tp_dealloc.get());
+        Some(())
+    };
+    learn().ok_or_else(|| ffi::PyErr_Clear()).is_ok()
+}
+
+/// Frees an exact int or float whose count has reached zero.
+#[inline]
+pub fn number(object: Object) {
+    let places = places();
+    match object.exactly::<PyFloatObject>() {
+        Some(float) if places.free_float_count.get() < FREE_FLOAT_LIMIT => {
+            float.link.set(places.free_floats.replace(Some(object)));
+            places.free_float_count.update(|count| count + 1);
+        }
+        // SAFETY: its count is zero.
+        _ => unsafe { ffi::_Py_Dealloc(object) },
+    }
+}
+
+/// Frees an object whose count has reached zero, or else gives it a count of one and says no.
+#[inline]
+pub fn quietly(object: Object) -> bool {
+    if object.class() == Class::float() || object.class() == Class::int() {
+        number(object);
+        return true;
+    }
+    let is_flat = || object.items().is_some_and(|items| items.iter().all(|&item| is_atom(item)));
+    if is_atom(object) || is_flat() || rehearse(|walk| walk.bury(object)) {
+        // SAFETY: its count is zero.
+        unsafe { ffi::_Py_Dealloc(object) };
+        return true;
+    }
+    object.0.ob_refcnt.set(1);
+    false
+}
+
+/// Whether one reference to each of `objects` can be released without running Python code.
+#[inline]
+pub(crate) fn can_release(objects: &[Object]) -> bool {
+    objects.iter().all(|&object| is_atom(object))
+        || rehearse(|walk| objects.iter().all(|&object| walk.release(object)))
+}
+
+/// Whether an object's death, if it can die, is the end of the matter.
+#[inline]
+fn is_atom(object: Object) -> bool {
+    let class = object.class();
+    class == Class::int()
+        || class == Class::float()
+        || class == Class::str()
+        || object == Object::none()
+        || class == Class::bool()
+        || class == Class::bytes()
+        || class == Class::range()
+        || class == Class::range_iterator()
+        || class == Class::bytearray()
+        || class == Class::complex()
+}
+
+/// Whether an object's destructor does nothing but release what its `tp_traverse` visits.
+fn dies_quietly(object: Object) -> bool {
+    let class = object.class();
+    let weak_list = class.0.tp_weaklistoffset.get();
+    // SAFETY: that is where the type says its instances list their weak references.
+    if weak_list > 0 && unsafe { &*object.0.trailing::<Slot>(weak_list as usize) }.get().is_some() {
+        return false;
+    }
+    if class.has(Class::HEAP) {
+        return is_plain_class(class);
+    }
+    if let Some(generator) = object.exactly::<PyGenObject>() {
+        return generator.gi_frame_state.get() >= GENERATOR_COMPLETED;
+    }
+    const CONTAINERS: &[fn() -> Class] = &[
+        Class::tuple,
+        Class::list,
+        Class::dict,
+        Class::list_iterator,
+        Class::method,
+        Class::builtin,
+        Class::set,
+        Class::frozenset,
+        Class::slice,
+        Class::cell,
+        Class::function,
+        Class::object,
+        Class::tuple_iterator,
+        Class::list_reverse_iterator,
+        Class::str_iterator,
+        Class::bytes_iterator,
+        Class::set_iterator,
+        Class::dict_key_iterator,
+        Class::dict_value_iterator,
+        Class::dict_item_iterator,
+        Class::dict_keys,
+        Class::dict_values,
+        Class::dict_items,
+        Class::enumerate,
+        Class::zip,
+        Class::reversed,
+        Class::map,
+        Class::filter,
+    ];
+    CONTAINERS.iter().any(|container| container() == class) || ASCII_ITERATOR.get() == Some(class)
+}
+
+/// Whether a class has no finalizer, and no native base but `object`.
+fn is_plain_class(class: Class) -> bool {
+    let mut lineage = std::iter::successors(Some(class), |class| class.0.tp_base.get());
+    class.0.tp_finalize.get() == 0
+        && class.0.tp_del.get() == 0
+        && lineage.find(|base| base.0.tp_dealloc.get() != CLASS_DESTRUCTOR.get())
+            == Some(Class::object())
+}
+
+struct Walk {
+    /// Every object whose count was lowered, and whether that was the end of it.
+    released: [MaybeUninit<(Object, bool)>; BUDGET],
+    length: usize,
+}
+
+/// Runs `start`, follows the deaths that it leads to, and says whether all are quiet.
+#[inline(never)]
+fn rehearse(start: impl FnOnce(&mut Walk) -> bool) -> bool {
+    let mut walk = Walk { released: [const { MaybeUninit::uninit() }; BUDGET], length: 0 };
+    let mut is_quiet = start(&mut walk);
+    let mut next = 0;
+    while is_quiet && let Some(&(object, dies)) = walk.released().get(next) {
+        is_quiet = !dies || walk.bury(object);
+        next += 1;
+    }
+    for (object, _) in walk.released() {
+        object.0.ob_refcnt.update(|count| count + 1);
+    }
+    is_quiet
+}
+
+impl Walk {
+    fn released(&self) -> &[(Object, bool)] {
+        // SAFETY: `release` has written that many.
+        unsafe { std::slice::from_raw_parts(self.released.as_ptr().cast(), self.length) }
+    }
+
+    #[inline]
+    fn release(&mut self, object: Object) -> bool {
+        if is_atom(object) {
+            return true;
+        }
+        let Some(entry) = self.released.get_mut(self.length) else { return false };
+        object.0.ob_refcnt.update(|count| count - 1);
+        entry.write((object, object.0.ob_refcnt.get() == 0));
+        self.length += 1;
+        true
+    }
+
+    fn bury(&mut self, object: Object) -> bool {
+        extern "C" fn visit(child: Object, walk: *mut c_void) -> c_int {
+            // SAFETY: this is the walk that is passed below.
+            c_int::from(!unsafe { &mut *walk.cast::<Walk>() }.release(child))
+        }
+        let traverse = object.class().0.tp_traverse.get();
+        dies_quietly(object)
+            && traverse.is_none_or(|traverse| traverse(object, visit, (&raw mut *self).cast()) == 0)
+    }
+}

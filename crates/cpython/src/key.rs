@@ -1,0 +1,81 @@
+//! Hashes and compares keys when that runs no Python code. `None` means that it might.
+
+use std::ffi::c_int;
+
+use crate::mirror::{PyASCIIObject, PyTupleObject};
+use crate::{Class, Object, ffi};
+
+/// How deeply tuples may nest.
+const DEPTH: u32 = 4;
+/// Ints below this are their own hashes.
+const HASH_MODULUS: i64 = (1 << 61) - 1;
+const EQUAL: c_int = 2;
+
+#[inline]
+pub(crate) fn hash(key: Object) -> Option<isize> {
+    if let Some(string) = key.exactly::<PyASCIIObject>()
+        && string.hash.get() != -1
+    {
+        return Some(string.hash.get());
+    }
+    if let Some(value @ 0..HASH_MODULUS) = key.as_int() {
+        return Some(value as isize);
+    }
+    is_plain(key, DEPTH).then(|| Some(key.class().0.tp_hash.get()?(key)))?
+}
+
+/// Compares a key that [`hash`] accepted with one of the same hash.
+#[inline]
+pub(crate) fn equal(key: Object, stored: Object) -> Option<bool> {
+    if key == stored {
+        return Some(true);
+    }
+    if let (Some(key), Some(stored)) = (key.as_int(), stored.as_int()) {
+        return Some(key == stored);
+    }
+    equal_by_value(key, stored)
+}
+
+fn equal_by_value(key: Object, stored: Object) -> Option<bool> {
+    if key.is::<PyASCIIObject>() && stored.is::<PyASCIIObject>() {
+        // SAFETY: both are exact strings.
+        return Some(unsafe { ffi::_PyUnicode_Equal(key, stored) } == 1);
+    }
+    if let (Some(key), Some(stored)) =
+        (key.exactly::<PyTupleObject>(), stored.exactly::<PyTupleObject>())
+    {
+        for (&key, &stored) in key.items().iter().zip(stored.items()) {
+            if !equal(key, stored)? {
+                return Some(false);
+            }
+        }
+        return Some(key.ob_size == stored.ob_size);
+    }
+    if is_number(key) && is_number(stored) {
+        // A float can compare itself with an int, but not the other way round.
+        let (left, right) = if key.as_float().is_some() { (key, stored) } else { (stored, key) };
+        let result = left.class().0.tp_richcompare.get()?(left, right, EQUAL);
+        return Some(
+            *result.or_else(|| {
+                ffi::PyErr_Clear();
+                None
+            })? == Object::true_object(),
+        );
+    }
+    is_plain(stored, DEPTH).then_some(false)
+}
+
+fn is_number(object: Object) -> bool {
+    [Class::int(), Class::float(), Class::bool()].contains(&object.class())
+}
+
+fn is_plain(key: Object, depth: u32) -> bool {
+    if let Some(tuple) = key.exactly::<PyTupleObject>() {
+        return depth > 0 && tuple.items().iter().all(|&item| is_plain(item, depth - 1));
+    }
+    let slots = |class: Class| {
+        let (hash, compare) = (class.0.tp_hash.get(), class.0.tp_richcompare.get());
+        (hash.map(|it| it as usize), compare.map(|it| it as usize))
+    };
+    is_number(key) || key.is::<PyASCIIObject>() || slots(key.class()) == slots(Class::object())
+}

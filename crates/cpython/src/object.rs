@@ -1,0 +1,358 @@
+//! References to objects, borrowed and counted, and the exception in flight.
+
+use std::cell::OnceCell;
+use std::ffi::{CStr, c_int, c_ulong};
+use std::mem::{self, offset_of};
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+use crate::mirror::*;
+use crate::{GilBound, allocate, ffi};
+
+/// A borrowed reference.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub struct Object(pub(crate) Ref<PyObject>);
+
+/// A counted reference. Dropping it can run any Python code.
+#[repr(transparent)]
+pub struct Owned(Object);
+
+/// A borrowed reference to a type.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub struct Class(pub(crate) Ref<PyTypeObject>);
+
+/// An exception is set.
+#[derive(Clone, Copy, Debug)]
+pub struct Raised;
+
+macro_rules! statics {
+    ($type:ident($mirror:ident): $($name:ident = $symbol:ident,)+) => {
+        impl $type {
+            $(#[inline]
+            pub(crate) fn $name() -> Self {
+                unsafe extern "C" {
+                    safe static $symbol: $mirror;
+                }
+                Self(Ref(NonNull::from(&$symbol)))
+            })+
+        }
+    };
+}
+
+statics! { Object(PyObject):
+    none = _Py_NoneStruct,
+    true_object = _Py_TrueStruct,
+    false_object = _Py_FalseStruct,
+}
+
+statics! { Class(PyTypeObject):
+    bool = PyBool_Type,
+    builtin = PyCFunction_Type,
+    bytearray = PyByteArray_Type,
+    bytes = PyBytes_Type,
+    bytes_iterator = PyBytesIter_Type,
+    cell = PyCell_Type,
+    code = PyCode_Type,
+    complex = PyComplex_Type,
+    dict = PyDict_Type,
+    dict_item_iterator = PyDictIterItem_Type,
+    dict_items = PyDictItems_Type,
+    dict_key_iterator = PyDictIterKey_Type,
+    dict_keys = PyDictKeys_Type,
+    dict_value_iterator = PyDictIterValue_Type,
+    dict_values = PyDictValues_Type,
+    enumerate = PyEnum_Type,
+    filter = PyFilter_Type,
+    float = PyFloat_Type,
+    frozenset = PyFrozenSet_Type,
+    function = PyFunction_Type,
+    generator = PyGen_Type,
+    int = PyLong_Type,
+    list = PyList_Type,
+    list_iterator = PyListIter_Type,
+    list_reverse_iterator = PyListRevIter_Type,
+    map = PyMap_Type,
+    member_descriptor = PyMemberDescr_Type,
+    method = PyMethod_Type,
+    method_descriptor = PyMethodDescr_Type,
+    module = PyModule_Type,
+    object = PyBaseObject_Type,
+    range = PyRange_Type,
+    range_iterator = PyRangeIter_Type,
+    reversed = PyReversed_Type,
+    set = PySet_Type,
+    set_iterator = PySetIter_Type,
+    slice = PySlice_Type,
+    str = PyUnicode_Type,
+    str_iterator = PyUnicodeIter_Type,
+    tuple = PyTuple_Type,
+    tuple_iterator = PyTupleIter_Type,
+    type_ = PyType_Type,
+    zip = PyZip_Type,
+}
+
+/// The struct of the objects of exactly one type.
+pub(crate) trait Exact {
+    fn class() -> Class;
+}
+
+macro_rules! exact {
+    ($($mirror:ident: $class:ident,)+) => {
+        $(impl Exact for $mirror {
+            #[inline]
+            fn class() -> Class {
+                Class::$class()
+            }
+        })+
+    };
+}
+
+exact! {
+    PyASCIIObject: str,
+    PyCFunctionObject: builtin,
+    PyCodeObject: code,
+    PyDictObject: dict,
+    PyFloatObject: float,
+    PyFunctionObject: function,
+    PyGenObject: generator,
+    PyListObject: list,
+    PyLongObject: int,
+    PyMemberDescrObject: member_descriptor,
+    PyMethodDescrObject: method_descriptor,
+    PyMethodObject: method,
+    PyModuleObject: module,
+    PyTupleObject: tuple,
+    PyTypeObject: type_,
+}
+
+impl<T: Exact> Ref<T> {
+    #[inline]
+    pub(crate) fn object(self) -> Object {
+        Object(Ref(self.0.cast()))
+    }
+}
+
+impl Object {
+    /// The object at an address, unless that is zero.
+    ///
+    /// # Safety
+    ///
+    /// A live object must be there.
+    #[inline]
+    pub unsafe fn at(address: i64) -> Option<Self> {
+        NonNull::new(address as *mut PyObject).map(|pointer| Self(Ref(pointer)))
+    }
+
+    /// Where the object is.
+    #[inline]
+    pub fn address(self) -> i64 {
+        self.0.address()
+    }
+
+    /// Its type.
+    #[inline]
+    pub fn class(self) -> Class {
+        self.0.ob_type.get()
+    }
+
+    /// A new reference.
+    #[inline]
+    pub fn retain(self) -> Owned {
+        self.0.ob_refcnt.set(self.0.ob_refcnt.get() + 1);
+        Owned(self)
+    }
+
+    /// Takes over a reference that a slot or compiled code has given up.
+    #[inline]
+    pub fn adopt(self) -> Owned {
+        Owned(self)
+    }
+
+    /// The value of an exact int that fits 64 bits.
+    #[inline]
+    pub fn as_int(self) -> Option<i64> {
+        let int = self.exactly::<PyLongObject>()?;
+        let signed_digits = int.ob_size.get();
+        if signed_digits.unsigned_abs() <= 1 {
+            return Some(signed_digits as i64 * i64::from(int.ob_digit.get()));
+        }
+        let mut overflow = 0;
+        let value = ffi::PyLong_AsLongAndOverflow(self, &mut overflow);
+        (overflow == 0).then_some(value)
+    }
+
+    /// The value of an exact float.
+    #[inline]
+    pub fn as_float(self) -> Option<f64> {
+        Some(self.exactly::<PyFloatObject>()?.ob_fval.get())
+    }
+
+    #[inline]
+    pub(crate) fn from_bool(value: bool) -> Self {
+        if value { Self::true_object() } else { Self::false_object() }
+    }
+
+    #[inline]
+    pub(crate) fn is<T: Exact>(self) -> bool {
+        self.class() == T::class()
+    }
+
+    #[inline]
+    pub(crate) fn exactly<T: Exact>(self) -> Option<Ref<T>> {
+        self.is::<T>().then(|| Ref(self.0.0.cast()))
+    }
+
+    /// # Safety
+    ///
+    /// The object must be laid out as a `T`.
+    #[inline]
+    pub(crate) unsafe fn cast<T>(self) -> Ref<T> {
+        Ref(self.0.0.cast())
+    }
+
+    /// The items of an exact list or tuple. A list's are good until it next changes.
+    #[inline]
+    pub(crate) fn items<'a>(self) -> Option<&'a [Object]> {
+        match self.exactly::<PyListObject>() {
+            Some(list) => Some(list.items()),
+            None => self.exactly::<PyTupleObject>().map(|tuple| tuple.items()),
+        }
+    }
+}
+
+impl Ref<PyListObject> {
+    #[inline]
+    pub(crate) fn items<'a>(self) -> &'a [Object] {
+        match self.ob_size.get() {
+            0 => &[],
+            // SAFETY: a list holds as many items as its size says.
+            size => unsafe { std::slice::from_raw_parts(self.ob_item.get(), size as usize) },
+        }
+    }
+}
+
+impl Ref<PyTupleObject> {
+    #[inline]
+    pub(crate) fn items<'a>(self) -> &'a [Object] {
+        let first = self.trailing(offset_of!(PyTupleObject, ob_item));
+        // SAFETY: a tuple ends in as many items as its size says.
+        unsafe { std::slice::from_raw_parts(first, self.ob_size as usize) }
+    }
+}
+
+impl Owned {
+    /// Hands the reference to a slot or to compiled code.
+    #[inline]
+    pub fn surrender(self) -> Object {
+        let object = self.0;
+        mem::forget(self);
+        object
+    }
+}
+
+impl Deref for Owned {
+    type Target = Object;
+
+    #[inline]
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl Drop for Owned {
+    #[inline]
+    fn drop(&mut self) {
+        let count = self.0.0.ob_refcnt.get() - 1;
+        self.0.0.ob_refcnt.set(count);
+        if count == 0 {
+            // SAFETY: that was the last reference.
+            unsafe { ffi::_Py_Dealloc(self.0) }
+        }
+    }
+}
+
+impl Class {
+    pub(crate) const MANAGED_DICT: c_ulong = 1 << 4;
+    pub(crate) const IMMUTABLE: c_ulong = 1 << 8;
+    pub(crate) const HEAP: c_ulong = 1 << 9;
+    pub(crate) const COLLECTED: c_ulong = 1 << 14;
+    pub(crate) const METHOD_DESCRIPTOR: c_ulong = 1 << 17;
+
+    /// Where the type is.
+    pub fn address(self) -> i64 {
+        self.0.address()
+    }
+
+    #[inline]
+    pub(crate) fn has(self, flag: c_ulong) -> bool {
+        self.0.tp_flags.get() & flag != 0
+    }
+
+    pub(crate) fn name<'a>(self) -> &'a CStr {
+        // SAFETY: every type has a name.
+        unsafe { CStr::from_ptr(self.0.tp_name.get()) }
+    }
+}
+
+/// A string that is interned on first use and kept for ever.
+pub(crate) struct Interned(&'static CStr, GilBound<OnceCell<Object>>);
+
+impl Interned {
+    pub(crate) const fn new(text: &'static CStr) -> Self {
+        Self(text, GilBound::new(OnceCell::new()))
+    }
+
+    pub(crate) fn get(&self) -> Object {
+        // SAFETY: the text ends in a zero.
+        let intern = || unsafe { ffi::PyUnicode_InternFromString(self.0.as_ptr()) };
+        *self.1.get_or_init(|| allocate::surely(intern).surrender())
+    }
+}
+
+/// An exception that has been taken out of flight: its class, value and traceback.
+#[must_use]
+pub(crate) struct Exception([Slot; 3]);
+
+impl Exception {
+    pub(crate) fn take() -> Self {
+        let parts @ [class, value, traceback] = &<[Slot; 3]>::default();
+        ffi::PyErr_Fetch(class, value, traceback);
+        Self(parts.clone())
+    }
+
+    /// The value as it was raised, which need not be an instance of the class.
+    pub(crate) fn value(&self) -> Option<Object> {
+        self.0[1].get()
+    }
+
+    pub(crate) fn normalize(&self) {
+        let [class, value, traceback] = &self.0;
+        ffi::PyErr_NormalizeException(class, value, traceback);
+    }
+
+    pub(crate) fn restore(self) {
+        let [class, value, traceback] = self.0.each_ref().map(Slot::take);
+        // SAFETY: these are the references that `take` was given.
+        unsafe { ffi::PyErr_Restore(class, value, traceback) }
+    }
+}
+
+impl Drop for Exception {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|part| drop(part.take().map(Object::adopt)));
+    }
+}
+
+/// Reads the result of a function that answers yes or no, or is negative after an exception.
+#[inline]
+pub(crate) fn answer(status: c_int) -> Result<bool, Raised> {
+    if status < 0 { Err(Raised) } else { Ok(status > 0) }
+}
+
+/// Reads the result of a function that is negative after an exception.
+#[inline]
+pub(crate) fn status(status: c_int) -> Result<(), Raised> {
+    answer(status).map(drop)
+}

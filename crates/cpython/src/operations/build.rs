@@ -1,0 +1,157 @@
+//! Displays, comprehensions, formatted strings and function definitions.
+
+use super::{Operands, Outcome, is_never_iterable, is_raising, wrong_type};
+use crate::mirror::{PyASCIIObject, PyFunctionObject, PyListObject};
+use crate::object::{Interned, status};
+use crate::{Code, Object, Owned, Raised, ffi};
+
+/// `items -> set`
+pub fn set(operands: Operands) -> Outcome {
+    let set = ffi::PySet_New(None);
+    let mut is_whole = set.is_some();
+    for index in 0..operands.count {
+        let item = operands.take_one(index);
+        is_whole = is_whole && set.as_ref().is_some_and(|set| ffi::PySet_Add(**set, *item) == 0);
+    }
+    operands.finish(set.filter(|_| is_whole))
+}
+
+/// `key, value, ... -> dict`
+pub fn dict(operands: Operands) -> Outcome {
+    let dict = dict_of(operands.rest(0).chunks_exact(2).map(|pair| (pair[0], pair[1])));
+    operands.release_top_first();
+    operands.finish(dict)
+}
+
+/// `values, tuple of keys -> dict`
+pub fn keyed_dict(operands: Operands) -> Outcome {
+    let (keys, values) = operands.rest(0).split_last().expect("the keys are an operand");
+    let keys = keys.items().unwrap_or_default();
+    let dict = dict_of(keys.iter().copied().zip(values.iter().copied()));
+    operands.release_top_first();
+    operands.finish(dict)
+}
+
+fn dict_of(mut pairs: impl Iterator<Item = (Object, Object)>) -> Option<Owned> {
+    let dict = ffi::PyDict_New()?;
+    pairs.all(|(key, value)| ffi::PyDict_SetItem(*dict, key, value) == 0).then_some(dict)
+}
+
+/// `strings -> string`
+pub fn string(operands: Operands) -> Outcome {
+    static EMPTY: Interned = Interned::new(c"");
+    let parts = operands.rest(0);
+    // SAFETY: the separator is a string, and there are that many parts.
+    let string = unsafe { ffi::_PyUnicode_JoinArray(EMPTY.get(), parts.as_ptr(), parts.len()) };
+    operands.release_top_first();
+    operands.finish(string)
+}
+
+/// `start, stop, [step] -> slice`
+pub fn slice(operands: Operands) -> Outcome {
+    let step = (operands.count == 3).then(|| operands.take_one(2));
+    let bounds = operands.take::<2>();
+    let step_or_none = step.as_deref().copied().unwrap_or(Object::none());
+    operands.finish(ffi::PySlice_New(*bounds[0], *bounds[1], step_or_none))
+}
+
+/// `value, [specification] -> string`
+pub fn format(operands: Operands) -> Outcome {
+    format_after(operands, Some)
+}
+
+/// The same, with `!s`.
+pub fn format_str(operands: Operands) -> Outcome {
+    format_after(operands, |value| ffi::PyObject_Str(*value))
+}
+
+/// The same, with `!r`.
+pub fn format_repr(operands: Operands) -> Outcome {
+    format_after(operands, |value| ffi::PyObject_Repr(*value))
+}
+
+/// The same, with `!a`.
+pub fn format_ascii(operands: Operands) -> Outcome {
+    format_after(operands, |value| ffi::PyObject_ASCII(*value))
+}
+
+fn format_after(operands: Operands, convert: fn(Owned) -> Option<Owned>) -> Outcome {
+    let specification = (operands.count == 2).then(|| operands.take_one(1));
+    let value = convert(operands.take_one(0)).ok_or(Raised)?;
+    if specification.is_none() && value.is::<PyASCIIObject>() {
+        return operands.finish(Some(value));
+    }
+    operands.finish(ffi::PyObject_Format(*value, specification.as_deref().copied()))
+}
+
+/// `list, item ->`
+pub fn list_append(operands: Operands) -> Outcome {
+    let [list, item] = operands.take();
+    status(ffi::PyList_Append(*list, *item))
+}
+
+/// `list, iterable ->`
+pub fn list_extend(operands: Operands) -> Outcome {
+    let [list, iterable] = operands.take();
+    assert!(list.is::<PyListObject>(), "a display extends the list that it made");
+    // SAFETY: it is a list.
+    if unsafe { ffi::_PyList_Extend(*list, *iterable) }.is_some() {
+        return Ok(());
+    }
+    if is_raising(ffi::PyExc_TypeError) && is_never_iterable(*iterable) {
+        wrong_type(c"Value after * must be an iterable, not %.200s", *iterable);
+    }
+    Err(Raised)
+}
+
+/// `list -> tuple`
+pub fn list_to_tuple(operands: Operands) -> Outcome {
+    let [list] = operands.take();
+    operands.finish(ffi::PyList_AsTuple(*list))
+}
+
+/// `set, item ->`
+pub fn set_add(operands: Operands) -> Outcome {
+    let [set, item] = operands.take();
+    status(ffi::PySet_Add(*set, *item))
+}
+
+/// `set, iterable ->`
+pub fn set_update(operands: Operands) -> Outcome {
+    let [set, iterable] = operands.take();
+    status(ffi::_PySet_Update(*set, *iterable))
+}
+
+/// `dict, key, value ->`
+pub fn dict_add(operands: Operands) -> Outcome {
+    let held = operands.take::<3>();
+    status(ffi::PyDict_SetItem(*held[0], *held[1], *held[2]))
+}
+
+/// `dict, mapping ->`
+pub fn dict_update(operands: Operands) -> Outcome {
+    let [dict, mapping] = operands.take();
+    status(ffi::PyDict_Update(*dict, *mapping)).inspect_err(|_| {
+        if is_raising(ffi::PyExc_AttributeError) {
+            wrong_type(c"'%.200s' object is not a mapping", *mapping);
+        }
+    })
+}
+
+/// `[defaults], [keyword defaults], [annotations], [closure], code -> function`.
+/// The low bits of `present` say which of the first four there are.
+pub fn function(operands: Operands, present: u8) -> Outcome {
+    let code = operands.rest(0).last().and_then(|&code| Code::new(code));
+    let code = code.expect("a definition's last operand is its code");
+    let function = ffi::PyFunction_New(code, operands.frame.globals());
+    if let Some(new) = function.as_ref().and_then(|it| it.exactly::<PyFunctionObject>()) {
+        let fields =
+            [&new.func_defaults, &new.func_kwdefaults, &new.func_annotations, &new.func_closure];
+        let given = fields.iter().enumerate().filter(|(bit, _)| present >> bit & 1 != 0);
+        for ((_, field), value) in given.zip(operands.rest(0)) {
+            field.set(Some(value.retain().surrender()));
+        }
+    }
+    operands.release_top_first();
+    operands.finish(function)
+}

@@ -1,0 +1,79 @@
+//! Iteration and unpacking.
+
+use std::ffi::c_int;
+
+use super::{Operands, Outcome, is_never_iterable, is_raising, wrong_type};
+use crate::{Object, Raised, ffi};
+
+/// `iterable -> iterator`
+#[inline]
+pub fn get_iterator(operands: Operands) -> Outcome {
+    let [iterable] = operands.take();
+    operands.finish(ffi::PyObject_GetIter(*iterable))
+}
+
+/// `iterator -> item or null`
+#[inline]
+pub fn next(operands: Operands) -> Outcome {
+    let [iterator] = operands.take();
+    let Some(advance) = iterator.class().0.tp_iternext.get() else {
+        return Err(wrong_type(c"'%.200s' object is not an iterator", *iterator));
+    };
+    let item = advance(*iterator);
+    if item.is_none() && operands.thread.is_raising() {
+        if !is_raising(ffi::PyExc_StopIteration) {
+            return Err(Raised);
+        }
+        ffi::PyErr_Clear();
+    }
+    operands.put(0, item);
+    Ok(())
+}
+
+/// `sequence -> items`, the first item last.
+#[inline]
+pub fn unpack(operands: Operands, count: usize) -> Outcome {
+    let [sequence] = operands.take();
+    let Some(items) = sequence.items().filter(|items| items.len() == count) else {
+        return unpack_iterable(&operands, *sequence, count);
+    };
+    for (index, item) in items.iter().rev().enumerate() {
+        operands.put(index, Some(item.retain()));
+    }
+    Ok(())
+}
+
+fn unpack_iterable(operands: &Operands, iterable: Object, count: usize) -> Outcome {
+    let Some(iterator) = ffi::PyObject_GetIter(iterable) else {
+        if is_raising(ffi::PyExc_TypeError) && is_never_iterable(iterable) {
+            wrong_type(c"cannot unpack non-iterable %.200s object", iterable);
+        }
+        return Err(Raised);
+    };
+    // SAFETY: `iter` gives only iterators.
+    let mut items = std::iter::from_fn(|| unsafe { ffi::PyIter_Next(*iterator) });
+    let mut found = 0;
+    for item in items.by_ref().take(count) {
+        found += 1;
+        operands.put(count - found, Some(item));
+    }
+    let complaint = if found < count {
+        Some(c"not enough values to unpack (expected %d, got %d)")
+    } else {
+        items.next().map(|_| c"too many values to unpack (expected %d)")
+    };
+    if !operands.thread.is_raising() {
+        let Some(format) = complaint else { return Ok(()) };
+        // SAFETY: neither format takes more than two ints.
+        unsafe {
+            ffi::PyErr_Format(
+                ffi::PyExc_ValueError,
+                format.as_ptr(),
+                count as c_int,
+                found as c_int,
+            )
+        };
+    }
+    (count - found..count).for_each(|index| drop(operands.take_one(index)));
+    Err(Raised)
+}

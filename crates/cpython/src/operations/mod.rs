@@ -1,0 +1,112 @@
+//! The interpreter's instructions as functions, with its results, errors and order of releases.
+//!
+//! Each takes over every one of its [`Operands`], and on success writes its results in their place.
+//! Any Python code can run in them.
+
+pub mod build;
+pub mod call;
+pub mod iterate;
+pub mod member;
+pub mod operator;
+pub mod variable;
+
+use std::ffi::CStr;
+
+use crate::mirror::Slot;
+use crate::{Frame, Object, Owned, Raised, Thread, ffi};
+
+/// Whether an operation wrote its results.
+pub type Outcome = Result<(), Raised>;
+
+/// The bottom of a frame's operand stack, holding one instruction's operands.
+pub struct Operands {
+    thread: Thread,
+    frame: Frame,
+    slots: *mut Option<Object>,
+    count: usize,
+}
+
+impl Operands {
+    /// The `count` operands from `slots` up.
+    ///
+    /// # Safety
+    ///
+    /// `slots` must be the operand stack of the thread's innermost frame, and own the operands of
+    /// an instruction of its code. They must go to that instruction's function.
+    #[inline]
+    pub unsafe fn new(
+        thread: Thread,
+        frame: Frame,
+        slots: *mut Option<Object>,
+        count: usize,
+    ) -> Self {
+        Self { thread, frame, slots, count }
+    }
+
+    #[inline]
+    fn slot(&self, index: usize) -> &Slot {
+        // SAFETY: the stack has room for the instruction's operands and results.
+        unsafe { &*self.slots.add(index).cast() }
+    }
+
+    /// The operands from `first` on, borrowed.
+    #[inline]
+    fn rest(&self, first: usize) -> &[Object] {
+        // SAFETY: only the first operand of a call can be null, and it is never asked for then.
+        unsafe { std::slice::from_raw_parts(self.slots.add(first).cast(), self.count - first) }
+    }
+
+    /// The first operands. Like any array they are dropped first to last.
+    #[inline]
+    fn take<const N: usize>(&self) -> [Owned; N] {
+        std::array::from_fn(|index| self.take_one(index))
+    }
+
+    #[inline]
+    fn take_one(&self, index: usize) -> Owned {
+        // SAFETY: as in `rest`.
+        unsafe { self.slot(index).get().unwrap_unchecked() }.adopt()
+    }
+
+    fn release_top_first(&self) {
+        (0..self.count).rev().for_each(|index| drop(self.take_one(index)));
+    }
+
+    #[inline]
+    fn put(&self, index: usize, result: Option<Owned>) {
+        self.slot(index).set(result.map(Owned::surrender));
+    }
+
+    /// Ends an operation with its one result, which is missing after an exception.
+    #[inline]
+    pub fn finish(&self, result: Option<Owned>) -> Outcome {
+        self.put(0, Some(result.ok_or(Raised)?));
+        Ok(())
+    }
+}
+
+/// Releases a value.
+#[inline]
+pub fn discard(operands: Operands) -> Outcome {
+    drop(operands.slot(0).get().map(Object::adopt));
+    Ok(())
+}
+
+fn is_raising(class: Object) -> bool {
+    ffi::PyErr_ExceptionMatches(class) != 0
+}
+
+/// Raises a TypeError whose `format` has one `%s`, for the name of the culprit's type.
+#[cold]
+fn wrong_type(format: &'static CStr, culprit: Object) -> Raised {
+    // SAFETY: the format takes one string.
+    unsafe {
+        ffi::PyErr_Format(ffi::PyExc_TypeError, format.as_ptr(), culprit.class().name().as_ptr())
+    };
+    Raised
+}
+
+/// Whether `iter` rejects an object outright.
+fn is_never_iterable(object: Object) -> bool {
+    object.class().0.tp_iter.get() == 0 && ffi::PySequence_Check(object) == 0
+}

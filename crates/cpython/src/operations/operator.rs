@@ -1,0 +1,129 @@
+//! Arithmetic, comparisons and truth.
+
+use std::ffi::c_int;
+
+use super::{Operands, Outcome};
+use crate::mirror::PyASCIIObject;
+use crate::object::answer;
+use crate::{Class, Object, Owned, ffi};
+
+macro_rules! operators {
+    ($($(#[$doc:meta])* $name:ident = $symbol:ident($($index:literal: $type:ty),+),)+) => {
+        $($(#[$doc])*
+        #[inline]
+        pub fn $name(operands: Operands) -> Outcome {
+            unsafe extern "C" {
+                safe fn $symbol($(_: $type),+) -> Option<Owned>;
+            }
+            let held = [$(operands.take_one($index)),+];
+            operands.finish($symbol($(*held[$index]),+))
+        })+
+    };
+}
+
+macro_rules! prefix {
+    ($($text:literal $name:ident = $symbol:ident,)+) => {
+        operators! { $(#[doc = concat!("`", $text, "value`")] $name = $symbol(0: Object),)+ }
+    };
+}
+
+macro_rules! infix {
+    ($($text:literal $name:ident = $symbol:ident,)+) => {
+        operators! {
+            $(#[doc = concat!("`left ", $text, " right`")] $name = $symbol(0: Object, 1: Object),)+
+        }
+    };
+}
+
+prefix! {
+    "+" positive = PyNumber_Positive,
+    "-" negative = PyNumber_Negative,
+    "~" invert = PyNumber_Invert,
+}
+
+infix! {
+    "+" add = PyNumber_Add,
+    "-" subtract = PyNumber_Subtract,
+    "*" multiply = PyNumber_Multiply,
+    "/" true_divide = PyNumber_TrueDivide,
+    "//" floor_divide = PyNumber_FloorDivide,
+    "%" remainder = PyNumber_Remainder,
+    "@" matrix_multiply = PyNumber_MatrixMultiply,
+    "<<" shift_left = PyNumber_Lshift,
+    ">>" shift_right = PyNumber_Rshift,
+    "&" and = PyNumber_And,
+    "|" or = PyNumber_Or,
+    "^" xor = PyNumber_Xor,
+    "+=" add_any_in_place = PyNumber_InPlaceAdd,
+    "-=" subtract_in_place = PyNumber_InPlaceSubtract,
+    "*=" multiply_in_place = PyNumber_InPlaceMultiply,
+    "/=" true_divide_in_place = PyNumber_InPlaceTrueDivide,
+    "//=" floor_divide_in_place = PyNumber_InPlaceFloorDivide,
+    "%=" remainder_in_place = PyNumber_InPlaceRemainder,
+    "@=" matrix_multiply_in_place = PyNumber_InPlaceMatrixMultiply,
+    "<<=" shift_left_in_place = PyNumber_InPlaceLshift,
+    ">>=" shift_right_in_place = PyNumber_InPlaceRshift,
+    "&=" and_in_place = PyNumber_InPlaceAnd,
+    "|=" or_in_place = PyNumber_InPlaceOr,
+    "^=" xor_in_place = PyNumber_InPlaceXor,
+}
+
+/// `left += right`. A string that nothing else refers to grows where it is.
+#[inline]
+pub fn add_in_place(operands: Operands) -> Outcome {
+    if !operands.rest(0).iter().all(|operand| operand.is::<PyASCIIObject>()) {
+        return add_any_in_place(operands);
+    }
+    let [left, right] = operands.take();
+    let mut result = Some(left);
+    ffi::PyUnicode_Append(&mut result, *right);
+    operands.finish(result)
+}
+
+/// `left ** right`
+pub fn power(operands: Operands) -> Outcome {
+    let held = operands.take::<2>();
+    operands.finish(ffi::PyNumber_Power(*held[0], *held[1], Object::none()))
+}
+
+/// `left **= right`
+pub fn power_in_place(operands: Operands) -> Outcome {
+    let held = operands.take::<2>();
+    operands.finish(ffi::PyNumber_InPlacePower(*held[0], *held[1], Object::none()))
+}
+
+/// `left, right -> result`, for a test from `Py_LT` to `Py_GE`.
+#[inline]
+pub fn compare(operands: Operands, test: c_int) -> Outcome {
+    let held = operands.take::<2>();
+    let (left, right, class) = (*held[0], *held[1], held[0].class());
+    // The interpreter compares these without taking a level of recursion.
+    let is_simple =
+        class == right.class() && [Class::int(), Class::float(), Class::str()].contains(&class);
+    let direct = class.0.tp_richcompare.get().filter(|_| is_simple);
+    operands.finish(direct.unwrap_or(ffi::PyObject_RichCompare)(left, right, test))
+}
+
+/// `item, container -> bool`
+#[inline]
+pub fn contains(operands: Operands, is_negated: bool) -> Outcome {
+    let held = operands.take::<2>();
+    let is_member = answer(ffi::PySequence_Contains(*held[1], *held[0]))?;
+    operands.finish(Some(Object::from_bool(is_member != is_negated).retain()))
+}
+
+/// `not value`
+#[inline]
+pub fn not(operands: Operands) -> Outcome {
+    let [value] = operands.take();
+    operands.finish(Some(Object::from_bool(!answer(ffi::PyObject_IsTrue(*value))?).retain()))
+}
+
+/// `value -> True or null`
+#[inline]
+pub fn truth(operands: Operands) -> Outcome {
+    let [value] = operands.take();
+    let is_true = answer(ffi::PyObject_IsTrue(*value))?;
+    operands.put(0, is_true.then(|| Object::true_object().retain()));
+    Ok(())
+}

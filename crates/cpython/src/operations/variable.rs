@@ -1,0 +1,116 @@
+//! Globals, and the names of module and class bodies. Globals and builtins are exact dicts.
+
+use super::{Operands, Outcome, is_raising};
+use crate::mirror::PyDictObject;
+use crate::object::{Exception, Interned, status};
+use crate::{Object, Owned, Raised, ffi};
+
+/// `-> value`
+#[inline]
+pub fn load_global(operands: Operands, name: Object) -> Outcome {
+    let value = match lookup(&operands, operands.frame.globals(), name)? {
+        Some(value) => value,
+        None => {
+            lookup(&operands, operands.frame.builtins(), name)?.ok_or_else(|| undefined(name))?
+        }
+    };
+    operands.finish(Some(value))
+}
+
+/// `value ->`
+#[inline]
+pub fn store_global(operands: Operands, name: Object) -> Outcome {
+    let [value] = operands.take();
+    status(ffi::PyDict_SetItem(operands.frame.globals(), name, *value))
+}
+
+/// `del name`
+pub fn delete_global(operands: Operands, name: Object) -> Outcome {
+    status(ffi::PyDict_DelItem(operands.frame.globals(), name))
+        .map_err(|raised| if is_raising(ffi::PyExc_KeyError) { undefined(name) } else { raised })
+}
+
+/// `-> value`
+#[inline]
+pub fn load_name(operands: Operands, name: Object) -> Outcome {
+    let namespace = namespace(&operands)?;
+    let value = if namespace.is::<PyDictObject>() {
+        lookup(&operands, namespace, name)?
+    } else {
+        let value = ffi::PyObject_GetItem(namespace, name);
+        if value.is_none() {
+            if !is_raising(ffi::PyExc_KeyError) {
+                return Err(Raised);
+            }
+            ffi::PyErr_Clear();
+        }
+        value
+    };
+    if value.is_some() { operands.finish(value) } else { load_global(operands, name) }
+}
+
+/// `value ->`
+#[inline]
+pub fn store_name(operands: Operands, name: Object) -> Outcome {
+    let [value] = operands.take();
+    status(ffi::PyObject_SetItem(namespace(&operands)?, name, *value))
+}
+
+/// `del name`
+pub fn delete_name(operands: Operands, name: Object) -> Outcome {
+    status(ffi::PyObject_DelItem(namespace(&operands)?, name)).map_err(|_| undefined(name))
+}
+
+/// `-> AssertionError`
+pub fn load_assertion_error(operands: Operands) -> Outcome {
+    operands.finish(Some(ffi::PyExc_AssertionError.retain()))
+}
+
+/// `-> __build_class__`
+pub fn load_class_builder(operands: Operands) -> Outcome {
+    static NAME: Interned = Interned::new(c"__build_class__");
+    let builder = lookup(&operands, operands.frame.builtins(), NAME.get())?;
+    // SAFETY: the format takes nothing.
+    let missing = || unsafe {
+        ffi::PyErr_Format(ffi::PyExc_NameError, c"__build_class__ not found".as_ptr())
+    };
+    operands.finish(builder.or_else(missing))
+}
+
+#[inline]
+fn lookup(operands: &Operands, dict: Object, name: Object) -> Result<Option<Owned>, Raised> {
+    match ffi::PyDict_GetItemWithError(dict, name) {
+        None if operands.thread.is_raising() => Err(Raised),
+        value => Ok(value.map(Object::retain)),
+    }
+}
+
+#[inline]
+fn namespace(operands: &Operands) -> Result<Object, Raised> {
+    operands.frame.namespace().ok_or_else(|| {
+        // SAFETY: the format takes nothing.
+        unsafe { ffi::PyErr_Format(ffi::PyExc_SystemError, c"no locals found".as_ptr()) };
+        Raised
+    })
+}
+
+#[cold]
+fn undefined(name: Object) -> Raised {
+    static ATTRIBUTE: Interned = Interned::new(c"name");
+    let text = ffi::PyUnicode_AsUTF8(name);
+    if text.is_null() {
+        return Raised;
+    }
+    // SAFETY: the format takes one string.
+    unsafe {
+        ffi::PyErr_Format(ffi::PyExc_NameError, c"name '%.200s' is not defined".as_ptr(), text)
+    };
+    // The traceback's "Did you mean" starts from this attribute.
+    let exception = Exception::take();
+    exception.normalize();
+    if let Some(error) = exception.value() {
+        ffi::PyObject_SetAttr(error, ATTRIBUTE.get(), Some(name));
+    }
+    exception.restore();
+    Raised
+}
