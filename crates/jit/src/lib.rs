@@ -1,1 +1,187 @@
-//! Tiering, profiling, deoptimization and the extension module.
+//! The extension module `pelamis._native`: tiering, profiling, deoptimization and the functions
+//! that compiled code calls. It knows no struct layout and no instruction set.
+//!
+//! A code object's life: the `sampler` finds it hot (`hotness`), a tracing `window` fills its
+//! `profile`, and `compile` makes a version for a call or a loop header. The adapters in `entry`
+//! run that as an `activation`, which calls `leaf` and `opaque` functions. When it gives up,
+//! `restore` rebuilds the frame and `exits` decides what to learn from that.
+//!
+//! Any release or call into Python can come back here, so no `RefCell` is borrowed across one.
+
+mod activation;
+mod analysis;
+mod compile;
+mod dump;
+mod entry;
+mod exits;
+mod explain;
+mod hotness;
+mod leaf;
+mod observe;
+mod opaque;
+mod profile;
+mod record;
+mod restore;
+mod runtime;
+mod sampler;
+mod window;
+
+/// The compiler and its run time. Use it through the `pelamis` package.
+#[pyo3::pymodule(gil_used = true)]
+mod _native {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use pelamis_cpython::{Code, Object, Thread};
+    use pyo3::exceptions::{PyRuntimeError, PyValueError};
+    use pyo3::prelude::*;
+    use pyo3::types::{IntoPyDict, PyCode, PyDict, PyTuple};
+
+    use crate::record::Record;
+    use crate::runtime::{self, Mode, RUNTIME};
+    use crate::sampler;
+
+    /// Why nothing can be compiled in this process, and the remedy.
+    #[pyfunction]
+    fn unavailable_reason() -> Option<String> {
+        runtime::obstacle()
+    }
+
+    /// Compile hot code from now on.
+    #[pyfunction]
+    fn enable(py: Python<'_>, mode: &str, seed: &Bound<'_, PyAny>) -> PyResult<()> {
+        let mode = match mode {
+            "default" => Mode::Default,
+            "eager" => Mode::Eager,
+            "always" => Mode::Always,
+            "stress" => Mode::Stress,
+            _ => return Err(PyValueError::new_err(format!("unknown mode {mode:?}"))),
+        };
+        let seed = seed.bitand(u64::MAX)?.extract()?;
+        require_availability()?;
+        if mode == Mode::Default {
+            watch_forks(py)?;
+            sampler::start()?;
+        } else {
+            stop_sampler(py);
+        }
+        runtime::enable(mode, seed);
+        Ok(())
+    }
+
+    /// Go back to the interpreter, except in selected code.
+    #[pyfunction]
+    fn disable(py: Python<'_>) {
+        if runtime::is_supported() {
+            runtime::disable();
+            stop_sampler(py);
+        }
+    }
+
+    /// Whether hot code is being compiled throughout the process.
+    #[pyfunction]
+    fn is_enabled() -> bool {
+        RUNTIME.is_enabled()
+    }
+
+    /// Compile this code and what it calls, without enabling the rest.
+    #[pyfunction]
+    fn select(code: &Bound<'_, PyCode>) -> PyResult<()> {
+        require_availability()?;
+        runtime::select(handle(code));
+        Ok(())
+    }
+
+    /// Leave the interpreter as it was found.
+    #[pyfunction]
+    fn shutdown(py: Python<'_>) {
+        RUNTIME.has_selection.set(false);
+        disable(py);
+    }
+
+    /// A copy of the counters.
+    #[pyfunction]
+    fn stats(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
+        let counters = &RUNTIME.counters;
+        let stats = counters.by_name().into_py_dict(py)?;
+        stats.set_item("compile_seconds", counters.compile_time.get().as_secs_f64())?;
+        Ok(stats)
+    }
+
+    /// Whether the code has a native version now.
+    #[pyfunction]
+    fn is_compiled(code: &Bound<'_, PyCode>) -> bool {
+        record(code).is_some_and(|record| !record.versions().is_empty())
+    }
+
+    /// What has been done with the code, in words meant for people.
+    #[pyfunction]
+    fn explain(code: &Bound<'_, PyCode>) -> PyResult<String> {
+        let name = code.getattr("co_qualname")?;
+        Ok(format!("{name} {}", crate::explain::history(record(code))))
+    }
+
+    /// Call with the caller's frames hidden and the recursion depth at zero.
+    #[pyfunction]
+    fn call_as_main<'py>(
+        callable: &Bound<'py, PyAny>,
+        args: &Bound<'py, PyTuple>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        as_main(|| callable.call1(args))
+    }
+
+    /// Run a module's code with the caller's frames hidden and the recursion depth at zero.
+    #[pyfunction]
+    fn run_as_main<'py>(
+        code: &Bound<'py, PyCode>,
+        globals: &Bound<'py, PyDict>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, code, globals) = (code.py(), code.as_ptr(), globals.as_ptr());
+        // SAFETY: they are a code object and a dict, and the result is a new reference or null.
+        as_main(|| unsafe {
+            Bound::from_owned_ptr_or_err(py, pyo3::ffi::PyEval_EvalCode(code, globals, globals))
+        })
+    }
+
+    fn as_main<T>(body: impl FnOnce() -> T) -> T {
+        if runtime::is_supported() { Thread::current().as_outermost(body) } else { body() }
+    }
+
+    fn require_availability() -> PyResult<()> {
+        runtime::obstacle().map_or(Ok(()), |reason| Err(PyRuntimeError::new_err(reason)))
+    }
+
+    fn handle(code: &Bound<'_, PyCode>) -> Code {
+        // SAFETY: the caller's reference keeps it alive.
+        let object = unsafe { Object::at(code.as_ptr() as i64) };
+        object.and_then(Code::new).expect("pyo3 has checked the type")
+    }
+
+    fn record<'a>(code: &'a Bound<'_, PyCode>) -> Option<&'a Record> {
+        runtime::is_supported().then(|| Record::of(handle(code)))?
+    }
+
+    fn stop_sampler(py: Python<'_>) {
+        // It may be waiting for the GIL.
+        if let Some(sampler) = sampler::dismiss() {
+            py.detach(|| sampler.wait());
+        }
+    }
+
+    fn watch_forks(py: Python<'_>) -> PyResult<()> {
+        #[pyfunction]
+        fn restart_sampler() -> PyResult<()> {
+            Ok(sampler::restart_after_fork()?)
+        }
+        static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+        if !IS_WATCHING.swap(true, Ordering::Relaxed) {
+            let hooks = [("after_in_child", wrap_pyfunction!(restart_sampler, py)?)];
+            // `os` only passes this function on, and may not have been imported.
+            py.import("posix")?.call_method(
+                "register_at_fork",
+                (),
+                Some(&hooks.into_py_dict(py)?),
+            )?;
+        }
+        Ok(())
+    }
+}

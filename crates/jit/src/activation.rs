@@ -1,0 +1,79 @@
+//! One run of a native version on one frame.
+
+use std::cell::Cell;
+
+use pelamis_cpython::operations::Outcome;
+use pelamis_cpython::{Continuation, Frame, Object, Owned, Thread};
+use pelamis_graph::Exit;
+
+use crate::compile::Version;
+use crate::record::Record;
+use crate::runtime::RUNTIME;
+use crate::window;
+
+/// The first argument of compiled code, which passes it on to opaque functions and exits.
+pub(crate) struct Activation<'a> {
+    pub(crate) thread: Thread,
+    pub(crate) frame: Frame,
+    pub(crate) record: &'a Record,
+    pub(crate) version: &'a Version,
+    /// Callees are interpreted once the machine stack is below this.
+    pub(crate) stack_limit: usize,
+    /// What the frame had on entry. A function's frame gains one when its locals are exposed.
+    namespace: Option<Object>,
+    pub(crate) departure: Cell<Option<Departure>>,
+}
+
+/// How compiled code left, once its frame is whole again.
+#[derive(Clone, Copy)]
+pub(crate) struct Departure {
+    pub(crate) exit: Exit,
+    pub(crate) continuation: Continuation,
+}
+
+impl<'a> Activation<'a> {
+    /// `frame` must be the thread's innermost, and stand at the version's entry.
+    #[inline(always)]
+    pub(crate) fn new(
+        thread: Thread,
+        frame: Frame,
+        record: &'a Record,
+        version: &'a Version,
+        stack_limit: usize,
+    ) -> Self {
+        let (namespace, departure) = (frame.namespace(), Cell::new(None));
+        Self { thread, frame, record, version, stack_limit, namespace, departure }
+    }
+
+    /// Runs the code, which gives the function's result or leaves a departure.
+    #[inline(always)]
+    pub(crate) fn run(&self) -> Option<Owned> {
+        type Compiled = extern "C" fn(&Activation<'_>, Frame) -> Option<Owned>;
+        self.version.entries.add(1);
+        // SAFETY: that is the signature which the optimizer gives every function.
+        let compiled =
+            unsafe { std::mem::transmute::<*const u8, Compiled>(self.version.code.entry()) };
+        compiled(self, self.frame)
+    }
+
+    /// What an opaque function returns: nonzero to make the code leave.
+    #[inline(always)]
+    pub(crate) fn status(&self, outcome: Outcome) -> i64 {
+        let is_undisturbed = RUNTIME.is_steady()
+            && !self.thread.reports_events()
+            && self.frame.namespace() == self.namespace;
+        (outcome.is_err() || (!is_undisturbed && self.must_leave())).into()
+    }
+
+    #[cold]
+    fn must_leave(&self) -> bool {
+        if self.thread.is_traced() {
+            // A window that a callee opened must end even if nothing more is interpreted.
+            window::spend(self.thread);
+        }
+        self.frame.namespace() != self.namespace
+            || self.thread.is_watched()
+            || !self.record.is_switched_on()
+            || RUNTIME.stress_strikes()
+    }
+}

@@ -1,0 +1,199 @@
+//! Runs the compiler on a code object, as the optimizer's host. No panic gets past it.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::{self, Display};
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use pelamis_backend::{self as backend, Options};
+use pelamis_cpython::{Code, allocate, check, native_stack};
+use pelamis_graph::linkage::Abi;
+use pelamis_mir::Action;
+use pelamis_optimizer::{
+    self as optimizer, Constant, ConstantValue, Entry, Host, Layout, Leaf, Opaque, Request, Resume,
+};
+
+use crate::record::Record;
+use crate::runtime::{Counter, Mode, RUNTIME};
+use crate::{dump, leaf, observe, opaque, restore};
+
+/// A thread with less machine stack left than this only runs what others have compiled.
+const STACK_NEEDED: usize = 192 << 10;
+
+/// Native code for one entry of a code object.
+pub(crate) struct Version {
+    pub(crate) entry: Entry,
+    pub(crate) code: backend::Code,
+    pub(crate) resumes: Vec<Resume>,
+    /// The revision of the profile that it was compiled from.
+    pub(crate) revision: u32,
+    pub(crate) entries: Counter,
+    /// Exits that compiling again would not avoid.
+    pub(crate) early_exits: Counter,
+    /// Words that the code refers to by address.
+    _caches: Vec<Rc<Cell<i64>>>,
+}
+
+/// Why code is left to the interpreter.
+pub(crate) enum Failure {
+    /// The compiler does not handle it.
+    Refused(String),
+    /// The compiler has a fault.
+    Internal(String),
+}
+
+impl Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(reason) => write!(out, "{reason}"),
+            Self::Internal(fault) => write!(out, "internal error: {fault}"),
+        }
+    }
+}
+
+impl From<optimizer::Error> for Failure {
+    fn from(error: optimizer::Error) -> Self {
+        match error {
+            optimizer::Error::Irreducible(_) => Self::Refused(error.to_string()),
+            _ => Self::Internal(error.to_string()),
+        }
+    }
+}
+
+impl From<backend::Error> for Failure {
+    fn from(error: backend::Error) -> Self {
+        match error {
+            backend::Error::Memory(_) => Self::Refused(error.to_string()),
+            _ => Self::Internal(error.to_string()),
+        }
+    }
+}
+
+/// Runs part of the compiler, turning a panic into a failure.
+pub(crate) fn contain<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    let start = Instant::now();
+    let result = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        let message = message.or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(Failure::Internal(message.unwrap_or("a panic").into()))
+    });
+    RUNTIME.counters.compile_time.update(|time| time + start.elapsed());
+    result
+}
+
+/// Counts a failure. In the test modes a fault ends the process.
+pub(crate) fn report(code: Code, failure: &Failure) {
+    dump::log(code, format_args!("stays interpreted: {failure}"));
+    match failure {
+        Failure::Refused(_) => RUNTIME.counters.refused.add(1),
+        Failure::Internal(_) if RUNTIME.mode().is_test() => {
+            dump::print(code, format_args!("{failure}"));
+            std::process::abort()
+        }
+        Failure::Internal(_) => RUNTIME.counters.internal_errors.add(1),
+    }
+}
+
+/// Compiles a version. If that fails, the code is refused.
+pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
+    let function = &record.analysis().filter(|_| native_stack::room() >= STACK_NEEDED)?.function;
+    allocate::keep_reserve();
+    let (code, start) = (record.code, Instant::now());
+    let is_dumped = dump::covers(code);
+    let show = |stage: &str, text: &dyn Display| dump::print(code, format_args!("{stage}\n{text}"));
+    let compiled = contain(|| {
+        if is_dumped {
+            show("MIR", function);
+        }
+        let (mode, profile) = (RUNTIME.mode(), record.profile.borrow());
+        let request = Request {
+            function,
+            parameters: code.parameter_count(),
+            feedback: profile.feedback(),
+            entry,
+            compile_unseen: mode == Mode::Always || record.history.borrow().is_done_exploring(),
+            stress_counter: RUNTIME.stress_counter(),
+            verify: mode.is_test(),
+            observer: if is_dumped { Some(&show) } else { None },
+        };
+        let host = CodeHost { code, caches: RefCell::default() };
+        let optimized = optimizer::optimize(&request, &host)?;
+        let options = Options {
+            on_deoptimize: restore::on_deoptimize,
+            check_allocation: mode.is_test(),
+            listing: is_dumped,
+        };
+        Ok(Version {
+            entry,
+            code: backend::compile(&optimized.graph, &options)?,
+            resumes: optimized.resumes,
+            revision: profile.revision(),
+            entries: Counter::new(),
+            early_exits: Counter::new(),
+            _caches: host.caches.into_inner(),
+        })
+    });
+    let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()?;
+    let (size, time) = (version.code.size(), start.elapsed());
+    RUNTIME.counters.compiled.add(1);
+    RUNTIME.counters.code_bytes.add(size as u64);
+    if let Some(listing) = version.code.listing() {
+        show("listing", &listing);
+    }
+    dump::log(code, format_args!("compiled {entry:?} to {size} bytes in {time:.2?}"));
+    Some(version)
+}
+
+struct CodeHost {
+    code: Code,
+    caches: RefCell<Vec<Rc<Cell<i64>>>>,
+}
+
+impl Host for CodeHost {
+    fn abi(&self) -> &'static Abi {
+        backend::host_abi()
+    }
+
+    fn layout(&self) -> &Layout {
+        static LAYOUT: OnceLock<Layout> = OnceLock::new();
+        LAYOUT.get_or_init(|| {
+            let table = check::layout().expect("nothing is compiled unless the check passed");
+            Layout::new(|name| table.get(name).copied()).expect("the shim reports every entry")
+        })
+    }
+
+    fn constant(&self, index: u32) -> Constant {
+        let object = self.code.constant(index);
+        let value = match (object.as_int(), object.as_float()) {
+            (Some(int), _) if int != i64::MIN => ConstantValue::Int(int),
+            (_, Some(float)) => ConstantValue::Float(float),
+            _ => ConstantValue::Other(observe::describe(object).0),
+        };
+        Constant { address: object.address(), value }
+    }
+
+    fn name(&self, index: u32) -> i64 {
+        self.code.name(index).address()
+    }
+
+    fn position(&self, offset: u32) -> i64 {
+        self.code.position(offset) as i64
+    }
+
+    fn leaf(&self, leaf: Leaf) -> i64 {
+        leaf::address(leaf)
+    }
+
+    fn opaque(&self, action: Action) -> Option<Opaque> {
+        opaque::function(action, self.code)
+    }
+
+    fn new_cache(&self) -> i64 {
+        let cache = Rc::new(Cell::new(-1));
+        let address = Cell::as_ptr(&cache) as i64;
+        self.caches.borrow_mut().push(cache);
+        address
+    }
+}

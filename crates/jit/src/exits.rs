@@ -1,0 +1,163 @@
+//! Learns from the exits of compiled code, and decides when a version is to be replaced.
+//!
+//! Every discard either follows a change in the feedback or makes one, and a site can be blamed
+//! only a few times before nothing is assumed there, so recompiling comes to an end.
+
+use pelamis_cpython::Continuation;
+use pelamis_optimizer::{Entry, Reason};
+use rustc_hash::FxHashMap;
+
+use crate::activation::{Activation, Departure};
+use crate::compile::Failure;
+use crate::runtime::{Mode, RUNTIME};
+use crate::{dump, window};
+
+/// How often a guard may fail with nothing new to see before its site becomes generic.
+const TOLERATED_FAILURES: u32 = 3;
+/// How often news at one site may cost a version before the site becomes generic.
+const DISCARDS_PER_SITE: u32 = 3;
+/// How often a path without feedback may cost a version before all such paths are compiled.
+const EXPLORATIONS: u32 = 4;
+/// How many versions of one code object may be discarded before it is left to the interpreter.
+const DISCARD_LIMIT: u32 = 40;
+/// Calls stop being entered when this many have left early, if that is nine in ten of them.
+const EARLY_EXIT_LIMIT: u64 = 200;
+
+/// The exits of all of a code object's versions.
+#[derive(Default)]
+pub(crate) struct History {
+    /// How many there were, by site and reason.
+    pub(crate) exits: FxHashMap<(u32, Reason), u64>,
+    pub(crate) discards: u32,
+    explorations: u32,
+    blame: FxHashMap<u32, Blame>,
+}
+
+#[derive(Default)]
+struct Blame {
+    failures: u32,
+    discards: u32,
+}
+
+impl History {
+    pub(crate) fn is_done_exploring(&self) -> bool {
+        self.explorations >= EXPLORATIONS
+    }
+}
+
+/// Draws the lessons from an activation that has left. Its frame is whole and still innermost.
+pub(crate) fn review(activation: &Activation<'_>) -> Departure {
+    let departure = activation.departure.get().expect("code that returns null has left by an exit");
+    let (record, version) = (activation.record, activation.version);
+    let (site, reason) = (departure.exit.site, Reason::of(departure.exit));
+    *record.history.borrow_mut().exits.entry((site, reason)).or_default() += 1;
+    dump::log(record.code, format_args!("{:?} left at {site}: {reason:?}", version.entry));
+
+    match reason {
+        Reason::Poll | Reason::Return => return departure,
+        Reason::Stress => {
+            RUNTIME.refill_stress_counter();
+            return departure;
+        }
+        Reason::Unsupported | Reason::Opaque => {
+            note_early_exit(activation);
+            // Without a sampler, nothing else would bring a loop back.
+            if !RUNTIME.is_sampling() {
+                watch(activation);
+            }
+            return departure;
+        }
+        Reason::Finalizer => {
+            record.profile.borrow_mut().amend(site, |site| site.finalizes = true);
+        }
+        Reason::Unseen => note_unseen(activation, departure),
+        Reason::Type
+        | Reason::Changed
+        | Reason::Missing
+        | Reason::Overflow
+        | Reason::Value
+        | Reason::Declined => note_failed_guard(activation, departure),
+    }
+    if record.profile.borrow().has_changed_since(site, version.revision) {
+        discard(activation, reason);
+    } else {
+        note_early_exit(activation);
+    }
+    watch(activation);
+    departure
+}
+
+/// Profiles the site of an exit, if the frame stands just before it. Says whether that was news.
+fn observe(activation: &Activation<'_>, departure: Departure) -> bool {
+    let (record, site) = (activation.record, departure.exit.site);
+    let step = record.analysis().and_then(|analysis| analysis.step(site));
+    departure.continuation == Continuation::At(site)
+        && step
+            .is_some_and(|step| record.profile.borrow_mut().observe(site, step, activation.frame))
+}
+
+fn note_unseen(activation: &Activation<'_>, departure: Departure) {
+    let (record, site) = (activation.record, departure.exit.site);
+    if observe(activation, departure) || record.profile.borrow_mut().amend(site, |_| {}) {
+        record.history.borrow_mut().explorations += 1;
+    }
+}
+
+fn note_failed_guard(activation: &Activation<'_>, departure: Departure) {
+    RUNTIME.counters.deopts.add(1);
+    let (record, site) = (activation.record, departure.exit.site);
+    let is_hopeless = RUNTIME.mode() == Mode::Always || {
+        let is_news = observe(activation, departure);
+        let is_stale = record.profile.borrow().has_changed_since(site, activation.version.revision);
+        let mut history = record.history.borrow_mut();
+        let blame = history.blame.entry(site).or_default();
+        if is_news && record.holds(activation.version) {
+            blame.discards += 1;
+        } else if !is_stale {
+            blame.failures = blame.failures.saturating_add(1);
+        }
+        blame.discards >= DISCARDS_PER_SITE || blame.failures > TOLERATED_FAILURES
+    };
+    if is_hopeless {
+        record.profile.borrow_mut().amend(site, |site| site.generic = true);
+    }
+}
+
+fn discard(activation: &Activation<'_>, reason: Reason) {
+    let (record, version) = (activation.record, activation.version);
+    if !record.holds(version) {
+        return;
+    }
+    record.discard(version.entry);
+    if reason != Reason::Finalizer {
+        // What follows the site has probably changed too.
+        record.cool();
+    }
+    record.history.borrow_mut().discards += 1;
+    if record.history.borrow().discards >= DISCARD_LIMIT {
+        record.refuse(&Failure::Refused(format!("it was recompiled {DISCARD_LIMIT} times")));
+    }
+}
+
+fn note_early_exit(activation: &Activation<'_>) {
+    let (record, version) = (activation.record, activation.version);
+    version.early_exits.add(1);
+    let (early, all) = (version.early_exits.get(), version.entries.get());
+    if version.entry == Entry::Call && early >= EARLY_EXIT_LIMIT && 10 * early >= 9 * all {
+        record.shuns_calls.set(true);
+        record.discard(Entry::Call);
+    }
+}
+
+/// Has the rest of the frame traced, if there is a profile to fill or a loop to come back to.
+fn watch(activation: &Activation<'_>) {
+    let &Activation { thread, frame, record, .. } = activation;
+    if let Some(analysis) = record.analysis()
+        && (analysis.has_loops || !record.is_warm())
+        && record.is_switched_on()
+        && record.admits(frame)
+        && window::attend(thread, record)
+    {
+        thread.trace_instructions();
+    }
+}

@@ -1,0 +1,70 @@
+//! Tells people what has been done with a code object.
+
+use std::collections::BTreeMap;
+
+use pelamis_optimizer::{Entry, Reason};
+
+use crate::record::Record;
+
+/// The text that follows the code's name.
+pub(crate) fn history(record: Option<&Record>) -> String {
+    let Some(record) = record else { return "is interpreted: it has not been hot".into() };
+    let line = |offset| match record.code.line(offset) {
+        Some(line) => format!("line {line}"),
+        None => "the prologue".into(),
+    };
+    let mut lines = vec![state(record)];
+    for version in record.versions() {
+        let entry = match version.entry {
+            Entry::Call => "for calls".into(),
+            Entry::Loop(header) => format!("for the loop at {}", line(header)),
+        };
+        let (size, entries) = (version.code.size(), version.entries.get());
+        lines.push(format!("version {entry}: {size} bytes, entered {}", times(entries)));
+    }
+    let history = record.history.borrow();
+    if history.discards > 0 {
+        lines.push(format!("a version was discarded {}", times(history.discards.into())));
+    }
+    let mut exits = BTreeMap::<_, u64>::new();
+    for (&(site, reason), count) in &history.exits {
+        *exits.entry((record.code.line(site), line(site), cause(reason))).or_default() += count;
+    }
+    for ((_, line, cause), count) in exits {
+        lines.push(format!("left native code {} at {line}: {cause}", times(count)));
+    }
+    lines.join("\n  ")
+}
+
+fn state(record: &Record) -> String {
+    let reason = match record.refusal() {
+        Some(refusal) => refusal,
+        None if !record.versions().is_empty() => return "is compiled".into(),
+        None if record.shuns_calls.get() => "nearly every call left native code early",
+        None if !record.is_hot() => "it has not been hot",
+        None if !record.is_warm() => "it is still being profiled",
+        None => "it is profiled, and waits for a call or a loop that is worth entering",
+    };
+    format!("is interpreted: {reason}")
+}
+
+fn times(count: u64) -> String {
+    if count == 1 { "once".into() } else { format!("{count} times") }
+}
+
+fn cause(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Type => "an operand had another type",
+        Reason::Changed => "a global, a class or a callee had changed",
+        Reason::Missing => "an index, a key, an attribute or a variable was missing",
+        Reason::Overflow => "an int outgrew 64 bits",
+        Reason::Value | Reason::Declined => "a value needed the general rules",
+        Reason::Finalizer => "a release could run Python code",
+        Reason::Unseen => "the path had not run before",
+        Reason::Unsupported => "the instruction is left to the interpreter",
+        Reason::Opaque => "an exception was raised, or a tool looked at the frame",
+        Reason::Poll => "a signal, a thread or the collector took a turn",
+        Reason::Return => "the function returned",
+        Reason::Stress => "stress",
+    }
+}

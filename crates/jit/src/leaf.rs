@@ -1,0 +1,156 @@
+//! The leaf functions, with the C signatures that [`Leaf`] documents.
+
+use std::cell::Cell;
+
+use pelamis_cpython::dict::{Dict, Keys, Set};
+use pelamis_cpython::sequence::{self, List, Str};
+use pelamis_cpython::{Object, Owned, allocate, free};
+use pelamis_graph::Machine;
+use pelamis_optimizer::Leaf;
+
+/// A result as compiled code reads it.
+trait Word {
+    fn word(self) -> i64;
+}
+
+macro_rules! words {
+    ($($type:ty: |$value:pat_param| $word:expr,)+) => {
+        $(impl Word for $type {
+            #[inline]
+            fn word(self) -> i64 {
+                let $value = self;
+                $word
+            }
+        })+
+    };
+}
+
+/// An object or null, in a row that can also fail.
+struct Nullable(Option<Object>);
+
+words! {
+    (): |()| 0,
+    bool: |flag| flag.into(),
+    i64: |word| word,
+    Owned: |object| object.surrender().address(),
+    Nullable: |object| object.0.map_or(0, Object::address),
+}
+
+/// `None` is failure.
+impl<T: Word> Word for Option<T> {
+    #[inline]
+    fn word(self) -> i64 {
+        self.map_or(Machine::FAILURE, T::word)
+    }
+}
+
+macro_rules! leaf {
+    (|$($parameter:ident: $type:ty),+| $body:expr) => {{
+        extern "C" fn leaf($($parameter: $type),+) -> i64 {
+            Word::word($body)
+        }
+        leaf as *const ()
+    }};
+}
+
+/// The very function that CPython calls, so that results agree to the last bit.
+macro_rules! libm {
+    ($name:ident($($parameter:ident),+)) => {{
+        unsafe extern "C" {
+            fn $name($($parameter: f64),+) -> f64;
+        }
+        $name as *const ()
+    }};
+}
+
+pub(crate) fn address(leaf: Leaf) -> i64 {
+    let function = match leaf {
+        Leaf::BoxInt => leaf!(|value: i64| allocate::int(value)),
+        Leaf::BoxFloat => leaf!(|value: f64| allocate::float(value)),
+        Leaf::UnboxInt => leaf!(|int: Object| int.as_int()),
+        Leaf::Free => leaf!(|object: Object| free::quietly(object).then_some(())),
+        Leaf::FreeNumber => leaf!(|number: Object| free::number(number)),
+
+        Leaf::NewTuple => leaf!(|length: usize| allocate::tuple(length)),
+        Leaf::NewList => leaf!(|length: usize| allocate::list(length)),
+        Leaf::NewCell => leaf!(|value: Option<Object>| allocate::cell(value)),
+        Leaf::NewRange => leaf!(|from: i64, to: i64, by: i64| allocate::range(from, to, by)),
+        Leaf::NewSlice => {
+            leaf!(|from: Object, to: Object, by: Object| allocate::slice(from, to, by))
+        }
+        Leaf::NewRangeIterator => {
+            leaf!(|next: i64, to: i64, by: i64| allocate::range_iterator(next, to, by))
+        }
+        Leaf::NewSequenceIterator => {
+            leaf!(|sequence: Object, index: isize| allocate::sequence_iterator(sequence, index))
+        }
+
+        Leaf::GrowList => leaf!(|list: List| list.grow()),
+        Leaf::ListInsert => {
+            leaf!(|list: List, index: isize, item: Object| list.insert(index, item))
+        }
+        Leaf::ListPop => leaf!(|list: List, index: isize| list.pop(index)),
+        Leaf::Slice => {
+            leaf!(|of: Object, from: isize, to: isize, by: isize| sequence::slice(of, from, to, by))
+        }
+        Leaf::AssignSlice => {
+            leaf!(|list: List, from: isize, to: isize, new: List| list.assign_slice(from, to, new))
+        }
+        Leaf::StrItem => leaf!(|string: Str, index: isize| string.item(index)),
+        Leaf::StrEqual => leaf!(|left: Str, right: Str| left.equals(right)),
+
+        Leaf::ProveAbsent => {
+            leaf!(|keys: Keys, name: Object, cache: &Cell<i64>| keys.prove_absent(name, cache))
+        }
+        Leaf::DictLookup => leaf!(|dict: Dict, key: Object| dict.lookup(key).map(Nullable)),
+        Leaf::DictExchange => leaf!(|dict: Dict, key: Object, value: Object| {
+            dict.exchange(key, value).map(|old| Nullable(old.map(Owned::surrender)))
+        }),
+        Leaf::NoteDictStore => leaf!(|dict: Dict, value: Object| dict.note_store(value)),
+        Leaf::SetContains => leaf!(|set: Set, key: Object| set.contains(key)),
+
+        Leaf::IntPower => leaf!(|base: i64, exponent: i64| int_power(base, exponent)),
+        Leaf::FloatRemainder => float_remainder as *const (),
+        Leaf::FloatFloorDivide => float_floor_divide as *const (),
+        Leaf::Acos => libm!(acos(x)),
+        Leaf::Asin => libm!(asin(x)),
+        Leaf::Atan => libm!(atan(x)),
+        Leaf::Atan2 => libm!(atan2(y, x)),
+        Leaf::CopySign => libm!(copysign(x, sign)),
+        Leaf::Cos => libm!(cos(x)),
+        Leaf::Exp => libm!(exp(x)),
+        Leaf::Log => libm!(log(x)),
+        Leaf::Log10 => libm!(log10(x)),
+        Leaf::Log2 => libm!(log2(x)),
+        Leaf::Pow => libm!(pow(base, exponent)),
+        Leaf::Sin => libm!(sin(x)),
+        Leaf::Tan => libm!(tan(x)),
+        Leaf::Tanh => libm!(tanh(x)),
+    };
+    function as i64
+}
+
+fn int_power(base: i64, exponent: i64) -> Option<i64> {
+    base.checked_pow(exponent.try_into().ok()?)
+}
+
+/// The remainder of truncating division is exact. Python's takes the divisor's sign instead.
+extern "C" fn float_remainder(dividend: f64, divisor: f64) -> f64 {
+    match dividend % divisor {
+        0.0 => 0.0_f64.copysign(divisor),
+        remainder if (remainder < 0.0) != (divisor < 0.0) => remainder + divisor,
+        remainder => remainder,
+    }
+}
+
+extern "C" fn float_floor_divide(dividend: f64, divisor: f64) -> f64 {
+    let remainder = dividend % divisor;
+    let was_rounded_up = remainder != 0.0 && (remainder < 0.0) != (divisor < 0.0);
+    let quotient = (dividend - remainder) / divisor - f64::from(was_rounded_up);
+    if quotient == 0.0 {
+        return 0.0_f64.copysign(dividend / divisor);
+    }
+    // The quotient is a whole number but for rounding error.
+    let floor = quotient.floor();
+    if quotient - floor > 0.5 { floor + 1.0 } else { floor }
+}

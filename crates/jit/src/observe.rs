@@ -1,0 +1,181 @@
+//! Describes the operands of one instruction in the optimizer's terms. Runs no Python code.
+
+use pelamis_cpython::attribute::{self, Access, Location, Owner};
+use pelamis_cpython::classify::{self, Kind};
+use pelamis_cpython::dict::{self, Dict};
+use pelamis_cpython::{Frame, Object};
+use pelamis_graph::Memory;
+use pelamis_mir::Action;
+use pelamis_optimizer::{
+    self as optimizer, ArrayType, Attribute, Callee, DictEntry, Identity, Intrinsic, Place,
+    Receiver, Site, Types, Variable,
+};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Step;
+
+/// The address of the class that had each version. It is only ever compared.
+pub(crate) type Versions = FxHashMap<u32, i64>;
+
+/// A class that keeps changing would otherwise fill [`Versions`] without end.
+const VERSION_LIMIT: usize = 256;
+
+/// Adds to a site what a stopped frame is about to do there.
+pub(crate) fn step(site: &mut Site, versions: &mut Versions, step: &Step, frame: Frame) {
+    let operand = |index: usize| frame.operand(*step.operands.get(index)? as usize);
+    site.operands.resize(step.operands.len(), Types::empty());
+    for (index, seen) in site.operands.iter_mut().enumerate() {
+        let (types, array) = operand(index).map_or((Types::NULL, None), describe);
+        *seen |= types;
+        site.array = array.or(site.array);
+    }
+    if site.generic {
+        return;
+    }
+    let name = |index| frame.code().name(index);
+    let mut access =
+        |owner, index, access| note_attribute(site, versions, operand(owner)?, name(index), access);
+    let is_top_level = frame.namespace() == Some(frame.globals());
+    let described = match step.action {
+        Some(Action::LoadAttribute(index)) => access(0, index, Access::Load),
+        Some(Action::LoadMethod(index)) => access(0, index, Access::LoadMethod),
+        Some(Action::StoreAttribute(index)) => access(1, index, Access::Store),
+        Some(Action::LoadName(_) | Action::StoreName(_)) if !is_top_level => None,
+        Some(Action::LoadGlobal(index) | Action::LoadName(index)) => {
+            note_load(site, frame, name(index))
+        }
+        Some(Action::StoreGlobal(index) | Action::StoreName(index)) => {
+            note_store(site, frame, name(index))
+        }
+        Some(Action::Call { keywords: None }) => note_callee(site, operand(0), operand(1)),
+        Some(Action::Call { .. }) => None,
+        _ => Some(()),
+    };
+    site.generic = described.is_none();
+}
+
+/// An object's type, and what kind of array it is if it is one.
+pub(crate) fn describe(object: Object) -> (Types, Option<ArrayType>) {
+    let types = match classify::kind(object) {
+        Kind::Int(i64::MIN) | Kind::Other => Types::OTHER,
+        Kind::Int(..0) => Types::INT | Types::NEGATIVE,
+        Kind::Int(_) => Types::INT,
+        Kind::Float => Types::FLOAT,
+        Kind::Bool => Types::BOOL,
+        Kind::None => Types::NONE,
+        Kind::Str => Types::STR,
+        Kind::Bytes => Types::BYTES,
+        Kind::ByteArray => Types::BYTEARRAY,
+        Kind::List => Types::LIST,
+        Kind::Tuple => Types::TUPLE,
+        Kind::Dict => Types::DICT,
+        Kind::Set => Types::SET,
+        Kind::RangeIterator => Types::RANGE_ITERATOR,
+        Kind::ListIterator => Types::LIST_ITERATOR,
+        Kind::TupleIterator => Types::TUPLE_ITERATOR,
+        Kind::Array { type_code, descriptor } => {
+            let Some(element) = element(type_code) else { return (Types::OTHER, None) };
+            let class = object.class().address();
+            return (Types::ARRAY, Some(ArrayType { class, descriptor, element }));
+        }
+    };
+    (types, None)
+}
+
+fn element(type_code: u8) -> Option<Memory> {
+    Some(match type_code {
+        b'b' => Memory::I8,
+        b'B' => Memory::U8,
+        b'h' => Memory::I16,
+        b'H' => Memory::U16,
+        b'i' => Memory::I32,
+        b'I' => Memory::U32,
+        b'l' | b'q' => Memory::I64,
+        b'f' => Memory::F32,
+        b'd' => Memory::F64,
+        _ => return None,
+    })
+}
+
+fn entry(dict::Entry { shape, offset }: dict::Entry) -> DictEntry {
+    DictEntry { shape, offset }
+}
+
+// Each of the functions below gives `None` if the site cannot describe what it sees.
+
+fn note_load(site: &mut Site, frame: Frame, name: Object) -> Option<()> {
+    site.variable = Some(match Dict::new(frame.globals())?.locate(name)? {
+        Some(found) => Variable::Global(entry(found)),
+        None => Variable::Builtin(entry(Dict::new(frame.builtins())?.locate(name)??)),
+    });
+    Some(())
+}
+
+fn note_store(site: &mut Site, frame: Frame, name: Object) -> Option<()> {
+    if let Some(found) = Dict::new(frame.globals())?.locate(name)? {
+        site.variable = Some(Variable::Global(entry(found)));
+    }
+    Some(())
+}
+
+fn note_attribute(
+    site: &mut Site,
+    versions: &mut Versions,
+    owner: Object,
+    name: Object,
+    access: Access,
+) -> Option<()> {
+    let (owner, location) = attribute::find(owner, name, access)?;
+    let place = match location {
+        Location::Unassigned => return Some(()),
+        Location::Value(index) => Place::Value(index),
+        Location::Slot(offset) => Place::Slot(offset),
+        Location::Entry(found) => Place::Entry(entry(found)),
+        Location::Class { value, is_method, is_shadowable } => {
+            Place::Class { value: value.address(), method: is_method, shadowable: is_shadowable }
+        }
+    };
+    let receiver = match owner {
+        Owner::Instance(_, version) => Receiver::Instance(version),
+        Owner::Class(_, version) => Receiver::Class(version),
+        Owner::Module => Receiver::Module,
+    };
+    if let Some(known) = site.attributes.iter().find(|known| known.receiver == receiver) {
+        return (known.place == place).then_some(());
+    }
+    if let Owner::Instance(class, version) | Owner::Class(class, version) = owner {
+        // A class never gets an old version back.
+        site.attributes.retain(|known| match known.receiver {
+            Receiver::Instance(old) | Receiver::Class(old) => {
+                old == version || versions.get(&old) != Some(&class.address())
+            }
+            Receiver::Module => true,
+        });
+        if versions.len() >= VERSION_LIMIT {
+            versions.clear();
+        }
+        versions.insert(version, class.address());
+    }
+    (site.attributes.len() < Site::RECEIVERS)
+        .then(|| site.attributes.push(Attribute { receiver, place }))
+}
+
+fn note_callee(site: &mut Site, method: Option<Object>, callable: Option<Object>) -> Option<()> {
+    let builtin = classify::builtin(method.or(callable)?)?;
+    let owner = match builtin.owner.to_bytes() {
+        b"builtins" => optimizer::Owner::Builtins,
+        b"math" => optimizer::Owner::Math,
+        b"list" => optimizer::Owner::List,
+        b"dict" => optimizer::Owner::Dict,
+        _ => return None,
+    };
+    let identity = match (builtin.identity, method) {
+        (classify::Identity::Type(address), None) => Identity::Type(address),
+        (classify::Identity::Definition(address), None) => Identity::Definition(address),
+        (classify::Identity::Descriptor(address), Some(_)) => Identity::Descriptor(address),
+        _ => return None,
+    };
+    let callee =
+        Callee { intrinsic: Intrinsic::find(owner, builtin.name.to_str().ok()?)?, identity };
+    (*site.callee.get_or_insert(callee) == callee).then_some(())
+}

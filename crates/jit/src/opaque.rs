@@ -1,0 +1,148 @@
+//! The opaque function of each action, with the C signature that [`Opaque`] documents.
+
+use std::ffi::c_int;
+
+use pelamis_cpython::operations::{self, Operands, Outcome};
+use pelamis_cpython::operations::{build, call, iterate, member, operator, variable};
+use pelamis_cpython::{Code, Object};
+use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
+use pelamis_optimizer::Opaque;
+
+use crate::activation::Activation;
+use crate::entry;
+
+/// Wraps an operation. The second form passes it one more argument, of the given type.
+macro_rules! opaque {
+    ($operation:path) => {
+        opaque!(@ 0, |_, operands, _: i64| $operation(operands))
+    };
+    ($operation:path, $argument:expr => $type:ty) => {
+        opaque!(@ $argument, |_, operands, argument: $type| $operation(operands, argument))
+    };
+    (@ $argument:expr, |$activation:pat_param, $operands:ident, $last:tt: $type:ty| $body:expr) => {{
+        extern "C" fn opaque(
+            activation: &Activation<'_>,
+            stack: *mut Option<Object>,
+            count: usize,
+            $last: $type,
+        ) -> i64 {
+            // SAFETY: compiled code calls this for the action that it was chosen for.
+            let $operands = unsafe { Operands::new(activation.thread, activation.frame, stack, count) };
+            let $activation = activation;
+            activation.status($body)
+        }
+        Opaque { address: opaque as *const () as i64, argument: $argument }
+    }};
+}
+
+pub(crate) fn function(action: Action, code: Code) -> Option<Opaque> {
+    let name = |index| code.name(index).address();
+    Some(match action {
+        Action::Discard => opaque!(operations::discard),
+
+        Action::LoadGlobal(it) => opaque!(variable::load_global, name(it) => Object),
+        Action::StoreGlobal(it) => opaque!(variable::store_global, name(it) => Object),
+        Action::DeleteGlobal(it) => opaque!(variable::delete_global, name(it) => Object),
+        Action::LoadName(it) => opaque!(variable::load_name, name(it) => Object),
+        Action::StoreName(it) => opaque!(variable::store_name, name(it) => Object),
+        Action::DeleteName(it) => opaque!(variable::delete_name, name(it) => Object),
+        Action::LoadAssertionError => opaque!(variable::load_assertion_error),
+        Action::LoadClassBuilder => opaque!(variable::load_class_builder),
+
+        Action::LoadAttribute(it) => opaque!(member::load_attribute, name(it) => Object),
+        Action::StoreAttribute(it) => opaque!(member::store_attribute, name(it) => Object),
+        Action::DeleteAttribute(it) => opaque!(member::delete_attribute, name(it) => Object),
+        Action::LoadMethod(it) => opaque!(member::load_method, name(it) => Object),
+        Action::LoadItem => opaque!(member::load_item),
+        Action::StoreItem => opaque!(member::store_item),
+        Action::DeleteItem => opaque!(member::delete_item),
+        Action::EnterContext => opaque!(member::enter_context),
+
+        Action::Unary(UnaryOp::Positive) => opaque!(operator::positive),
+        Action::Unary(UnaryOp::Negative) => opaque!(operator::negative),
+        Action::Unary(UnaryOp::Invert) => opaque!(operator::invert),
+        Action::Unary(UnaryOp::Not) => opaque!(operator::not),
+        Action::Binary(op) => binary(op),
+        Action::InPlace(op) => in_place(op),
+        Action::Compare(test) => opaque!(operator::compare, test as i64 => c_int),
+        Action::Contains { negated } => opaque!(operator::contains, negated.into() => bool),
+        Action::Truth => opaque!(operator::truth),
+
+        Action::GetIterator => opaque!(iterate::get_iterator),
+        Action::Next => opaque!(iterate::next),
+        // The optimizer adds the number of results to this argument.
+        Action::Unpack => opaque!(iterate::unpack, 0 => usize),
+
+        Action::Call { keywords: None } => {
+            opaque!(@ 0, |caller, operands, _: i64| call_by_position(caller, operands))
+        }
+        Action::Call { keywords: Some(it) } => {
+            opaque!(call::call, code.constant(it).address() => Option<Object>)
+        }
+        Action::CallUnpacked => opaque!(call::call_unpacked),
+        Action::DictMerge => opaque!(call::merge_keywords),
+        Action::MakeFunction(present) => opaque!(build::function, present.into() => u8),
+
+        Action::BuildSet => opaque!(build::set),
+        Action::BuildDict => opaque!(build::dict),
+        Action::BuildKeyedDict => opaque!(build::keyed_dict),
+        Action::BuildString => opaque!(build::string),
+        Action::BuildSlice => opaque!(build::slice),
+        Action::Format(Conversion::None) => opaque!(build::format),
+        Action::Format(Conversion::Str) => opaque!(build::format_str),
+        Action::Format(Conversion::Repr) => opaque!(build::format_repr),
+        Action::Format(Conversion::Ascii) => opaque!(build::format_ascii),
+        Action::ListAppend => opaque!(build::list_append),
+        Action::ListExtend => opaque!(build::list_extend),
+        Action::ListToTuple => opaque!(build::list_to_tuple),
+        Action::SetAdd => opaque!(build::set_add),
+        Action::SetUpdate => opaque!(build::set_update),
+        Action::DictAdd => opaque!(build::dict_add),
+        Action::DictUpdate => opaque!(build::dict_update),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn call_by_position(caller: &Activation<'_>, operands: Operands) -> Outcome {
+    match operands.push_frame() {
+        Some(frame) => operands.finish(entry::call_from_native(caller, frame)),
+        None => call::call(operands, None),
+    }
+}
+
+fn binary(op: BinaryOp) -> Opaque {
+    match op {
+        BinaryOp::Add => opaque!(operator::add),
+        BinaryOp::Subtract => opaque!(operator::subtract),
+        BinaryOp::Multiply => opaque!(operator::multiply),
+        BinaryOp::TrueDivide => opaque!(operator::true_divide),
+        BinaryOp::FloorDivide => opaque!(operator::floor_divide),
+        BinaryOp::Remainder => opaque!(operator::remainder),
+        BinaryOp::Power => opaque!(operator::power),
+        BinaryOp::MatrixMultiply => opaque!(operator::matrix_multiply),
+        BinaryOp::ShiftLeft => opaque!(operator::shift_left),
+        BinaryOp::ShiftRight => opaque!(operator::shift_right),
+        BinaryOp::And => opaque!(operator::and),
+        BinaryOp::Or => opaque!(operator::or),
+        BinaryOp::Xor => opaque!(operator::xor),
+    }
+}
+
+fn in_place(op: BinaryOp) -> Opaque {
+    match op {
+        BinaryOp::Add => opaque!(operator::add_in_place),
+        BinaryOp::Subtract => opaque!(operator::subtract_in_place),
+        BinaryOp::Multiply => opaque!(operator::multiply_in_place),
+        BinaryOp::TrueDivide => opaque!(operator::true_divide_in_place),
+        BinaryOp::FloorDivide => opaque!(operator::floor_divide_in_place),
+        BinaryOp::Remainder => opaque!(operator::remainder_in_place),
+        BinaryOp::Power => opaque!(operator::power_in_place),
+        BinaryOp::MatrixMultiply => opaque!(operator::matrix_multiply_in_place),
+        BinaryOp::ShiftLeft => opaque!(operator::shift_left_in_place),
+        BinaryOp::ShiftRight => opaque!(operator::shift_right_in_place),
+        BinaryOp::And => opaque!(operator::and_in_place),
+        BinaryOp::Or => opaque!(operator::or_in_place),
+        BinaryOp::Xor => opaque!(operator::xor_in_place),
+    }
+}

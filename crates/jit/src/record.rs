@@ -1,0 +1,183 @@
+//! What is known about one code object: how hot it is, its profile and its native versions.
+//!
+//! A record dies with its code object, so it is good for as long as a frame runs that code. It
+//! holds no reference to any Python object.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use pelamis_cpython::{Code, CodeSlot, Frame};
+use pelamis_optimizer::Entry;
+
+use crate::analysis::Analysis;
+use crate::compile::{self, Failure, Version};
+use crate::exits::History;
+use crate::profile::Profile;
+use crate::runtime::{Mode, RUNTIME};
+use crate::window::Pace;
+
+static RECORDS: CodeSlot<Record> = CodeSlot::unclaimed();
+
+pub(crate) struct Record {
+    pub(crate) code: Code,
+    call_version: Cell<Option<Rc<Version>>>,
+    loop_versions: RefCell<Vec<Rc<Version>>>,
+    /// The evidence so far that the code is worth compiling.
+    pub(crate) heat: Cell<u32>,
+    is_hot: Cell<bool>,
+    is_selected: Cell<bool>,
+    /// How much more the code must be traced before it is compiled, in the units of [`Pace`].
+    warmup: Cell<u32>,
+    /// Calls nearly always left native code, so they no longer start there.
+    pub(crate) shuns_calls: Cell<bool>,
+    /// Why the code stays in the interpreter.
+    refusal: OnceCell<String>,
+    analysis: OnceCell<Result<Analysis, Failure>>,
+    pub(crate) profile: RefCell<Profile>,
+    pub(crate) history: RefCell<History>,
+}
+
+impl Record {
+    #[inline]
+    pub(crate) fn of<'a>(code: Code) -> Option<&'a Self> {
+        RECORDS.get(code)
+    }
+
+    /// The code's record, made now if need be.
+    #[inline]
+    pub(crate) fn attach<'a>(code: Code) -> Option<&'a Self> {
+        Self::of(code).or_else(|| Self::make(code))
+    }
+
+    #[cold]
+    fn make<'a>(code: Code) -> Option<&'a Self> {
+        let record = Self {
+            code,
+            call_version: Cell::new(None),
+            loop_versions: RefCell::default(),
+            heat: Cell::new(0),
+            is_hot: Cell::new(false),
+            is_selected: Cell::new(false),
+            warmup: Cell::new(Pace::current().first_warmup),
+            shuns_calls: Cell::new(false),
+            refusal: OnceCell::new(),
+            analysis: OnceCell::new(),
+            profile: RefCell::default(),
+            history: RefCell::default(),
+        };
+        RECORDS.fill(code, record)
+    }
+
+    /// Whether the code may run natively at present.
+    #[inline]
+    pub(crate) fn is_switched_on(&self) -> bool {
+        RUNTIME.is_enabled() || (self.is_selected.get() && RUNTIME.has_selection.get())
+    }
+
+    /// Whether native code can run this frame of the code.
+    #[inline]
+    pub(crate) fn admits(&self, frame: Frame) -> bool {
+        // Once a function's locals have a dict, a debugger can write to them.
+        frame.has_plain_scopes() && (frame.namespace().is_none() || !self.code.is_function())
+    }
+
+    pub(crate) fn select(&self) {
+        if !self.is_selected.replace(true) {
+            self.warmup.update(|warmup| warmup.min(Pace::current().selected_warmup));
+            self.mark_hot();
+        }
+    }
+
+    pub(crate) fn is_hot(&self) -> bool {
+        self.is_hot.get() || RUNTIME.mode().is_test()
+    }
+
+    pub(crate) fn mark_hot(&self) {
+        self.is_hot.set(true);
+    }
+
+    pub(crate) fn is_warm(&self) -> bool {
+        self.warmup.get() == 0 || RUNTIME.mode() == Mode::Always
+    }
+
+    pub(crate) fn warm_by(&self, amount: u32) {
+        self.warmup.update(|warmup| warmup.saturating_sub(amount));
+    }
+
+    /// Asks for more feedback before the next version is made.
+    pub(crate) fn cool(&self) {
+        self.warmup.update(|warmup| warmup.max(Pace::current().later_warmup));
+    }
+
+    #[inline]
+    pub(crate) fn refusal(&self) -> Option<&str> {
+        self.refusal.get().map(String::as_str)
+    }
+
+    /// Leaves the code to the interpreter for good.
+    pub(crate) fn refuse(&self, failure: &Failure) {
+        if self.refusal.set(failure.to_string()).is_ok() {
+            compile::report(self.code, failure);
+            self.call_version.take();
+            self.loop_versions.take();
+        }
+    }
+
+    /// The code's MIR, unless it cannot be compiled. Hot code is then refused.
+    pub(crate) fn analysis(&self) -> Option<&Analysis> {
+        match self.analysis.get_or_init(|| compile::contain(|| Analysis::new(self.code))) {
+            Ok(analysis) => self.refusal().is_none().then_some(analysis),
+            Err(failure) => {
+                if self.is_hot() && self.refusal().is_none() {
+                    self.refuse(failure);
+                }
+                None
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn call_version(&self) -> Option<Rc<Version>> {
+        let version = self.call_version.take()?;
+        std::mem::forget(self.call_version.replace(Some(Rc::clone(&version))));
+        Some(version)
+    }
+
+    pub(crate) fn versions(&self) -> Vec<Rc<Version>> {
+        self.call_version().into_iter().chain(self.loop_versions.borrow().clone()).collect()
+    }
+
+    pub(crate) fn version(&self, entry: Entry) -> Option<Rc<Version>> {
+        match entry {
+            Entry::Call => self.call_version(),
+            Entry::Loop(_) => {
+                self.loop_versions.borrow().iter().find(|version| version.entry == entry).cloned()
+            }
+        }
+    }
+
+    /// The version for an entry, compiled now if need be.
+    pub(crate) fn compiled(&self, entry: Entry) -> Option<Rc<Version>> {
+        self.version(entry).or_else(|| {
+            let version = Rc::new(compile::version(self, entry)?);
+            match entry {
+                Entry::Call => self.call_version.set(Some(Rc::clone(&version))),
+                Entry::Loop(_) => self.loop_versions.borrow_mut().push(Rc::clone(&version)),
+            }
+            Some(version)
+        })
+    }
+
+    /// Whether a version would still be entered.
+    pub(crate) fn holds(&self, version: &Version) -> bool {
+        self.version(version.entry).is_some_and(|held| std::ptr::eq(&*held, version))
+    }
+
+    /// Stops entering a version. Its memory goes with its last activation.
+    pub(crate) fn discard(&self, entry: Entry) {
+        match entry {
+            Entry::Call => self.call_version.set(None),
+            Entry::Loop(_) => self.loop_versions.borrow_mut().retain(|it| it.entry != entry),
+        }
+    }
+}

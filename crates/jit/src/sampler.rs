@@ -1,0 +1,101 @@
+//! The thread that finds out, about a thousand times a second, what the interpreter is running.
+//!
+//! It leaves native code alone, and only counts the time spent there.
+
+use std::cell::Cell;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use pelamis_cpython::GilBound;
+use pelamis_cpython::sampling::{self, Activity};
+
+use crate::hotness;
+
+pub(crate) const PERIOD: Duration = Duration::from_millis(1);
+/// The period doubles up to this while nobody holds the GIL.
+const IDLE_PERIOD: Duration = Duration::from_millis(64);
+/// Visiting a thread other than the main one takes the GIL from it, so one tick in this many does.
+const TICKS_PER_THREAD_VISIT: u32 = 4;
+
+/// The ticks at which the GIL was held.
+pub(crate) static BUSY_TICKS: AtomicU64 = AtomicU64::new(0);
+/// Those of them at which its holder was in native code.
+pub(crate) static NATIVE_TICKS: AtomicU64 = AtomicU64::new(0);
+
+static SAMPLER: GilBound<Cell<Option<Sampler>>> = GilBound::new(Cell::new(None));
+
+pub(crate) struct Sampler {
+    thread: JoinHandle<()>,
+    is_dismissed: Arc<AtomicBool>,
+}
+
+impl Sampler {
+    /// Waits for a dismissed sampler to end. The GIL must not be held.
+    pub(crate) fn wait(self) {
+        self.thread.thread().unpark();
+        // A panic there has been reported already.
+        drop(self.thread.join());
+    }
+}
+
+/// Starts the sampler, unless it is running.
+pub(crate) fn start() -> io::Result<()> {
+    SAMPLER.set(Some(SAMPLER.take().map_or_else(spawn, Ok)?));
+    Ok(())
+}
+
+/// Tells the sampler to end.
+pub(crate) fn dismiss() -> Option<Sampler> {
+    SAMPLER.take().inspect(|sampler| sampler.is_dismissed.store(true, Relaxed))
+}
+
+/// Replaces the thread that a child process did not inherit.
+pub(crate) fn restart_after_fork() -> io::Result<()> {
+    let Some(parents) = SAMPLER.take() else { return Ok(()) };
+    std::mem::forget(parents);
+    sampling::forget_pending_visit();
+    start()
+}
+
+fn spawn() -> io::Result<Sampler> {
+    let is_dismissed = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&is_dismissed);
+    let builder = thread::Builder::new().name("pelamis-sampler".into());
+    let thread = sampling::with_signals_blocked(|| builder.spawn(move || run(&flag)))?;
+    Ok(Sampler { thread, is_dismissed })
+}
+
+fn run(is_dismissed: &AtomicBool) {
+    let mut period = PERIOD;
+    let mut thread_ticks = 0;
+    loop {
+        thread::park_timeout(period);
+        if is_dismissed.load(Relaxed) || sampling::is_finalizing() {
+            return;
+        }
+        match sampling::activity() {
+            Activity::Idle => {
+                period = IDLE_PERIOD.min(2 * period);
+                continue;
+            }
+            Activity::Native => {
+                NATIVE_TICKS.fetch_add(1, Relaxed);
+            }
+            Activity::MainThread => sampling::visit_main_thread(|it| hotness::note_sample(it, 1)),
+            Activity::OtherThread(id) => {
+                thread_ticks = (thread_ticks + 1) % TICKS_PER_THREAD_VISIT;
+                if thread_ticks == 0 {
+                    sampling::visit_thread(id, |it| {
+                        hotness::note_sample(it, TICKS_PER_THREAD_VISIT)
+                    });
+                }
+            }
+        }
+        BUSY_TICKS.fetch_add(1, Relaxed);
+        period = PERIOD;
+    }
+}

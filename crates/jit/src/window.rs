@@ -1,0 +1,151 @@
+//! The tracing window: a short stretch in which the interpreter reports every instruction.
+//!
+//! It profiles whatever runs, warms it up, and moves a frame of hot, warm code into native code at
+//! the next loop header. In the counting modes it never closes.
+
+use std::cell::Cell;
+
+use pelamis_cpython::trace::Event;
+use pelamis_cpython::{Frame, GilBound, Thread};
+use pelamis_optimizer::Entry;
+
+use crate::analysis::Analysis;
+use crate::entry;
+use crate::record::Record;
+use crate::runtime::{Mode, RUNTIME};
+
+/// How many events a window lasts.
+const LENGTH: u32 = 20_000;
+/// How many it lasts if it only waits for a loop header.
+const TRAP_LENGTH: u32 = 2_000;
+/// Traced comparisons take a level of recursion that specialized ones do not.
+const RECURSION_MARGIN: i32 = 50;
+
+static EVENTS_LEFT: GilBound<Cell<u32>> = GilBound::new(Cell::new(0));
+
+/// How long code is traced before it is compiled, and what each thing it does counts for.
+pub(crate) struct Pace {
+    pub(crate) first_warmup: u32,
+    pub(crate) selected_warmup: u32,
+    /// After a version is discarded.
+    pub(crate) later_warmup: u32,
+    instruction: u32,
+    call_or_iteration: u32,
+    /// Bounds the windows that code can open if they are spent on its callees.
+    window: u32,
+}
+
+impl Pace {
+    pub(crate) fn current() -> &'static Self {
+        const COUNTED: Pace = Pace {
+            first_warmup: 100,
+            selected_warmup: 100,
+            later_warmup: 5,
+            instruction: 0,
+            call_or_iteration: 1,
+            window: 0,
+        };
+        const SAMPLED: Pace = Pace {
+            first_warmup: LENGTH,
+            selected_warmup: 5_000,
+            later_warmup: 5_000,
+            instruction: 1,
+            call_or_iteration: 25,
+            window: 2_500,
+        };
+        if RUNTIME.mode().counts() { &COUNTED } else { &SAMPLED }
+    }
+}
+
+/// Opens a window on a thread, and says whether it has one.
+pub(crate) fn open(thread: Thread) -> bool {
+    open_for(thread, LENGTH)
+}
+
+/// Opens a window for hot code: to profile it or, if it is warm, to catch its next loop header.
+pub(crate) fn attend(thread: Thread, record: &Record) -> bool {
+    if thread.is_traced() {
+        return true;
+    }
+    let is_open = open_for(thread, if record.is_warm() { TRAP_LENGTH } else { LENGTH });
+    if is_open {
+        record.warm_by(Pace::current().window);
+    }
+    is_open
+}
+
+fn open_for(thread: Thread, events: u32) -> bool {
+    EVENTS_LEFT.set(events);
+    RUNTIME.mode() != Mode::Always
+        && thread.remaining_depth() > RECURSION_MARGIN
+        && thread.start_tracing(listen)
+}
+
+/// Closes a window that has done its work.
+pub(crate) fn close(thread: Thread) {
+    if !RUNTIME.is_counting() {
+        thread.stop_tracing();
+    }
+}
+
+/// Uses up one event of the window, and says whether it is still open.
+pub(crate) fn spend(thread: Thread) -> bool {
+    EVENTS_LEFT.update(|left| left.saturating_sub(1));
+    let has_time = EVENTS_LEFT.get() > 0 || RUNTIME.is_counting();
+    let stays_open = has_time && thread.remaining_depth() > RECURSION_MARGIN;
+    if !stays_open {
+        thread.stop_tracing();
+    }
+    stays_open
+}
+
+fn listen(thread: Thread, frame: Frame, event: Event) {
+    if spend(thread)
+        && let Some(record) = Record::attach(frame.code())
+        && let Some(analysis) = record.analysis()
+        && let Some(offset) = frame.offset()
+    {
+        match event {
+            Event::Instruction => note_instruction(thread, frame, record, analysis, offset),
+            _ if !record.admits(frame) => {}
+            Event::Call if offset == record.code.start_offset() => {
+                frame.trace_instructions();
+                note_call(record, analysis, offset);
+            }
+            Event::Call | Event::Line => frame.trace_instructions(),
+        }
+    }
+}
+
+fn note_call(record: &Record, analysis: &Analysis, start: u32) {
+    record.warm_by(Pace::current().call_or_iteration);
+    // The prologue has run without events.
+    for offset in (0..=start).filter(|&offset| analysis.step(offset).is_some()) {
+        record.profile.borrow_mut().amend(offset, |_| {});
+    }
+}
+
+fn note_instruction(
+    thread: Thread,
+    frame: Frame,
+    record: &Record,
+    analysis: &Analysis,
+    offset: u32,
+) {
+    let pace = Pace::current();
+    record.warm_by(pace.instruction);
+    let Some(step) = analysis.step(offset) else { return };
+    record.profile.borrow_mut().observe(offset, step, frame);
+    if !step.heads_loop {
+        return;
+    }
+    if record.is_hot()
+        && record.is_warm()
+        && entry::can_enter(thread, frame, record)
+        && let Some(version) = record.compiled(Entry::Loop(offset))
+    {
+        close(thread);
+        return entry::enter_loop(thread, frame, record, version);
+    }
+    record.warm_by(pace.call_or_iteration);
+}
