@@ -305,7 +305,7 @@ mirrors! {
         exception_and_dict: Words<5>,
         async_exc: Slot,
         thread_id: Cell<c_ulong>,
-        bookkeeping: Words<18>,
+        bookkeeping: Words<17>,
         datastack_chunk: Cell<Option<Ref<_PyStackChunk>>>,
         datastack_top: Cell<*mut usize>,
         datastack_limit: Cell<*mut usize>,
