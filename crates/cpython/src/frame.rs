@@ -116,7 +116,7 @@ impl Frame {
     }
 
     /// Releases what a finished and unlinked frame holds, or leaves it to its frame object.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn clear(self) {
         if self.0.frame_obj.get().is_some() && self.bequeath() {
             return;

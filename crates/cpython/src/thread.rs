@@ -71,16 +71,18 @@ impl Thread {
         self.interpret(frame, continuation == Continuation::Raise)
     }
 
-    /// Makes `frame` the innermost, one level deeper, while `body` runs. The depth is not checked.
-    #[inline(always)]
-    pub fn with_frame<T>(self, frame: Frame, body: impl FnOnce() -> T) -> T {
-        let cframe = self.cframe();
-        frame.0.previous.set(cframe.current_frame.replace(Some(frame)));
+    /// Makes `frame` the innermost, one level deeper. The depth is not checked.
+    #[inline]
+    pub fn link(self, frame: Frame) {
+        frame.0.previous.set(self.cframe().current_frame.replace(Some(frame)));
         self.descend(1);
-        let result = body();
+    }
+
+    /// Undoes [`Thread::link`].
+    #[inline]
+    pub fn unlink(self, frame: Frame) {
         self.descend(-1);
-        cframe.current_frame.set(frame.0.previous.get());
-        result
+        self.cframe().current_frame.set(frame.0.previous.get());
     }
 
     /// Runs `body` as a stretch of native code, which the sampler leaves alone.

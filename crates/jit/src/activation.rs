@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use pelamis_cpython::operations::Outcome;
-use pelamis_cpython::{Continuation, Frame, Object, Owned, Thread};
+use pelamis_cpython::{Continuation, Frame, Owned, Thread};
 use pelamis_graph::Exit;
 
 use crate::compile::Version;
@@ -19,8 +19,6 @@ pub(crate) struct Activation<'a> {
     pub(crate) version: &'a Version,
     /// Callees are interpreted once the machine stack is below this.
     pub(crate) stack_limit: usize,
-    /// What the frame had on entry. A function's frame gains one when its locals are exposed.
-    namespace: Option<Object>,
     pub(crate) departure: Cell<Option<Departure>>,
 }
 
@@ -41,8 +39,7 @@ impl<'a> Activation<'a> {
         version: &'a Version,
         stack_limit: usize,
     ) -> Self {
-        let (namespace, departure) = (frame.namespace(), Cell::new(None));
-        Self { thread, frame, record, version, stack_limit, namespace, departure }
+        Self { thread, frame, record, version, stack_limit, departure: Cell::new(None) }
     }
 
     /// Runs the code, which gives the function's result or leaves a departure.
@@ -51,18 +48,21 @@ impl<'a> Activation<'a> {
         type Compiled = extern "C" fn(&Activation<'_>, Frame) -> Option<Owned>;
         self.version.entries.add(1);
         // SAFETY: that is the signature which the optimizer gives every function.
-        let compiled =
-            unsafe { std::mem::transmute::<*const u8, Compiled>(self.version.code.entry()) };
+        let compiled = unsafe { std::mem::transmute::<*const u8, Compiled>(self.version.address) };
         compiled(self, self.frame)
     }
 
     /// What an opaque function returns: nonzero to make the code leave.
     #[inline(always)]
     pub(crate) fn status(&self, outcome: Outcome) -> i64 {
-        let is_undisturbed = RUNTIME.is_steady()
-            && !self.thread.reports_events()
-            && self.frame.namespace() == self.namespace;
+        let is_undisturbed =
+            RUNTIME.is_steady() && !self.thread.reports_events() && !self.has_exposed_locals();
         (outcome.is_err() || (!is_undisturbed && self.must_leave())).into()
+    }
+
+    #[inline(always)]
+    fn has_exposed_locals(&self) -> bool {
+        self.frame.namespace().is_some() && self.frame.code().is_function()
     }
 
     #[cold]
@@ -71,7 +71,7 @@ impl<'a> Activation<'a> {
             // A window that a callee opened must end even if nothing more is interpreted.
             window::spend(self.thread);
         }
-        self.frame.namespace() != self.namespace
+        self.has_exposed_locals()
             || self.thread.is_watched()
             || !self.record.is_switched_on()
             || RUNTIME.stress_strikes()

@@ -26,12 +26,16 @@ const STACK_NEEDED: usize = 192 << 10;
 pub(crate) struct Version {
     pub(crate) entry: Entry,
     pub(crate) code: backend::Code,
+    /// Where the code starts.
+    pub(crate) address: *const u8,
     pub(crate) resumes: Vec<Resume>,
     /// The revision of the profile that it was compiled from.
     pub(crate) revision: u32,
     pub(crate) entries: Counter,
     /// Exits that compiling again would not avoid.
     pub(crate) early_exits: Counter,
+    /// Exits by paths that had no feedback.
+    pub(crate) unseen_exits: Counter,
     /// Words that the code refers to by address.
     _caches: Vec<Rc<Cell<i64>>>,
 }
@@ -125,9 +129,12 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             check_allocation: mode.is_test(),
             listing: is_dumped,
         };
+        let native = backend::compile(&optimized.graph, &options)?;
         Ok(Version {
             entry,
-            code: backend::compile(&optimized.graph, &options)?,
+            address: native.entry(),
+            code: native,
+            unseen_exits: Counter::new(),
             resumes: optimized.resumes,
             revision: profile.revision(),
             entries: Counter::new(),

@@ -143,10 +143,17 @@ fn call(
 ) -> Option<Owned> {
     RUNTIME.counters.native_entries.add(1);
     let activation = Activation::new(thread, frame, record, version, stack_limit);
-    match thread.with_frame(frame, || activation.run().ok_or_else(|| carry_on(&activation))) {
-        Ok(result) => Some(result),
-        Err(continuation) => thread.resume(frame, continuation),
-    }
+    thread.link(frame);
+    let Some(result) = activation.run() else { return finish_after_exit(&activation) };
+    thread.unlink(frame);
+    Some(result)
+}
+
+#[cold]
+fn finish_after_exit(activation: &Activation<'_>) -> Option<Owned> {
+    let continuation = carry_on(activation);
+    activation.thread.unlink(activation.frame);
+    activation.thread.resume(activation.frame, continuation)
 }
 
 /// Takes the frame of an instruction event from the interpreter, at a loop header.

@@ -16,7 +16,10 @@ use crate::{dump, window};
 const TOLERATED_FAILURES: u32 = 3;
 /// How often news at one site may cost a version before the site becomes generic.
 const DISCARDS_PER_SITE: u32 = 3;
-/// How often a path without feedback may cost a version before all such paths are compiled.
+/// How often a version may leave by paths without feedback, in the default mode. Each is profiled
+/// meanwhile, so one recompilation takes them all in, and a loop's one way out costs none.
+const TOLERATED_UNSEEN_EXITS: u64 = 12;
+/// How often such paths may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
 /// How many versions of one code object may be discarded before it is left to the interpreter.
 const DISCARD_LIMIT: u32 = 40;
@@ -30,6 +33,8 @@ pub(crate) struct History {
     pub(crate) exits: FxHashMap<(u32, Reason), u64>,
     pub(crate) discards: u32,
     explorations: u32,
+    /// The profile's revision at the latest of them.
+    explored_at: u32,
     blame: FxHashMap<u32, Blame>,
 }
 
@@ -70,7 +75,11 @@ pub(crate) fn review(activation: &Activation<'_>) -> Departure {
         Reason::Finalizer => {
             record.profile.borrow_mut().amend(site, |site| site.finalizes = true);
         }
-        Reason::Unseen => note_unseen(activation, departure),
+        Reason::Unseen => {
+            note_unseen(activation, departure);
+            watch(activation);
+            return departure;
+        }
         Reason::Type
         | Reason::Changed
         | Reason::Missing
@@ -79,7 +88,10 @@ pub(crate) fn review(activation: &Activation<'_>) -> Departure {
         | Reason::Declined => note_failed_guard(activation, departure),
     }
     if record.profile.borrow().has_changed_since(site, version.revision) {
-        discard(activation, reason);
+        // What follows a failed guard has probably changed too.
+        if discard(activation) && reason != Reason::Finalizer {
+            record.cool();
+        }
     } else {
         note_early_exit(activation);
     }
@@ -97,9 +109,19 @@ fn observe(activation: &Activation<'_>, departure: Departure) -> bool {
 }
 
 fn note_unseen(activation: &Activation<'_>, departure: Departure) {
-    let (record, site) = (activation.record, departure.exit.site);
+    let (record, version, site) = (activation.record, activation.version, departure.exit.site);
     if observe(activation, departure) || record.profile.borrow_mut().amend(site, |_| {}) {
-        record.history.borrow_mut().explorations += 1;
+        record.cool();
+    }
+    version.unseen_exits.add(1);
+    let is_due = RUNTIME.mode().is_test() || version.unseen_exits.get() > TOLERATED_UNSEEN_EXITS;
+    if is_due && discard(activation) {
+        let mut history = record.history.borrow_mut();
+        // Versions that are stale for the same paths make one round.
+        if version.revision >= history.explored_at {
+            history.explorations += 1;
+            history.explored_at = record.profile.borrow().revision();
+        }
     }
 }
 
@@ -123,20 +145,18 @@ fn note_failed_guard(activation: &Activation<'_>, departure: Departure) {
     }
 }
 
-fn discard(activation: &Activation<'_>, reason: Reason) {
+/// Says whether the version was still in use.
+fn discard(activation: &Activation<'_>) -> bool {
     let (record, version) = (activation.record, activation.version);
     if !record.holds(version) {
-        return;
+        return false;
     }
     record.discard(version.entry);
-    if reason != Reason::Finalizer {
-        // What follows the site has probably changed too.
-        record.cool();
-    }
     record.history.borrow_mut().discards += 1;
     if record.history.borrow().discards >= DISCARD_LIMIT {
         record.refuse(&Failure::Refused(format!("it was recompiled {DISCARD_LIMIT} times")));
     }
+    true
 }
 
 fn note_early_exit(activation: &Activation<'_>) {
