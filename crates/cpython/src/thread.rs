@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 
 use crate::mirror::{_PyCFrame, PyThreadState, Ref};
+use crate::object::Exception;
 use crate::places::places;
 use crate::{Continuation, Frame, Owned, ffi, sampling};
 
@@ -33,6 +34,14 @@ impl Thread {
     #[inline]
     pub fn is_raising(self) -> bool {
         self.0.curexc_type.get().is_some()
+    }
+
+    /// Runs `body` with any exception set aside, since few of CPython's functions can work past one.
+    pub fn without_exception<T>(self, body: impl FnOnce() -> T) -> T {
+        let exception = Exception::take();
+        let result = body();
+        exception.restore();
+        result
     }
 
     /// Whether the interpreter would report events, to anyone.

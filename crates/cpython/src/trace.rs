@@ -102,9 +102,9 @@ impl Thread {
 
     /// Marks the innermost frame now, so that the rest of its line is not missed.
     pub fn trace_instructions(self) {
-        let exception = Exception::take();
-        drop(allocate::without_collection(|| ffi::PyThreadState_GetFrame(self)));
-        exception.restore();
+        self.without_exception(|| {
+            allocate::without_collection(|| ffi::PyThreadState_GetFrame(self))
+        });
         if let Some(frame) = self.frame() {
             frame.trace_instructions();
         }

@@ -13,7 +13,9 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> i64 {
     let activation = unsafe { &*(snapshot.activation as *const Activation<'_>) };
     let frame = activation.frame;
     let mut boxes = Boxes::default();
-    let mut stack = boxes.all(&snapshot.stack);
+    let (mut stack, releases) = activation
+        .thread
+        .without_exception(|| (boxes.all(&snapshot.stack), boxes.all(&snapshot.releases)));
     let mut surplus = Vec::new();
     let continuation = match activation.version.resumes[snapshot.resume] {
         Resume::At(offset) => {
@@ -30,7 +32,6 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> i64 {
         }
     };
     frame.overwrite_stack(stack);
-    let releases = boxes.all(&snapshot.releases);
     drop(boxes);
     for &address in &snapshot.owned {
         drop(object(address).map(Object::adopt));
