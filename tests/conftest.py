@@ -137,3 +137,12 @@ def unavailable(tmp_path):
     )
     paths = [str(site), *filter(None, [os.environ.get("PYTHONPATH")])]
     return {"PYTHONPATH": os.pathsep.join(paths)}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=10, help="how many random programs to run")
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))

@@ -1,0 +1,70 @@
+"""Everyday operations compile to native code: no opaque call, and no exit once they are warm."""
+
+import pytest
+
+PROGRAM = """
+import math, pelamis
+from array import array
+
+class Point:
+    scale = 2
+    def __init__(self):
+        self.x = 1.5
+
+class Slim:
+    __slots__ = ("x",)
+    __init__ = Point.__init__
+
+LIMIT = 10
+
+def probe(a, n):
+    for i in range(n):
+        result = {statement}
+    return result
+
+argument = {argument}
+for _ in range(300):
+    probe(argument, 3)
+before = pelamis.stats()
+print(probe(argument, 3), argument if isinstance(argument, (list, dict, bytearray, array)) else "")
+after = pelamis.stats()
+assert after["deopts"] == before["deopts"]
+assert after["native_entries"] > before["native_entries"]
+"""
+
+CASES = {
+    "ints": ("2**40", "(a + i) * 3 - a // 7 + a % 7 + (a >> i) + (i << 3 ^ ~a) + i**3 + a / 3"),
+    "floats": ("2.5", "-a * i + a / 2 - a // 0.3 + a % 0.3 + a**i"),
+    "bools": ("True", "(a & (i > 1)) + (not a) + (i if a else 0)"),
+    "mixed comparison": ("1.5", "0 <= i < a or i == a"),
+    "builtins": ("-2.5", "abs(a) + min(a, i) + max(i, 1) + int(a) + float(i) + LIMIT"),
+    "math": ("2.5", "math.sqrt(a) + math.sin(i) * math.pi + math.floor(a) + math.atan2(a, i)"),
+    "list": ("[1, 2, 3]", "a[-1 - i] + len(a); a[i] = i; x, y, z = a"),
+    "list methods": ("[1, 2, 3]", "a.append(i); a.insert(0, a.pop()); a.pop(1)"),
+    "slices": ("[1, 2, 3]", "a[1:]; a[:i] = a[i::-1][1:]"),
+    "tuple": ("(1, 2.5, None)", "a[i]; x, y, z = a; x = (y, [z])"),
+    "str": ("'añb'", "a[i] == 'b' or len(a); x, y, z = a"),
+    "bytes": ("b'abc'", "a[i] + len(a); x, y, z = a"),
+    "bytearray": ("bytearray(3)", "a[i]; a[i] = 200"),
+    "array of doubles": ("array('d', [1, 2, 3])", "a[i]; a[i] = i * 0.5"),
+    "array of shorts": ("array('h', [1, 2, 3])", "a[i]; a[-i] = -i"),
+    "dict": ("{0: 1, 1: 2, 2: 3, 'k': 0}", "a[i] + a.get(9, 1) + ('k' in a); a['k'] = i"),
+    "set": ("{1, 2}", "i in a"),
+    "instance": ("Point()", "a.x * a.scale * Point.scale; a.x = i * 0.5"),
+    "slots": ("Slim()", "a.x; a.x = i"),
+    "for over list": ("[1, 2, 3]", "0\n        for x in a: result += x"),
+    "for over tuple": ("(1, 2, 3)", "0\n        for x in a: result += x"),
+    "for over range": ("-2", "0\n        for x in range(9, i, a): result += x"),
+}
+
+
+@pytest.mark.parametrize(("argument", "statement"), CASES.values(), ids=CASES)
+def test_is_native(python, argument, statement):
+    program = PROGRAM.format(argument=argument, statement=statement)
+    outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "probe"})
+    assert outcome.status == 0, outcome.stderr[-2000:]
+    assert "Return[1]" in outcome.stderr
+    assert "Opaque[" not in outcome.stderr
+
+    plain = python("-c", program.partition("after =")[0])
+    assert outcome.stdout == plain.stdout
