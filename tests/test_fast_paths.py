@@ -64,7 +64,26 @@ def test_is_native(python, argument, statement):
     outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "probe"})
     assert outcome.status == 0, outcome.stderr[-2000:]
     assert "Return[1]" in outcome.stderr
-    assert "Opaque[" not in outcome.stderr
+    assert "Call[Opaque]" not in outcome.stderr
 
     plain = python("-c", program.partition("after =")[0])
     assert outcome.stdout == plain.stdout
+
+
+@pytest.mark.parametrize("statement", ["text += piece", "text = text + piece"])
+@pytest.mark.parametrize("mode", ["--eager", "--always"])
+def test_a_string_grows_in_place(python, statement, mode):
+    program = f"""
+import pelamis
+
+def moves(piece):
+    text, count = "", 0
+    for _ in range(20_000):
+        before = id(text)
+        {statement}
+        count += id(text) != before
+    return count
+
+print(moves("x") < 2_000, pelamis.stats()["compiled"] > 0)
+"""
+    assert python("-m", "pelamis", mode, "-c", program).stdout == "True True\n"

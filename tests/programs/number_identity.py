@@ -60,6 +60,16 @@ def a_literal_and_its_copy(n):
     return first is second
 
 
+def a_literal_copied_before_an_exit(n, odd):
+    first = 0.5
+    second = first
+    for _ in range(n):
+        second += 1.0
+    if odd:
+        return first is second
+    return None
+
+
 def seen_by_two_calls(x, call):
     value = x * 7.0
     return call(value) is call(value)
@@ -84,5 +94,6 @@ show(only_at_an_exit, (1000, 4, False), (1000, 4, True))
 show(boxed_on_one_path, (5, True), (5, False), (0.5, True))
 show(loaded_and_passed_on, ([1000.5], False), ([1000.5], True), ([INF * 0], False))
 show(a_literal_and_its_copy, (2,), (0,))
+show(a_literal_copied_before_an_exit, (2, False), (0, True))
 show(seen_by_two_calls, (1.0, partial(lambda value: value)))
 show(swapped, (1.0, 4), (1.0, 5), (1.0, 0), (INF * 0, 4))

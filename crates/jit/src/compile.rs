@@ -17,7 +17,7 @@ use pelamis_optimizer::{
 
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::{dump, leaf, observe, opaque, restore};
+use crate::{dump, leaf, observe, opaque, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -144,6 +144,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     });
     let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()?;
     let (size, time) = (version.code.size(), start.elapsed());
+    sampler::quicken();
     RUNTIME.counters.compiled.add(1);
     RUNTIME.counters.code_bytes.add(size as u64);
     if let Some(listing) = version.code.listing() {

@@ -23,8 +23,10 @@ const TOLERATED_UNSEEN_EXITS: u64 = 12;
 const EXPLORATIONS: u32 = 4;
 /// How many versions of one code object may be discarded before it is left to the interpreter.
 const DISCARD_LIMIT: u32 = 40;
-/// Calls stop being entered when this many have left early, if that is nine in ten of them.
+/// Calls stop being entered when this many have left early, if that outweighs what they all gained.
 const EARLY_EXIT_LIMIT: u64 = 200;
+/// An exit costs what running this many code units natively saves.
+const EXIT_COST: u64 = 1_500;
 
 /// The exits of all of a code object's versions.
 #[derive(Default)]
@@ -163,7 +165,14 @@ fn note_early_exit(activation: &Activation<'_>) {
     let (record, version) = (activation.record, activation.version);
     version.early_exits.add(1);
     let (early, all) = (version.early_exits.get(), version.entries.get());
-    if version.entry == Entry::Call && early >= EARLY_EXIT_LIMIT && 10 * early >= 9 * all {
+    let has_loops = record.analysis().is_some_and(|analysis| analysis.has_loops);
+    let gain = if has_loops {
+        EXIT_COST * 9 / 10
+    } else {
+        u64::from(record.code.length()).min(EXIT_COST / 2)
+    };
+    if version.entry == Entry::Call && early >= EARLY_EXIT_LIMIT && early * EXIT_COST >= all * gain
+    {
         record.shuns_calls.set(true);
         record.discard(Entry::Call);
     }

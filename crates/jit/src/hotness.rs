@@ -4,18 +4,19 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use pelamis_cpython::{GilBound, Thread, hook, sampling};
+use pelamis_cpython::{Code, GilBound, Thread, hook, sampling};
 
 use crate::record::Record;
 use crate::runtime::RUNTIME;
 use crate::sampler::{BUSY_TICKS, NATIVE_TICKS, PERIOD};
 use crate::{entry, window};
 
-/// The heat of one sample. A call from native code adds one.
-const SAMPLE_HEAT: u32 = 200;
-/// Code is hot after this many samples, and one more for every so many code units.
-const BASE_SAMPLES: u32 = 2;
-const UNITS_PER_SAMPLE: u32 = 400;
+/// The heat of one tick in the interpreter. A call from native code adds one.
+const TICK_HEAT: u32 = 4_000;
+/// A version costs this many ticks, and one more for every so many code units: a few times what
+/// profiling and compiling it will take.
+const BASE_TICKS: u32 = 2;
+const UNITS_PER_TICK: u32 = 60;
 
 /// What the hook adds to a call that it only passes on.
 const PASS_COST: Duration = Duration::from_nanos(15);
@@ -41,7 +42,7 @@ static ACCOUNT: GilBound<Account> = GilBound::new(Account {
     rests_until: Cell::new(0),
 });
 
-/// Credits the innermost frame of a thread with `weight` samples.
+/// Credits the innermost frame of a thread with `weight` ticks.
 pub(crate) fn note_sample(thread: Thread, weight: u32) {
     if !RUNTIME.is_sampling() || thread.is_watched() || sampling::is_native(thread) {
         return;
@@ -49,7 +50,7 @@ pub(crate) fn note_sample(thread: Thread, weight: u32) {
     review_hook();
     let Some(frame) = thread.frame() else { return };
     let Some(record) = Record::attach(frame.code()) else { return };
-    heat(record, weight * SAMPLE_HEAT);
+    heat(record, weight * TICK_HEAT);
     if !record.is_hot() || !record.admits(frame) {
         return;
     }
@@ -59,7 +60,7 @@ pub(crate) fn note_sample(thread: Thread, weight: u32) {
     if !record.shuns_calls.get() {
         route_calls();
     }
-    if analysis.has_loops || !record.is_warm() {
+    if !record.is_warm() || (analysis.has_loops && record.may_enter_a_loop()) {
         window::attend(thread, record);
     }
 }
@@ -82,9 +83,14 @@ pub(crate) fn note_pass() {
 
 fn heat(record: &Record, amount: u32) {
     record.heat.update(|heat| heat.saturating_add(amount));
-    if record.heat.get() >= SAMPLE_HEAT * (BASE_SAMPLES + record.code.length() / UNITS_PER_SAMPLE) {
+    if record.heat.get() >= price(record.code) {
         record.mark_hot();
     }
+}
+
+/// The heat that each version of the code must be paid for with.
+pub(crate) fn price(code: Code) -> u32 {
+    TICK_HEAT * (BASE_TICKS + code.length() / UNITS_PER_TICK)
 }
 
 fn route_calls() {

@@ -12,6 +12,7 @@ use pelamis_optimizer::Entry;
 use crate::analysis::Analysis;
 use crate::compile::{self, Failure, Version};
 use crate::exits::History;
+use crate::hotness;
 use crate::profile::Profile;
 use crate::runtime::{Mode, RUNTIME};
 use crate::window::Pace;
@@ -22,13 +23,13 @@ pub(crate) struct Record {
     pub(crate) code: Code,
     call_version: Cell<Option<Rc<Version>>>,
     loop_versions: RefCell<Vec<Rc<Version>>>,
-    /// The evidence so far that the code is worth compiling.
+    /// The time that the code has been interpreted for, less what its versions have cost.
     pub(crate) heat: Cell<u32>,
     is_hot: Cell<bool>,
     is_selected: Cell<bool>,
     /// How much more the code must be traced before it is compiled, in the units of [`Pace`].
     warmup: Cell<u32>,
-    /// Calls nearly always left native code, so they no longer start there.
+    /// Calls left native code too often, so they no longer start there.
     pub(crate) shuns_calls: Cell<bool>,
     /// Why the code stays in the interpreter.
     refusal: OnceCell<String>,
@@ -156,9 +157,23 @@ impl Record {
         }
     }
 
-    /// The version for an entry, compiled now if need be.
+    /// Whether the code has earned another version. Without the sampler there is no telling.
+    fn can_pay(&self) -> bool {
+        self.heat.get() >= hotness::price(self.code)
+            || self.is_selected.get()
+            || !RUNTIME.is_sampling()
+    }
+
+    /// Whether waiting for a frame to reach a loop header could lead anywhere.
+    pub(crate) fn may_enter_a_loop(&self) -> bool {
+        self.can_pay() || !self.loop_versions.borrow().is_empty()
+    }
+
+    /// The version for an entry, compiled now if need be and if the code has earned it.
     pub(crate) fn compiled(&self, entry: Entry) -> Option<Rc<Version>> {
         self.version(entry).or_else(|| {
+            self.can_pay().then_some(())?;
+            self.heat.update(|heat| heat.saturating_sub(hotness::price(self.code)));
             let version = Rc::new(compile::version(self, entry)?);
             match entry {
                 Entry::Call => self.call_version.set(Some(Rc::clone(&version))),

@@ -1,12 +1,13 @@
-//! The thread that finds out, about a thousand times a second, what the interpreter is running.
+//! The thread that finds out, up to a thousand times a second, what the interpreter is running.
 //!
-//! It leaves native code alone, and only counts the time spent there.
+//! It leaves native code alone, and only counts the time spent there. Time is counted in ticks.
+//! Waking costs a few percent of a tick, so while nothing is being compiled it takes longer strides.
 
 use std::cell::Cell;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -20,7 +21,14 @@ pub(crate) const PERIOD: Duration = Duration::from_millis(1);
 const IDLE_PERIOD: Duration = Duration::from_millis(64);
 /// Visiting a thread other than the main one takes the GIL from it, so one tick in this many does.
 const TICKS_PER_THREAD_VISIT: u32 = 4;
+/// The stride grows by a tick after this many without a compilation, up to the longest.
+const QUIET_TICKS_PER_STEP: u64 = 24;
+const LONGEST_STRIDE: u64 = 8;
 
+/// How many ticks each sample stands for.
+static STRIDE: AtomicU32 = AtomicU32::new(1);
+/// The tick of the latest compilation.
+static LAST_NEWS: AtomicU64 = AtomicU64::new(0);
 /// The ticks at which the GIL was held.
 pub(crate) static BUSY_TICKS: AtomicU64 = AtomicU64::new(0);
 /// Those of them at which its holder was in native code.
@@ -40,6 +48,11 @@ impl Sampler {
         // A panic there has been reported already.
         drop(self.thread.join());
     }
+}
+
+/// Goes back to the shortest stride, since where one function turns hot others tend to.
+pub(crate) fn quicken() {
+    LAST_NEWS.store(BUSY_TICKS.load(Relaxed), Relaxed);
 }
 
 /// Starts the sampler, unless it is running.
@@ -71,31 +84,38 @@ fn spawn() -> io::Result<Sampler> {
 
 fn run(is_dismissed: &AtomicBool) {
     let mut period = PERIOD;
-    let mut thread_ticks = 0;
+    let mut unvisited_ticks = 0;
     loop {
         thread::park_timeout(period);
         if is_dismissed.load(Relaxed) || sampling::is_finalizing() {
             return;
         }
+        let stride = STRIDE.load(Relaxed);
         match sampling::activity() {
             Activity::Idle => {
                 period = IDLE_PERIOD.min(2 * period);
                 continue;
             }
             Activity::Native => {
-                NATIVE_TICKS.fetch_add(1, Relaxed);
+                NATIVE_TICKS.fetch_add(stride.into(), Relaxed);
             }
-            Activity::MainThread => sampling::visit_main_thread(|it| hotness::note_sample(it, 1)),
+            Activity::MainThread => {
+                sampling::visit_main_thread(|it| hotness::note_sample(it, STRIDE.load(Relaxed)));
+            }
             Activity::OtherThread(id) => {
-                thread_ticks = (thread_ticks + 1) % TICKS_PER_THREAD_VISIT;
-                if thread_ticks == 0 {
+                unvisited_ticks += stride;
+                if unvisited_ticks >= TICKS_PER_THREAD_VISIT {
+                    unvisited_ticks = 0;
                     sampling::visit_thread(id, |it| {
-                        hotness::note_sample(it, TICKS_PER_THREAD_VISIT)
+                        hotness::note_sample(it, STRIDE.load(Relaxed).max(TICKS_PER_THREAD_VISIT));
                     });
                 }
             }
         }
-        BUSY_TICKS.fetch_add(1, Relaxed);
-        period = PERIOD;
+        let now = BUSY_TICKS.fetch_add(stride.into(), Relaxed);
+        let quiet_ticks = now.saturating_sub(LAST_NEWS.load(Relaxed));
+        let stride = (1 + quiet_ticks / QUIET_TICKS_PER_STEP).min(LONGEST_STRIDE) as u32;
+        STRIDE.store(stride, Relaxed);
+        period = PERIOD * stride;
     }
 }

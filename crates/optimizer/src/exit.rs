@@ -42,7 +42,7 @@ numbered! {
         Opaque,
         /// A signal, a thread or the collector wants a turn. The resume point heads a loop.
         Poll,
-        /// The function returns, and something else has seen its frame.
+        /// The function returns, and its frame object would show a number that has no box.
         Return,
         /// The stress counter ran out.
         Stress,

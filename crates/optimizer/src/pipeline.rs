@@ -56,9 +56,8 @@ pub struct Request<'a> {
 /// A function for the back end, with the C signature `(activation, frame) -> object`.
 ///
 /// The frame must be the thread's current one. The code takes over the references in its slots.
-/// It ends in an exit, or returns a new reference with the slots owning the locals again; then the
-/// frame has no frame object and its position is stale. Code entered at a loop always exits. The
-/// activation is only passed on, to opaque calls and in snapshots.
+/// It ends in an exit, or returns a new reference with the slots owning the locals again.
+/// Code entered at a loop always exits. The activation is only passed on, to opaque calls and in snapshots.
 pub struct Optimized {
     /// The code.
     pub graph: Graph<Machine>,

@@ -42,7 +42,7 @@ prefix! {
 }
 
 infix! {
-    "+" add = PyNumber_Add,
+    "+" add_any = PyNumber_Add,
     "-" subtract = PyNumber_Subtract,
     "*" multiply = PyNumber_Multiply,
     "/" true_divide = PyNumber_TrueDivide,
@@ -68,11 +68,23 @@ infix! {
     "^=" xor_in_place = PyNumber_InPlaceXor,
 }
 
-/// `left += right`. A string that nothing else refers to grows where it is.
+/// `left + right`
+#[inline]
+pub fn add(operands: Operands) -> Outcome {
+    append_or(operands, add_any)
+}
+
+/// `left += right`
 #[inline]
 pub fn add_in_place(operands: Operands) -> Outcome {
+    append_or(operands, add_any_in_place)
+}
+
+/// Joins two strings. One that nothing else refers to grows where it is.
+#[inline]
+fn append_or(operands: Operands, otherwise: impl FnOnce(Operands) -> Outcome) -> Outcome {
     if !operands.rest(0).iter().all(|operand| operand.is::<PyASCIIObject>()) {
-        return add_any_in_place(operands);
+        return otherwise(operands);
     }
     let [left, right] = operands.take();
     let mut result = Some(left);

@@ -133,10 +133,13 @@ impl FunctionBuilder<'_> {
         }
         let frame = self.graph.parameter(FRAME);
         let frame_object = self.graph.load(frame, word(self.layout.frame_object, alias::FRAME));
-        self.reject(frame_object, Reason::Return);
+        let locals = &self.frame.locals;
+        let boxless = self.graph.effect(Python::AnyBoxless(locals.len() as u32), locals);
+        let would_show = self.graph.select(boxless, frame_object, boxless);
+        self.reject(would_show, Reason::Return);
         let mut inputs = vec![self.operand(0)];
         inputs.extend(&self.frame.locals);
-        self.graph.terminate(Python::Finish(inputs.len() as u32 - 1), &inputs);
+        self.graph.terminate(Python::Finish(inputs.len() as u32 - 1, self.position()), &inputs);
         Path::Ended
     }
 

@@ -152,9 +152,13 @@ impl<'a> FunctionBuilder<'a> {
         Some(slots.map(|slot| self.graph.load(frame, slot)).collect())
     }
 
+    /// What the frame's position is while this step runs.
+    pub(super) fn position(&self) -> i64 {
+        self.host.position(self.request.function.nodes[self.step.node].offset)
+    }
+
     fn call(&mut self, function: Opaque, operands: &[Node], state: Node) {
-        let position = self.host.position(self.request.function.nodes[self.step.node].offset);
-        let header = [position, function.address, function.argument];
+        let header = [self.position(), function.address, function.argument];
         let mut inputs: Values = header.into_iter().map(|word| self.graph.int(word)).collect();
         inputs.extend_from_slice(operands);
         inputs.push(state);

@@ -5,7 +5,7 @@
 //! stores only what changed.
 
 use pelamis_graph::linkage::{CallDescriptor, Effects};
-use pelamis_graph::{AliasSet, Block, Common, Exit, Node, Rep};
+use pelamis_graph::{AliasSet, Block, Common, Exit, Hint, Node, Rep};
 use smallvec::SmallVec;
 
 use super::{Copier, Lowering};
@@ -154,20 +154,40 @@ impl Lowering<'_> {
     }
 
     /// Returns, leaving the locals in the frame for the caller to release in order.
-    pub(super) fn finish(&mut self, copier: &mut Copier<'_>, old: Node) {
+    pub(super) fn finish(&mut self, copier: &mut Copier<'_>, old: Node, position: i64) {
         let (&result, locals) = copier.old.values(old).split_first().expect("there is a result");
         self.give_reference(copier, result, true);
+        let null = copier.new.int(0);
+        let mut uncounted = Vec::new();
         for (index, &local) in locals.iter().enumerate() {
-            let traits = self.ownership.traits(local);
-            let mut object = copier.new.int(0);
+            let (traits, mut object) = (self.ownership.traits(local), copier.value(self, local));
             if traits.intersects(Traits::OWNED | Traits::BORROWED) {
                 self.give_reference(copier, local, true);
-                let (null, value) = (object, copier.value(self, local));
-                let boxless = traits.contains(Traits::MAYBE_UNBOXED);
-                let boxless = if boxless { copier.new.equals(value, UNBOXED) } else { null };
-                object = copier.new.select(boxless, null, value);
+                if traits.contains(Traits::MAYBE_UNBOXED) {
+                    let boxless = copier.new.equals(object, UNBOXED);
+                    object = copier.new.select(boxless, null, object);
+                }
+            } else if !matches!(copier.new.int_value(object), Some(0..=UNBOXED)) {
+                uncounted.push((index, local, std::mem::replace(&mut object, null)));
+            } else {
+                object = null;
             }
             self.fill_slot(copier, index, object);
+        }
+
+        // Only a frame object can tell whether the constants are there.
+        let new = &mut copier.new;
+        let (frame, position) = (new.parameter(FRAME), new.int(position));
+        new.store(frame, word(self.layout.frame_position, alias::FRAME), position);
+        if !uncounted.is_empty() {
+            let is_seen = new.load(frame, word(self.layout.frame_object, alias::FRAME));
+            new.choose(is_seen, Hint::False, |new, is_seen| {
+                for &(index, local, object) in uncounted.iter().filter(|_| is_seen) {
+                    self.adjust_count(new, local, object, 1);
+                    new.store(frame, frame_slot(self.host, index), object);
+                }
+                []
+            });
         }
         let result = copier.value(self, result);
         copier.new.terminate(Common::Return(1), &[result]);

@@ -203,9 +203,13 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
     }
 
     fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> [Option<Edge>; 2] {
-        let Python::Machine(op) = copier.old.op(old) else {
-            self.finish(copier, old);
-            return [None, None];
+        let op = match copier.old.op(old) {
+            Python::Machine(op) => op,
+            Python::Finish(_, position) => {
+                self.finish(copier, old, position);
+                return [None, None];
+            }
+            op => unreachable!("{op} ends no block"),
         };
         let operands = self.operands(copier, old);
         self.at_end[copier.block().index()] = Some((self.held.clone(), self.slots.clone()));

@@ -137,7 +137,7 @@ impl<'a> Analysis<'a> {
 pub(super) fn needing_boxes(graph: &Graph<Python>, node: Node) -> impl Iterator<Item = Node> {
     let values = graph.values(node);
     let (direct, state) = match graph.op(node) {
-        Python::Address | Python::Surrender | Python::SurrenderOver | Python::Finish(_) => {
+        Python::Address | Python::Surrender | Python::SurrenderOver | Python::Finish(..) => {
             (&values[..1], None)
         }
         Python::Opaque(..) => (&values[crate::operators::OPAQUE_HEADER..], graph.frame_state(node)),

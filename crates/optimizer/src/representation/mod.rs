@@ -9,7 +9,7 @@
 //! such an edge the number is boxed first if either name escapes. If neither does, only an exit can
 //! box them, and it makes equal numbers one object; that leaves NaNs, which are boxed on the edge.
 //!
-//! Requires: simplified phis. Removes: Box and SurrenderOver.
+//! Requires: simplified phis. Removes: Box, AnyBoxless and SurrenderOver.
 
 mod kinds;
 
@@ -17,7 +17,7 @@ use std::ops::RangeInclusive;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::copy::{self, Operands, Rewrite};
-use pelamis_graph::{Block, Cfg, Common, Edge, Exit, Graph, Hint, Node, Rep};
+use pelamis_graph::{Block, Cfg, Common, Edge, Exit, Graph, Hint, Machine, Node, Rep};
 use rustc_hash::FxHashMap;
 
 use self::kinds::{Analysis, Kinds, needing_boxes};
@@ -178,6 +178,17 @@ impl Selection<'_> {
         raw
     }
 
+    fn any_boxless(&self, copier: &mut Copier<'_>, values: &[Node]) -> Node {
+        let mut any = copier.new.int(0);
+        for value in values {
+            if self.still_boxless(copier, *value).is_some() {
+                let boxless = copier.new.effect(Python::Is(UNBOXED), &[self.boxes[value]]);
+                any = copier.new.pure(Machine::Or, &[any, boxless]);
+            }
+        }
+        any
+    }
+
     /// The pairs that stay live into a block under their own names.
     fn passing(&self, block: Block) -> Vec<Node> {
         self.liveness.live_in(block).filter(|&value| self.boxless(value).is_some()).collect()
@@ -241,6 +252,7 @@ impl Rewrite<Python, Python> for Selection<'_> {
                 let if_boxless = copier.new.int((self.boxless(values[0]) == Some(number)).into());
                 return Some(self.ask(copier, old, if_boxless));
             }
+            Python::AnyBoxless(_) => return Some(self.any_boxless(copier, values)),
             Python::Is(0) if !self.kinds_here(copier, values[0]).contains(Kinds::NULL) => {
                 return Some(copier.new.int(0));
             }
