@@ -3,26 +3,14 @@
 //! A collection that falls due is left to whoever serves the eval breaker. So is the MemoryError
 //! when memory runs out: a reserve is given up to get that far.
 
-use std::cell::Cell;
 use std::ptr::NonNull;
 
 use crate::mirror::{PyFloatObject, Ref, SequenceIterator};
 use crate::places::places;
-use crate::{Class, GilBound, Object, Owned, Thread, breaker, ffi};
+pub use crate::reserve::keep as keep_reserve;
+use crate::{Class, Object, Owned, Thread, breaker, ffi, reserve};
 
-/// Enough for a few of the object allocator's arenas. It is never touched, so it costs no memory.
-const RESERVE_SIZE: usize = 4 << 20;
 const LOWEST_SMALL_INT: i64 = -5;
-
-static RESERVE: GilBound<Cell<Vec<u8>>> = GilBound::new(Cell::new(Vec::new()));
-
-/// Sets the reserve aside, unless it is there or memory is still short.
-pub fn keep_reserve() {
-    let mut reserve = RESERVE.take();
-    if reserve.try_reserve_exact(RESERVE_SIZE).is_ok() {
-        RESERVE.set(reserve);
-    }
-}
 
 /// Insists on an allocation that can fail only for lack of memory.
 #[inline]
@@ -33,7 +21,7 @@ pub(crate) fn surely(allocate: impl Fn() -> Option<Owned>) -> Owned {
 #[cold]
 fn from_reserve(allocate: &dyn Fn() -> Option<Owned>) -> Owned {
     ffi::PyErr_Clear();
-    drop(RESERVE.take());
+    reserve::give_up();
     let thread = Thread::current();
     if thread.0.async_exc.get().is_none() {
         thread.0.async_exc.set(Some(ffi::PyExc_MemoryError.retain().surrender()));

@@ -27,6 +27,10 @@ pub fn serve(thread: Thread) -> Result<(), Raised> {
         unsafe { ffi::PyEval_RestoreThread(ffi::PyEval_SaveThread()) }
     }
     let exception = thread.0.async_exc.take();
+    if exception.is_some() {
+        // Or CPython would set the breaker again whenever it takes the GIL.
+        places().async_exception_pending.set(0);
+    }
     settle(thread);
     let Some(class) = exception else { return Ok(()) };
     ffi::PyErr_SetNone(*class.adopt());
@@ -44,11 +48,18 @@ pub fn serve_natively(thread: Thread) -> Result<(), Raised> {
 }
 
 /// Collects cycles if that is due, and leaves the breaker set only for what else is waiting.
-///
-/// The interpreter would never clear a breaker that was set for the collector.
 #[cold]
 pub fn settle(thread: Thread) {
     allocate::collect_if_due();
+    recompute(thread);
+}
+
+/// Leaves the breaker set only for what the interpreter can serve.
+///
+/// It would never clear a breaker that was set for the collector, and under a tracer it does not
+/// start a function until the breaker is clear.
+#[cold]
+pub(crate) fn recompute(thread: Thread) {
     let places = places();
     // Clearing first means that a request which arrives meanwhile is not lost.
     places.eval_breaker.store(0, SeqCst);

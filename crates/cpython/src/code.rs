@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
 use std::marker::PhantomData;
 use std::mem::offset_of;
+use std::ptr::NonNull;
 
 use crate::mirror::{CodeExtra, PyCodeObject, PyTupleObject, Ref};
 use crate::{GilBound, Object, allocate, ffi};
@@ -132,6 +133,18 @@ fn bytes(object: Object) -> Vec<u8> {
     }
 }
 
+/// Gives code that has no extras just `count` of them. CPython would make one for every tool, and
+/// then call each tool's destructor for code that it has never seen.
+fn make_extras(code: Code, count: usize) -> Option<()> {
+    if code.0.co_extra.get().is_none() {
+        let size = offset_of!(CodeExtra, extras) + count * size_of::<*mut c_void>();
+        let extra = Ref::<CodeExtra>(NonNull::new(ffi::PyMem_Calloc(1, size).cast())?);
+        extra.size.set(count);
+        code.0.co_extra.set(Some(extra));
+    }
+    Some(())
+}
+
 /// Room for a `T` in every code object. The `T` is dropped when the code object dies.
 pub struct CodeSlot<T> {
     index: GilBound<Cell<usize>>,
@@ -167,6 +180,7 @@ impl<T> CodeSlot<T> {
         if self.index.get() == Self::UNCLAIMED {
             self.index.set(ffi::_PyEval_RequestCodeExtraIndex(free::<T>).try_into().ok()?);
         }
+        make_extras(code, self.index.get() + 1)?;
         let extra = Box::into_raw(Box::new(value)).cast();
         // SAFETY: the index was claimed with the function that frees this.
         if unsafe { ffi::_PyCode_SetExtra(code, self.index.get(), extra) } < 0 {

@@ -69,6 +69,7 @@ unsafe extern "C" {
 
     // Memory.
     pub(crate) fn _Py_Dealloc(object: Object);
+    pub(crate) safe fn PyMem_Calloc(count: usize, size: usize) -> *mut c_void;
     pub(crate) fn PyMem_Realloc(block: *mut c_void, size: usize) -> *mut c_void;
     pub(crate) safe fn PyMem_RawMalloc(size: usize) -> *mut c_void;
     pub(crate) fn PyObject_GetArenaAllocator(allocator: *mut ArenaAllocator);

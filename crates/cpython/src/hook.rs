@@ -40,7 +40,8 @@ pub fn remove() {
 
 /// Whether the hook is installed, though it may be suspended.
 pub fn is_installed() -> bool {
-    STATE.is_wanted.get()
+    // A tool that takes its own hook away need not put ours back.
+    STATE.is_wanted.get() && (STATE.suspensions.get() > 0 || places().frame_hook.get() != 0)
 }
 
 /// Whether another tool has set a hook.

@@ -298,7 +298,7 @@ mirrors! {
         tracing: Cell<c_int>,
         tracing_what: Cell<c_int>,
         cframe: Cell<Ref<_PyCFrame>>,
-        c_profilefunc: Cell<usize>,
+        c_profilefunc: Cell<Option<TraceFunction>>,
         c_tracefunc: Cell<Option<TraceFunction>>,
         tracer_objects: Words<2>,
         curexc_type: Slot,

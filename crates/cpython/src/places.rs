@@ -14,6 +14,9 @@ pub(crate) struct Places {
     pub(crate) gil_drop_request: &'static AtomicI32,
     pub(crate) signals_pending: &'static AtomicI32,
     pub(crate) calls_to_do: &'static AtomicI32,
+    pub(crate) async_exception_pending: &'static Cell<c_int>,
+    /// Whether `tracemalloc` is on.
+    pub(crate) traces_memory: &'static Cell<c_int>,
     pub(crate) gil_locked: &'static AtomicI32,
     pub(crate) gil_interval: &'static Cell<c_ulong>,
     pub(crate) gil_holder: &'static AtomicUsize,

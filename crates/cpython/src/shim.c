@@ -9,6 +9,7 @@
 #include <internal/pycore_frame.h>
 #include <internal/pycore_interp.h>
 #include <internal/pycore_moduleobject.h>
+#include <internal/pycore_pymem.h>
 #include <internal/pycore_runtime.h>
 
 #if defined(Py_REF_DEBUG) || PYLONG_BITS_IN_DIGIT != 30 || SIZEOF_VOID_P != 8
@@ -23,6 +24,7 @@ typedef struct { PyObject_VAR_HEAD char *data; Py_ssize_t capacity; void *descri
 /* The fields of `Places` in `places.rs`, in order. */
 struct {
     void *interpreter, *eval_breaker, *gil_drop_request, *signals_pending, *calls_to_do;
+    void *async_exception_pending, *traces_memory;
     void *gil_locked, *gil_interval, *gil_holder, *head_lock, *first_thread, *main_thread;
     void *frame_hook, *audit_hooks, *recursion_limit;
     void *gc_enabled, *gc_collecting, *gc_count, *gc_threshold;
@@ -37,6 +39,8 @@ void pelamis_find_places(void) {
         .gil_drop_request = &interpreter->ceval.gil_drop_request,
         .signals_pending = &_PyRuntime.ceval.signals_pending,
         .calls_to_do = &interpreter->ceval.pending.calls_to_do,
+        .async_exception_pending = &interpreter->ceval.pending.async_exc,
+        .traces_memory = &_Py_tracemalloc_config.tracing,
         .gil_locked = &_PyRuntime.ceval.gil.locked,
         .gil_interval = &_PyRuntime.ceval.gil.interval,
         .gil_holder = &_PyRuntime.gilstate.tstate_current,

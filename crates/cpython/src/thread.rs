@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use crate::mirror::{_PyCFrame, PyThreadState, Ref};
 use crate::object::Exception;
 use crate::places::places;
-use crate::{Continuation, Frame, Owned, ffi, sampling};
+use crate::{Continuation, Frame, Owned, breaker, ffi, sampling};
 
 /// A thread of the main interpreter.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,14 +69,21 @@ impl Thread {
     /// Has the interpreter run a frame that is not linked, from where it stands.
     #[inline]
     pub fn interpret(self, frame: Frame, throwing: bool) -> Option<Owned> {
+        if breaker::is_set() {
+            breaker::recompute(self);
+        }
         ffi::_PyEval_EvalFrameDefault(self, frame, throwing.into())
     }
 
-    /// Has the interpreter finish a frame that is whole and no longer linked.
+    /// Unlinks the innermost frame, which is whole, and has the interpreter finish it.
     pub fn resume(self, frame: Frame, continuation: Continuation) -> Option<Owned> {
-        if let Continuation::At(offset) = continuation {
-            frame.0.prev_instr.set(frame.code().position(offset).wrapping_sub(1));
+        match continuation {
+            Continuation::At(offset) => {
+                frame.0.prev_instr.set(frame.code().position(offset).wrapping_sub(1));
+            }
+            Continuation::Raise => self.hide_throw(frame),
         }
+        self.unlink(frame);
         self.interpret(frame, continuation == Continuation::Raise)
     }
 
@@ -107,7 +114,7 @@ impl Thread {
 
     /// Runs `body` with no frames beneath it and at a recursion depth of zero.
     pub fn as_outermost<T>(self, body: impl FnOnce() -> T) -> T {
-        // The hidden frames could not be found and unmarked later.
+        // The hidden frames are not to be profiled or taken over.
         self.stop_tracing();
         let depth = self.0.recursion_limit.get() - self.remaining_depth();
         self.descend(-depth);

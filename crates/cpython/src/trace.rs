@@ -7,13 +7,12 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::NonNull;
 
+use crate::marks::{self, MARK};
 use crate::mirror::{_Py_AuditHookEntry, PyFrameObject, Ref, TraceFunction};
 use crate::object::Exception;
 use crate::places::places;
-use crate::{Continuation, Frame, GilBound, Thread, allocate, ffi, hook, sampling};
+use crate::{Continuation, Frame, GilBound, Thread, allocate, ffi, hook, reserve, sampling};
 
-/// The value of `f_trace_opcodes` that is ours. A program can only set it to one.
-const MARK: u8 = 2;
 /// `JUMP_BACKWARD_NO_INTERRUPT 1`
 const JUMP_TO_SELF: u16 = u16::from_ne_bytes([134, 1]);
 
@@ -43,12 +42,16 @@ struct State {
     listener: Cell<Option<Listener>>,
     audit_entry: Cell<Option<Ref<_Py_AuditHookEntry>>>,
     delivery: Cell<Option<Delivery>>,
+    deafened_tracer: Cell<Option<TraceFunction>>,
+    deafened_profiler: Cell<Option<TraceFunction>>,
 }
 
 static STATE: GilBound<State> = GilBound::new(State {
     listener: Cell::new(None),
     audit_entry: Cell::new(None),
     delivery: Cell::new(None),
+    deafened_tracer: Cell::new(None),
+    deafened_profiler: Cell::new(None),
 });
 
 /// A static gives the function one address to compare.
@@ -61,12 +64,20 @@ impl Thread {
         self.0.c_tracefunc.get().is_some_and(|tracer| std::ptr::fn_addr_eq(tracer, TRACER))
     }
 
-    /// Whether another tool traces, profiles or evaluates its frames.
+    /// Whether native code must stand down: another tool traces, profiles or evaluates the
+    /// thread's frames, or memory is short.
     #[inline]
     pub fn is_watched(self) -> bool {
-        self.0.c_profilefunc.get() != 0
+        self.0.c_profilefunc.get().is_some()
             || (self.0.c_tracefunc.get().is_some() && !self.is_traced())
-            || hook::is_foreign()
+            || is_process_watched()
+            || !reserve::keep()
+    }
+
+    /// A quicker test, which holds if [`Thread::is_watched`] does outside a tracer's own code.
+    #[inline(always)]
+    pub fn may_be_watched(self) -> bool {
+        self.reports_events() | is_process_watched() | !reserve::is_held()
     }
 
     /// Sends its events to `listener`, unless another tool is at work. Says whether it does.
@@ -90,11 +101,10 @@ impl Thread {
             return;
         }
         self.0.c_tracefunc.set(None);
-        if self.0.c_profilefunc.get() == 0 {
+        if self.0.c_profilefunc.get().is_none() {
             self.cframe().use_tracing.set(0);
         }
-        let frames = std::iter::successors(self.frame(), |frame| frame.0.previous.get());
-        frames.filter_map(|frame| frame.0.frame_obj.get()).for_each(unmark);
+        marks::clear(self);
         if !Thread::all().any(Thread::is_traced) {
             unlink_audit_hook();
         }
@@ -102,11 +112,35 @@ impl Thread {
 
     /// Marks the innermost frame now, so that the rest of its line is not missed.
     pub fn trace_instructions(self) {
+        self.make_frame_object();
+        if let Some(frame) = self.frame() {
+            frame.trace_instructions();
+        }
+    }
+
+    /// Gives the innermost frame its object, without running Python code.
+    fn make_frame_object(self) {
         self.without_exception(|| {
             allocate::without_collection(|| ffi::PyThreadState_GetFrame(self))
         });
-        if let Some(frame) = self.frame() {
-            frame.trace_instructions();
+    }
+
+    /// Keeps tools from hearing of a call when an exception is next thrown into `frame`, the
+    /// innermost. The interpreter takes that for the resumption of a generator.
+    pub(crate) fn hide_throw(self, frame: Frame) {
+        if !self.reports_events() {
+            return;
+        }
+        // Now nothing can fail or run between here and the two events.
+        self.make_frame_object();
+        if frame.0.frame_obj.get().is_none() {
+            return;
+        }
+        if self.0.c_tracefunc.get().is_some() && !self.is_traced() {
+            STATE.deafened_tracer.set(self.0.c_tracefunc.replace(Some(skip_for_tracer)));
+        }
+        if self.0.c_profilefunc.get().is_some() {
+            STATE.deafened_profiler.set(self.0.c_profilefunc.replace(Some(skip_for_profiler)));
         }
     }
 
@@ -136,15 +170,10 @@ impl Thread {
     }
 }
 
-impl Frame {
-    /// Marks the frame of an event, so that each of its instructions is reported.
-    pub fn trace_instructions(self) {
-        if let Some(object) = self.0.frame_obj.get()
-            && object.f_trace_opcodes.get() == 0
-        {
-            object.f_trace_opcodes.set(MARK);
-        }
-    }
+#[inline(always)]
+fn is_process_watched() -> bool {
+    // `tracemalloc` reads each frame's line, which native code does not keep up to date.
+    hook::is_foreign() | (places().traces_memory.get() != 0)
 }
 
 /// Stops tracing every thread.
@@ -152,12 +181,6 @@ pub fn stop_all() {
     Thread::all().for_each(Thread::stop_tracing);
     // A thread that ended while it was traced leaves the hook behind.
     unlink_audit_hook();
-}
-
-fn unmark(object: Ref<PyFrameObject>) {
-    if object.f_trace_opcodes.get() == MARK {
-        object.f_trace_opcodes.set(0);
-    }
 }
 
 extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int) -> c_int {
@@ -170,7 +193,7 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int) ->
         LINE => Event::Line,
         OPCODE => Event::Instruction,
         RETURN => {
-            unmark(object);
+            marks::unmark(Thread::current(), object);
             return 0;
         }
         _ => return 0,
@@ -189,6 +212,16 @@ extern "C" fn deliver(_: *mut c_void, object: Ref<PyFrameObject>, _: c_int) -> c
     object.f_trace_opcodes.set(delivery.displaced_mark);
     delivery.exception.restore();
     -1
+}
+
+extern "C" fn skip_for_tracer(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
+    Thread::current().0.c_tracefunc.set(STATE.deafened_tracer.take());
+    0
+}
+
+extern "C" fn skip_for_profiler(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
+    Thread::current().0.c_profilefunc.set(STATE.deafened_profiler.take());
+    0
 }
 
 extern "C" fn audit(event: *const c_char) -> c_int {

@@ -56,7 +56,7 @@ impl<'a> Activation<'a> {
     #[inline(always)]
     pub(crate) fn status(&self, outcome: Outcome) -> i64 {
         let is_undisturbed =
-            RUNTIME.is_steady() && !self.thread.reports_events() && !self.has_exposed_locals();
+            RUNTIME.is_steady() && !self.thread.may_be_watched() && !self.has_exposed_locals();
         (outcome.is_err() || (!is_undisturbed && self.must_leave())).into()
     }
 

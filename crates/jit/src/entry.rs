@@ -152,7 +152,6 @@ fn call(
 #[cold]
 fn finish_after_exit(activation: &Activation<'_>) -> Option<Owned> {
     let continuation = carry_on(activation);
-    activation.thread.unlink(activation.frame);
     activation.thread.resume(activation.frame, continuation)
 }
 

@@ -26,6 +26,9 @@ mod runtime;
 mod sampler;
 mod window;
 
+#[global_allocator]
+static ALLOCATOR: pelamis_cpython::reserve::Allocator = pelamis_cpython::reserve::Allocator;
+
 /// The compiler and its run time. Use it through the `pelamis` package.
 #[pyo3::pymodule(gil_used = true)]
 mod _native {

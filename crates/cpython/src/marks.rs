@@ -1,0 +1,63 @@
+//! The frames whose instructions are reported to our tracer.
+//!
+//! Another tracer must find none marked. They are listed because a thread's stack does not lead to
+//! all of them: a greenlet takes its frames away while it is suspended.
+
+use std::cell::RefCell;
+
+use crate::mirror::{PyFrameObject, Ref};
+use crate::{Frame, GilBound, Object, Owned, Thread};
+
+/// The value of `f_trace_opcodes` that is ours. A program can only set it to one.
+pub(crate) const MARK: u8 = 2;
+
+/// A frame is listed only until it returns, so the reference keeps nothing alive.
+struct Marked {
+    thread: Thread,
+    object: Ref<PyFrameObject>,
+    _reference: Owned,
+}
+
+static MARKED: GilBound<RefCell<Vec<Marked>>> = GilBound::new(RefCell::new(Vec::new()));
+
+impl Drop for Marked {
+    fn drop(&mut self) {
+        if self.object.f_trace_opcodes.get() == MARK {
+            self.object.f_trace_opcodes.set(0);
+        }
+    }
+}
+
+impl Frame {
+    /// Marks the frame of an event, so that each of its instructions is reported.
+    pub fn trace_instructions(self) {
+        let thread = Thread::current();
+        if let Some(object) = self.0.frame_obj.get()
+            && object.f_trace_opcodes.get() == 0
+        {
+            // The program may have wiped an earlier mark.
+            unmark(thread, object);
+            object.f_trace_opcodes.set(MARK);
+            let _reference = Object(Ref(object.0.cast())).retain();
+            MARKED.borrow_mut().push(Marked { thread, object, _reference });
+        }
+    }
+}
+
+/// Takes the thread's innermost frame off the list, if it is there.
+pub(crate) fn unmark(thread: Thread, object: Ref<PyFrameObject>) {
+    let mut marked = MARKED.borrow_mut();
+    // Without a mark it can only be the thread's latest, which keeps deep recursion linear.
+    let reach = if object.f_trace_opcodes.get() == MARK { usize::MAX } else { 1 };
+    let own = marked.iter().enumerate().rev().filter(|(_, it)| it.thread == thread);
+    if let Some((index, _)) = own.take(reach).find(|(_, it)| it.object == object) {
+        // The running frame holds the object too, so this frees nothing.
+        marked.remove(index);
+    }
+}
+
+/// Unmarks every frame of a thread.
+pub(crate) fn clear(thread: Thread) {
+    let cleared: Vec<_> = MARKED.borrow_mut().extract_if(.., |it| it.thread == thread).collect();
+    drop(cleared);
+}

@@ -1,0 +1,211 @@
+"""Native code beside what else a process can hold: tools, other threads and a memory limit."""
+
+import pytest
+
+THROWN_UNDER_A_TOOL = """
+import sys
+
+events = []
+
+def listen(frame, event, argument):
+    events.append((frame.f_code.co_name, event, frame.f_lineno))
+    return listen
+
+def inner(is_last, install):
+    if is_last:
+        install(listen)
+        sys._getframe(1).f_trace = listen
+        raise ValueError
+
+def outer(is_last, install):
+    try:
+        inner(is_last, install)
+    except ValueError:
+        pass
+
+for install in sys.settrace, sys.setprofile:
+    for i in range(1001):
+        outer(i == 1000, install)
+    install(None)
+print(events)
+"""
+
+ASYNCHRONOUS_EXCEPTION = """
+import ctypes, threading
+
+def spin():
+    count = 0
+    try:
+        while True:
+            count += 1
+            if count == 200_000:
+                state[0] = "ready"
+    except ValueError:
+        print("stopped")
+
+state = [None]
+thread = threading.Thread(target=spin)
+thread.start()
+while state[0] is None:
+    thread.join(0.05)
+thread.join(0.05)
+ctypes.pythonapi.PyThreadState_SetAsyncExc(
+    ctypes.c_ulong(thread.ident), ctypes.py_object(ValueError)
+)
+thread.join()
+"""
+
+COLLECTION_FALLS_DUE = """
+def generate(count):
+    while count:
+        count -= 1
+        yield count
+
+def chain(count, ready):
+    links = None
+    for _ in range(count):
+        links = [links]
+        for _ in ready:
+            break
+    return len(links)
+
+print(chain(5000, generate(5000)))
+"""
+
+OUT_OF_MEMORY = """
+import resource
+
+def tuples(count):
+    chain = None
+    for i in range(count):
+        chain = (chain, i * 1.5, i + 1000)
+
+def lists(count):
+    rows = []
+    for i in range(count):
+        rows.append([i, i * 0.5])
+
+tuples(100_000), lists(100_000)
+with open("/proc/self/statm") as sizes:
+    used = int(sizes.read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + (20 << 20),) * 2)
+for fill in (tuples, lists) * 3:
+    try:
+        fill(10**9)
+    except MemoryError:
+        pass
+print("survived")
+"""
+
+TRACED_MEMORY = """
+import tracemalloc
+
+def build(count):
+    rows = []
+    for i in range(count):
+        if i == count - 500:
+            tracemalloc.start()
+        text = str(i)
+        rows.append([text, text, text])
+    return rows
+
+for _ in range(3):
+    print(tracemalloc.get_object_traceback(build(5000)[-1])[0].lineno)
+    tracemalloc.stop()
+"""
+
+FOREIGN_HOOK = """
+import _testinternalcapi as hooks
+
+def callee():
+    pass
+
+def loop(count, actions):
+    for i in range(count):
+        actions[i == count - 3](seen)
+        callee()
+
+seen = []
+loop(5000, [len, hooks.set_eval_frame_record])
+hooks.set_eval_frame_default()
+print(seen)
+"""
+
+FOREIGN_CODE_EXTRA = """
+import ctypes
+
+freed = []
+destructor = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(freed.append)
+ctypes.pythonapi._PyEval_RequestCodeExtraIndex(destructor)
+for _ in range(3):
+    exec("for i in range(1000): pass", {})
+print(freed)
+"""
+
+SUSPENDED_GREENLET = """
+import sys
+from greenlet import getcurrent, greenlet
+
+def produce():
+    while True:
+        main.switch()
+
+def listen(frame, event, argument):
+    events.append(event)
+
+events, main = [], getcurrent()
+for i in range(1000):
+    pass
+producer = greenlet(produce)
+producer.switch()
+producer.gr_frame.f_trace = listen
+sys.settrace(listen)
+producer.switch()
+sys.settrace(None)
+print(events)
+"""
+
+
+@pytest.fixture(params=["eager", "always", "stress"])
+def check(request, compare):
+    """Compare a program in each mode that is sure to compile it."""
+
+    def check(program):
+        stats = compare(program, request.param)
+        assert stats["native_entries"] + stats["osr_entries"] > 0
+
+    return check
+
+
+def test_a_tool_hears_no_call_when_an_exception_leaves_native_code(check):
+    check(THROWN_UNDER_A_TOOL)
+
+
+def test_threads_go_on_after_an_asynchronous_exception(check):
+    check(ASYNCHRONOUS_EXCEPTION)
+
+
+def test_interpreted_callees_start_while_a_collection_is_due(check):
+    check(COLLECTION_FALLS_DUE)
+
+
+def test_memory_can_run_out_again_and_again(check):
+    check(OUT_OF_MEMORY)
+
+
+def test_tracemalloc_sees_the_right_lines(check):
+    check(TRACED_MEMORY)
+
+
+def test_another_frame_hook_gets_every_call(check):
+    pytest.importorskip("_testinternalcapi")
+    check(FOREIGN_HOOK)
+
+
+def test_another_tools_destructor_sees_only_its_own_code(check):
+    check(FOREIGN_CODE_EXTRA)
+
+
+def test_a_suspended_greenlet_reports_no_instructions(check):
+    pytest.importorskip("greenlet")
+    check(SUSPENDED_GREENLET)
