@@ -30,6 +30,53 @@ for install in sys.settrace, sys.setprofile:
 print(events)
 """
 
+TRACER_STARTS_IN_A_STORE = """
+import sys
+
+def listen(frame, event, argument):
+    print(event, frame.f_lineno, frame.f_lasti)
+    return listen
+
+class Trap:
+    def __setitem__(self, is_last, wants_instructions):
+        if is_last:
+            sys.settrace(listen)
+            sys._getframe(1).f_trace = listen
+            sys._getframe(1).f_trace_opcodes = wants_instructions
+
+def loop(trap, wants_instructions):
+    for i in range(1001):
+        trap[i == 1000] = wants_instructions
+        i += 1
+
+loop(Trap(), False)
+sys.settrace(None)
+loop(Trap(), True)
+sys.settrace(None)
+"""
+
+SLOW_PENDING_CALL = """
+import ctypes, sys
+
+def spin():
+    total = 0
+    for i in range(3_000_000):
+        total += i
+
+@ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
+def pending(_):
+    for _ in range(100_000):
+        (lambda: None)()
+    print("called")
+    return 0
+
+spin()
+sys.settrace(lambda *_: None)
+ctypes.pythonapi.Py_AddPendingCall(pending, None)
+for _ in range(10):
+    pass
+"""
+
 ASYNCHRONOUS_EXCEPTION = """
 import ctypes, threading
 
@@ -179,6 +226,14 @@ def check(request, compare):
 
 def test_a_tool_hears_no_call_when_an_exception_leaves_native_code(check):
     check(THROWN_UNDER_A_TOOL)
+
+
+def test_a_tracer_hears_of_the_first_line_after_native_code(check):
+    check(TRACER_STARTS_IN_A_STORE)
+
+
+def test_the_sampler_does_not_hold_up_a_pending_call(compare):
+    assert compare(SLOW_PENDING_CALL, "default")["osr_entries"] > 0
 
 
 def test_threads_go_on_after_an_asynchronous_exception(check):

@@ -22,11 +22,7 @@ pub(crate) fn surely(allocate: impl Fn() -> Option<Owned>) -> Owned {
 fn from_reserve(allocate: &dyn Fn() -> Option<Owned>) -> Owned {
     ffi::PyErr_Clear();
     reserve::give_up();
-    let thread = Thread::current();
-    if thread.0.async_exc.get().is_none() {
-        thread.0.async_exc.set(Some(ffi::PyExc_MemoryError.retain().surrender()));
-    }
-    breaker::set();
+    breaker::raise_soon(Thread::current(), ffi::PyExc_MemoryError);
     allocate().unwrap_or_else(|| {
         let message = c"out of memory in compiled code; PELAMIS=0 gives a MemoryError instead";
         // SAFETY: both strings end in a zero.

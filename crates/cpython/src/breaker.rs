@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::object::status;
 use crate::places::places;
-use crate::{Raised, Thread, allocate, ffi, sampling};
+use crate::{Object, Raised, Thread, allocate, ffi, sampling};
 
 /// Whether something wants a turn.
 #[inline]
@@ -18,6 +18,30 @@ pub(crate) fn set() {
     places().eval_breaker.store(1, Relaxed);
 }
 
+/// Has the thread raise `class` when it next polls, unless it is to raise something already.
+pub(crate) fn raise_soon(thread: Thread, class: Object) {
+    if thread.0.async_exc.get().is_none() {
+        thread.0.async_exc.set(Some(class.retain().surrender()));
+    }
+    places().async_exception_pending.store(1, SeqCst);
+    set();
+}
+
+/// Clears the breaker unless some thread has something waiting. Needs no GIL.
+pub(crate) fn clear_if_idle() {
+    let places = places();
+    places.eval_breaker.store(0, SeqCst);
+    let requests = [
+        places.signals_pending,
+        places.calls_to_do,
+        places.gil_drop_request,
+        places.async_exception_pending,
+    ];
+    if requests.iter().any(|request| request.load(SeqCst) != 0) {
+        set();
+    }
+}
+
 /// Gives everything its turn, as the interpreter would. Any Python code can run.
 #[cold]
 pub fn serve(thread: Thread) -> Result<(), Raised> {
@@ -29,7 +53,7 @@ pub fn serve(thread: Thread) -> Result<(), Raised> {
     let exception = thread.0.async_exc.take();
     if exception.is_some() {
         // Or CPython would set the breaker again whenever it takes the GIL.
-        places().async_exception_pending.set(0);
+        places().async_exception_pending.store(0, Relaxed);
     }
     settle(thread);
     let Some(class) = exception else { return Ok(()) };

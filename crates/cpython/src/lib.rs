@@ -21,6 +21,7 @@ mod ffi;
 mod frame;
 pub mod free;
 mod gil;
+mod handover;
 pub mod hook;
 mod key;
 mod marks;

@@ -14,9 +14,14 @@ pub(crate) struct Places {
     pub(crate) gil_drop_request: &'static AtomicI32,
     pub(crate) signals_pending: &'static AtomicI32,
     pub(crate) calls_to_do: &'static AtomicI32,
-    pub(crate) async_exception_pending: &'static Cell<c_int>,
+    pub(crate) async_exception_pending: &'static AtomicI32,
     /// Whether `tracemalloc` is on.
     pub(crate) traces_memory: &'static Cell<c_int>,
+    /// Guards the ring of pending calls, each a function and its argument.
+    pub(crate) pending_lock: &'static Cell<*mut c_void>,
+    pub(crate) pending_calls: &'static [[Cell<usize>; 2]; 32],
+    pub(crate) first_pending: &'static Cell<c_int>,
+    pub(crate) last_pending: &'static Cell<c_int>,
     pub(crate) gil_locked: &'static AtomicI32,
     pub(crate) gil_interval: &'static Cell<c_ulong>,
     pub(crate) gil_holder: &'static AtomicUsize,

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicI64};
 
 use crate::places::places;
@@ -76,22 +76,51 @@ pub fn activity() -> Activity {
 
 /// Has the main thread call `visit` when it next polls, unless a visit is pending already.
 pub fn visit_main_thread(visit: fn(Thread)) {
-    extern "C" fn call(visit: *mut c_void) -> c_int {
-        IS_VISIT_PENDING.store(false, Relaxed);
-        // SAFETY: this is the function that was queued below.
-        let visit = unsafe { std::mem::transmute::<*mut c_void, fn(Thread)>(visit) };
-        visit(Thread::current());
-        0
-    }
+    let places = places();
     if !IS_VISIT_PENDING.swap(true, Relaxed) {
         // SAFETY: any thread may queue a call for a live interpreter.
-        let status = unsafe { ffi::_PyEval_AddPendingCall(places().interpreter, call, visit as _) };
-        if status < 0 {
+        if unsafe { ffi::_PyEval_AddPendingCall(places.interpreter, VISITOR, visit as _) } < 0 {
             IS_VISIT_PENDING.store(false, Relaxed);
+            return;
         }
+    } else if places.calls_to_do.load(Relaxed) == 0 {
+        places.calls_to_do.store(1, SeqCst);
+    } else if stop_asking() {
+        return;
     }
     // CPython computes the breaker for the thread that queued the call, which cannot make it.
     breaker::set();
+}
+
+/// A static gives the function one address to compare.
+static VISITOR: extern "C" fn(*mut c_void) -> c_int = make_visit;
+
+extern "C" fn make_visit(visit: *mut c_void) -> c_int {
+    IS_VISIT_PENDING.store(false, Relaxed);
+    // SAFETY: this is the function that `visit_main_thread` queued.
+    let visit = unsafe { std::mem::transmute::<*mut c_void, fn(Thread)>(visit) };
+    visit(Thread::current());
+    0
+}
+
+/// Leaves an unanswered visit in the queue but off the breaker, if nothing else is queued.
+///
+/// Inside another pending call the main thread cannot answer, and if it is traced there, it starts
+/// no function until the breaker is clear.
+fn stop_asking() -> bool {
+    let places = places();
+    // SAFETY: the lock lasts until finalization.
+    unsafe { ffi::PyThread_acquire_lock(places.pending_lock.get(), 1) };
+    let (first, last) = (places.first_pending.get() as usize, places.last_pending.get() as usize);
+    let is_alone = (first + 1) % places.pending_calls.len() == last
+        && places.pending_calls[first][0].get() == VISITOR as usize;
+    if is_alone {
+        places.calls_to_do.store(0, SeqCst);
+        breaker::clear_if_idle();
+    }
+    // SAFETY: it was taken above.
+    unsafe { ffi::PyThread_release_lock(places.pending_lock.get()) };
+    is_alone
 }
 
 /// Waits for the GIL and calls `visit` with it, unless the thread has ended by then.

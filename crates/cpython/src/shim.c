@@ -16,6 +16,8 @@
 #error "Pelamis needs a 64-bit release build of CPython with 30-bit digits"
 #endif
 
+_Static_assert(NPENDINGCALLS == 32, "`places.rs` has the length of this queue");
+
 /* No header declares these. `check.rs` tries them on live objects. */
 typedef struct { PyObject_HEAD long index, start, step, length; } RangeIterator;
 typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *sequence; } SequenceIterator;
@@ -25,6 +27,7 @@ typedef struct { PyObject_VAR_HEAD char *data; Py_ssize_t capacity; void *descri
 struct {
     void *interpreter, *eval_breaker, *gil_drop_request, *signals_pending, *calls_to_do;
     void *async_exception_pending, *traces_memory;
+    void *pending_lock, *pending_calls, *first_pending, *last_pending;
     void *gil_locked, *gil_interval, *gil_holder, *head_lock, *first_thread, *main_thread;
     void *frame_hook, *audit_hooks, *recursion_limit;
     void *gc_enabled, *gc_collecting, *gc_count, *gc_threshold;
@@ -41,6 +44,10 @@ void pelamis_find_places(void) {
         .calls_to_do = &interpreter->ceval.pending.calls_to_do,
         .async_exception_pending = &interpreter->ceval.pending.async_exc,
         .traces_memory = &_Py_tracemalloc_config.tracing,
+        .pending_lock = &interpreter->ceval.pending.lock,
+        .pending_calls = interpreter->ceval.pending.calls,
+        .first_pending = &interpreter->ceval.pending.first,
+        .last_pending = &interpreter->ceval.pending.last,
         .gil_locked = &_PyRuntime.ceval.gil.locked,
         .gil_interval = &_PyRuntime.ceval.gil.interval,
         .gil_holder = &_PyRuntime.gilstate.tstate_current,

@@ -1,4 +1,4 @@
-//! Watches the interpreter instruction by instruction, and takes a running frame from it.
+//! Watches the interpreter instruction by instruction.
 //!
 //! The trace function has no object, so `sys.gettrace()` stays `None`. It gives way to any other
 //! tracer or profiler: while it is set, an audit hook hears of one just before it is installed.
@@ -7,14 +7,14 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::NonNull;
 
-use crate::marks::{self, MARK};
 use crate::mirror::{_Py_AuditHookEntry, PyFrameObject, Ref, TraceFunction};
-use crate::object::Exception;
 use crate::places::places;
-use crate::{Continuation, Frame, GilBound, Thread, allocate, ffi, hook, reserve, sampling};
+use crate::{Frame, GilBound, Thread, allocate, ffi, hook, marks, reserve, sampling};
 
-/// `JUMP_BACKWARD_NO_INTERRUPT 1`
-const JUMP_TO_SELF: u16 = u16::from_ne_bytes([134, 1]);
+const CALL: c_int = 0;
+const LINE: c_int = 2;
+const RETURN: c_int = 3;
+pub(crate) const OPCODE: c_int = 7;
 
 /// What the interpreter is about to do in a frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,29 +30,13 @@ pub enum Event {
 /// Receives events. It must run no Python code, except through [`Thread::take_over`].
 pub type Listener = fn(Thread, Frame, Event);
 
-/// An exception on its way into a frame that was taken over.
-struct Delivery {
-    exception: Exception,
-    displaced_unit: u16,
-    displaced_tracer: Option<TraceFunction>,
-    displaced_mark: u8,
-}
-
 struct State {
     listener: Cell<Option<Listener>>,
     audit_entry: Cell<Option<Ref<_Py_AuditHookEntry>>>,
-    delivery: Cell<Option<Delivery>>,
-    deafened_tracer: Cell<Option<TraceFunction>>,
-    deafened_profiler: Cell<Option<TraceFunction>>,
 }
 
-static STATE: GilBound<State> = GilBound::new(State {
-    listener: Cell::new(None),
-    audit_entry: Cell::new(None),
-    delivery: Cell::new(None),
-    deafened_tracer: Cell::new(None),
-    deafened_profiler: Cell::new(None),
-});
+static STATE: GilBound<State> =
+    GilBound::new(State { listener: Cell::new(None), audit_entry: Cell::new(None) });
 
 /// A static gives the function one address to compare.
 static TRACER: TraceFunction = report;
@@ -119,54 +103,10 @@ impl Thread {
     }
 
     /// Gives the innermost frame its object, without running Python code.
-    fn make_frame_object(self) {
+    pub(crate) fn make_frame_object(self) {
         self.without_exception(|| {
             allocate::without_collection(|| ffi::PyThreadState_GetFrame(self))
         });
-    }
-
-    /// Keeps tools from hearing of a call when an exception is next thrown into `frame`, the
-    /// innermost. The interpreter takes that for the resumption of a generator.
-    pub(crate) fn hide_throw(self, frame: Frame) {
-        if !self.reports_events() {
-            return;
-        }
-        // Now nothing can fail or run between here and the two events.
-        self.make_frame_object();
-        if frame.0.frame_obj.get().is_none() {
-            return;
-        }
-        if self.0.c_tracefunc.get().is_some() && !self.is_traced() {
-            STATE.deafened_tracer.set(self.0.c_tracefunc.replace(Some(skip_for_tracer)));
-        }
-        if self.0.c_profilefunc.get().is_some() {
-            STATE.deafened_profiler.set(self.0.c_profilefunc.replace(Some(skip_for_profiler)));
-        }
-    }
-
-    /// Lets `body` run the frame of an [`Event::Instruction`] in the interpreter's place.
-    /// The listener must return straight afterwards.
-    pub fn take_over(self, frame: Frame, body: impl FnOnce() -> Continuation) {
-        let object = frame.0.frame_obj.get().expect("a traced frame has an object");
-        object.f_lineno.set(0);
-        ffi::PyThreadState_LeaveTracing(self);
-        match body() {
-            Continuation::At(offset) => frame.set_offset(offset),
-            Continuation::Raise => self.prepare_delivery(frame, object),
-        }
-        ffi::PyThreadState_EnterTracing(self);
-    }
-
-    /// An error from this event would be raised where the frame was taken. So the faulting
-    /// instruction becomes a jump to itself, and the event that follows raises the error there.
-    fn prepare_delivery(self, frame: Frame, object: Ref<PyFrameObject>) {
-        STATE.delivery.set(Some(Delivery {
-            exception: Exception::take(),
-            // SAFETY: the position is in the code, and no other thread runs before `deliver`.
-            displaced_unit: unsafe { frame.0.prev_instr.get().replace(JUMP_TO_SELF) },
-            displaced_tracer: self.0.c_tracefunc.replace(Some(deliver)),
-            displaced_mark: object.f_trace_opcodes.replace(MARK),
-        }));
     }
 }
 
@@ -184,10 +124,6 @@ pub fn stop_all() {
 }
 
 extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int) -> c_int {
-    const CALL: c_int = 0;
-    const LINE: c_int = 2;
-    const RETURN: c_int = 3;
-    const OPCODE: c_int = 7;
     let event = match what {
         CALL => Event::Call,
         LINE => Event::Line,
@@ -201,26 +137,6 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int) ->
     if let Some(listener) = STATE.listener.get() {
         listener(Thread::current(), object.f_frame.get(), event);
     }
-    0
-}
-
-extern "C" fn deliver(_: *mut c_void, object: Ref<PyFrameObject>, _: c_int) -> c_int {
-    let delivery = STATE.delivery.take().expect("this is the tracer only during a delivery");
-    // SAFETY: the jump led back to the position that was patched.
-    unsafe { object.f_frame.get().0.prev_instr.get().write(delivery.displaced_unit) };
-    Thread::current().0.c_tracefunc.set(delivery.displaced_tracer);
-    object.f_trace_opcodes.set(delivery.displaced_mark);
-    delivery.exception.restore();
-    -1
-}
-
-extern "C" fn skip_for_tracer(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
-    Thread::current().0.c_tracefunc.set(STATE.deafened_tracer.take());
-    0
-}
-
-extern "C" fn skip_for_profiler(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
-    Thread::current().0.c_profilefunc.set(STATE.deafened_profiler.take());
     0
 }
 

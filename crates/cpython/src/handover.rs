@@ -1,0 +1,130 @@
+//! Passes a running frame between the interpreter and native code, unnoticed by any tracer.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+
+use crate::marks::MARK;
+use crate::mirror::{PyFrameObject, Ref, TraceFunction};
+use crate::object::Exception;
+use crate::trace::OPCODE;
+use crate::{Continuation, Frame, GilBound, Thread, ffi};
+
+/// `JUMP_BACKWARD_NO_INTERRUPT 1`
+const JUMP_TO_SELF: u16 = u16::from_ne_bytes([134, 1]);
+/// `NOP`
+const NOTHING: u16 = u16::from_ne_bytes([9, 0]);
+
+/// What was changed to get one more event from a frame that was taken over.
+struct Detour {
+    /// What that event is to raise.
+    exception: Option<Exception>,
+    position: *mut u16,
+    displaced_unit: u16,
+    displaced_tracer: Option<TraceFunction>,
+    displaced_mark: u8,
+}
+
+struct State {
+    detour: Cell<Option<Detour>>,
+    deafened_tracer: Cell<Option<TraceFunction>>,
+    deafened_profiler: Cell<Option<TraceFunction>>,
+}
+
+static STATE: GilBound<State> = GilBound::new(State {
+    detour: Cell::new(None),
+    deafened_tracer: Cell::new(None),
+    deafened_profiler: Cell::new(None),
+});
+
+impl Thread {
+    /// Keeps tools from hearing of a call when an exception is next thrown into `frame`, the
+    /// innermost. The interpreter takes that for the resumption of a generator.
+    pub(crate) fn hide_throw(self, frame: Frame) {
+        if !self.reports_events() {
+            return;
+        }
+        // Now nothing can fail or run between here and the two events.
+        self.make_frame_object();
+        if frame.0.frame_obj.get().is_none() {
+            return;
+        }
+        if self.0.c_tracefunc.get().is_some() && !self.is_traced() {
+            STATE.deafened_tracer.set(self.0.c_tracefunc.replace(Some(skip_for_tracer)));
+        }
+        if self.0.c_profilefunc.get().is_some() {
+            STATE.deafened_profiler.set(self.0.c_profilefunc.replace(Some(skip_for_profiler)));
+        }
+    }
+
+    /// Lets `body` run the frame of an [`Event::Instruction`] in the interpreter's place.
+    /// The listener must return straight afterwards.
+    pub fn take_over(self, frame: Frame, body: impl FnOnce() -> Continuation) {
+        let object = frame.0.frame_obj.get().expect("a traced frame has an object");
+        object.f_lineno.set(0);
+        ffi::PyThreadState_LeaveTracing(self);
+        match body() {
+            // The interpreter reports nothing more before its next instruction, and a tracer that
+            // has started meanwhile must hear of a new line.
+            Continuation::At(offset) if self.0.c_tracefunc.get().is_some() && !self.is_traced() => {
+                frame.set_offset(offset - 1);
+                self.make_detour(frame, object, NOTHING, None);
+            }
+            Continuation::At(offset) => frame.set_offset(offset),
+            // An error from this event would be raised where the frame was taken.
+            Continuation::Raise => {
+                self.make_detour(frame, object, JUMP_TO_SELF, Some(Exception::take()));
+            }
+        }
+        ffi::PyThreadState_EnterTracing(self);
+    }
+
+    /// Puts `unit` at the frame's position until the event that follows it.
+    fn make_detour(
+        self,
+        frame: Frame,
+        object: Ref<PyFrameObject>,
+        unit: u16,
+        exception: Option<Exception>,
+    ) {
+        let position = frame.0.prev_instr.get();
+        STATE.detour.set(Some(Detour {
+            exception,
+            position,
+            // SAFETY: the position is in the code, and no other thread runs before `end_detour`.
+            displaced_unit: unsafe { position.replace(unit) },
+            displaced_tracer: self.0.c_tracefunc.replace(Some(end_detour)),
+            displaced_mark: object.f_trace_opcodes.replace(MARK),
+        }));
+    }
+}
+
+/// After a line event the interpreter can call this again, for the instruction.
+extern "C" fn end_detour(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int) -> c_int {
+    let thread = Thread::current();
+    let tracer = &thread.0.c_tracefunc;
+    if let Some(detour) = STATE.detour.take() {
+        // SAFETY: this is the position that was patched, in code that is still running.
+        unsafe { detour.position.write(detour.displaced_unit) };
+        tracer.set(detour.displaced_tracer);
+        object.f_trace_opcodes.set(detour.displaced_mark);
+        if let Some(exception) = detour.exception {
+            exception.restore();
+            return -1;
+        }
+    }
+    let is_wanted = what != OPCODE || object.f_trace_opcodes.get() != 0;
+    tracer
+        .get()
+        .filter(|_| is_wanted)
+        .map_or(0, |tracer| tracer(thread.0.c_traceobj.get(), object, what))
+}
+
+extern "C" fn skip_for_tracer(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
+    Thread::current().0.c_tracefunc.set(STATE.deafened_tracer.take());
+    0
+}
+
+extern "C" fn skip_for_profiler(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
+    Thread::current().0.c_profilefunc.set(STATE.deafened_profiler.take());
+    0
+}
