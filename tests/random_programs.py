@@ -120,6 +120,7 @@ class Writer:
             "min({int}, {int})", "max({int}, {int})", "int({float})", "math.floor({float})",
             "I[{index}]", "N[{index}]", "B[{index}]", "D[{ivar} & 3]", "D.get({int}, {int})",
             "o.u", "o.scale", "len(L)", "({int} if {test} else {int})", "({int} + ({test}))",
+            "(I if {test} else (5, 6, 7, 8000))[{index}]",
         )  # fmt: skip
 
     def float(self):
@@ -197,6 +198,7 @@ class Writer:
             "for {ivar} in range({ivar} & 3):", "for {ivar} in range(5, 0, -2):",
             "for {ivar} in range(1000, 1004):", "for {fvar} in F:", "for {ivar} in (1, 2, 3000):",
             "for {ovar} in [{object}, {object}]:", "for {ivar} in iter(I):",
+            "for {ivar} in (I if {test} else (1, 2000)):",
         )  # fmt: skip
         return [header, *self.block(depth - 1, True)]
 

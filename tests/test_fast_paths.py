@@ -43,6 +43,10 @@ CASES = {
     "list methods": ("[1, 2, 3]", "a.append(i); a.insert(0, a.pop()); a.pop(1)"),
     "slices": ("[1, 2, 3]", "a[1:]; a[:i] = a[i::-1][1:]"),
     "tuple": ("(1, 2.5, None)", "a[i]; x, y, z = a; x = (y, [z])"),
+    "list or tuple": (
+        "[[1, 2], (3, 4), [5, 6]]",
+        "a[i][1] + len(a[i][1:]); x, y = a[i]\n        for x in a[i]: result += x",
+    ),
     "str": ("'añb'", "a[i] == 'b' or len(a); x, y, z = a"),
     "bytes": ("b'abc'", "a[i] + len(a); x, y, z = a"),
     "bytearray": ("bytearray(3)", "a[i]; a[i] = 200"),
@@ -87,3 +91,23 @@ def moves(piece):
 print(moves("x") < 2_000, pelamis.stats()["compiled"] > 0)
 """
     assert python("-m", "pelamis", mode, "-c", program).stdout == "True True\n"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["{1: Noisy('dict')}.get(Noisy('key'), Noisy('default'))", "fresh()[KEY] = Noisy('value')"],
+)
+def test_temporaries_die_in_the_warm_interpreters_order(compare, statement):
+    program = f"""
+log, KEY = [], 1
+class Noisy:
+    def __init__(self, name): self.name = name
+    def __del__(self): log.append(self.name)
+def fresh(): return {{KEY: Noisy("old"), 2: Noisy("other")}}
+def probe(): {statement}
+for _ in range(1000):
+    log.clear()
+    probe()
+print(log)
+"""
+    assert compare(program, "eager")["native_entries"] > 0

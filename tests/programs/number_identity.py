@@ -60,14 +60,18 @@ def a_literal_and_its_copy(n):
     return first is second
 
 
-def a_literal_copied_before_an_exit(n, odd):
-    first = 0.5
-    second = first
+def a_literal_met_again_after_an_exit(n, odd):
+    best = 1e9
     for _ in range(n):
-        second += 1.0
+        best -= 1.0
     if odd:
-        return first is second
+        unset = 1e9
+        return best is unset
     return None
+
+
+def through_builtins(x):
+    return abs(x) is x, +x is x, int(x) is x, max(x, 0) is x
 
 
 def seen_by_two_calls(x, call):
@@ -94,6 +98,7 @@ show(only_at_an_exit, (1000, 4, False), (1000, 4, True))
 show(boxed_on_one_path, (5, True), (5, False), (0.5, True))
 show(loaded_and_passed_on, ([1000.5], False), ([1000.5], True), ([INF * 0], False))
 show(a_literal_and_its_copy, (2,), (0,))
-show(a_literal_copied_before_an_exit, (2, False), (0, True))
+show(a_literal_met_again_after_an_exit, (2, False), (0, True))
+show(through_builtins, (1000,), (-1000,))
 show(seen_by_two_calls, (1.0, partial(lambda value: value)))
 show(swapped, (1.0, 4), (1.0, 5), (1.0, 0), (INF * 0, 4))

@@ -15,6 +15,7 @@ BINARY += ["min(a, b)", "max(a, b)", "math.atan2(a, b)", "math.copysign(a, b)", 
 BINARY += ["a ** (b % 70)", "float(a) ** b", "a << (b % 70)"]
 UNARY = ["-a", "+a", "~a", "not a", "abs(a)", "int(a)", "float(a)", "a ** 2", "a << 3", "a >> 70"]
 UNARY += ["a // 8", "a % 8", "a // 10", "a % 10", "a // -3", "a % -3", "a * 1", "a - 0", "0 - a"]
+UNARY += ["math.trunc(a)", "math.isnan(a)", "math.isinf(a)", "math.isfinite(a)"]
 UNARY += [
     f"math.{name}(a)"
     for name in "sqrt floor ceil fabs sin cos tan asin acos atan exp log log2 log10 tanh".split()

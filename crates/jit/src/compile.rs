@@ -194,8 +194,8 @@ impl Host for CodeHost {
         leaf::address(leaf)
     }
 
-    fn opaque(&self, action: Action) -> Option<Opaque> {
-        opaque::function(action, self.code)
+    fn opaque(&self, action: Action, results: usize) -> Option<Opaque> {
+        opaque::function(action, results, self.code)
     }
 
     fn new_cache(&self) -> i64 {

@@ -35,7 +35,7 @@ macro_rules! opaque {
     }};
 }
 
-pub(crate) fn function(action: Action, code: Code) -> Option<Opaque> {
+pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opaque> {
     let name = |index| code.name(index).address();
     Some(match action {
         Action::Discard => opaque!(operations::discard),
@@ -70,8 +70,7 @@ pub(crate) fn function(action: Action, code: Code) -> Option<Opaque> {
 
         Action::GetIterator => opaque!(iterate::get_iterator),
         Action::Next => opaque!(iterate::next),
-        // The optimizer adds the number of results to this argument.
-        Action::Unpack => opaque!(iterate::unpack, 0 => usize),
+        Action::Unpack => opaque!(iterate::unpack, results as i64 => usize),
 
         Action::Call { keywords: None } => {
             opaque!(@ 0, |caller, operands, _: i64| call_by_position(caller, operands))

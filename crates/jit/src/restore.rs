@@ -12,7 +12,7 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> i64 {
     // SAFETY: this is the argument that the running code was entered with.
     let activation = unsafe { &*(snapshot.activation as *const Activation<'_>) };
     let frame = activation.frame;
-    let mut boxes = Boxes::of(&snapshot);
+    let mut boxes = Boxes::default();
     let (mut stack, releases) = activation
         .thread
         .without_exception(|| (boxes.all(&snapshot.stack), boxes.all(&snapshot.releases)));
@@ -55,21 +55,11 @@ enum Number {
     NaN(u32),
 }
 
-/// The box of each number in one snapshot.
+/// The numbers that have been boxed for one snapshot.
+#[derive(Default)]
 struct Boxes(Vec<(Number, Owned)>);
 
 impl Boxes {
-    /// Starts from the boxes that exist, since a copy of a literal may have shed its own.
-    fn of(snapshot: &Snapshot) -> Self {
-        let boxed = snapshot.locals.iter().chain(&snapshot.stack).filter_map(|value| {
-            let &Value::Object(address) = value else { return None };
-            let object = object(address)?;
-            let float = || object.as_float().filter(|it| !it.is_nan()).map(f64::to_bits);
-            Some((object.as_int().map(Number::Int).or_else(|| float().map(Number::Float))?, object))
-        });
-        Self(boxed.map(|(number, object)| (number, object.retain())).collect())
-    }
-
     fn all(&mut self, values: &[Value]) -> Vec<Option<Owned>> {
         values.iter().map(|value| self.reference(value)).collect()
     }

@@ -24,5 +24,7 @@ pub(crate) const ITERATORS: AliasSet = AliasSet::class(8);
 pub(crate) const FRAME: AliasSet = AliasSet::class(9);
 /// Writing here can take an object from the heap, and so end a borrow.
 pub(crate) const DETACHES: AliasSet = AliasSet::class(10);
+/// The values of floats, whose boxes compiled code may fill again.
+pub(crate) const FLOATS: AliasSet = AliasSet::class(11);
 /// Reference counts, which any call may change.
-pub(crate) const COUNTS: AliasSet = AliasSet::class(11).union(AliasSet::VOLATILE);
+pub(crate) const COUNTS: AliasSet = AliasSet::class(12).union(AliasSet::VOLATILE);

@@ -104,10 +104,10 @@ pub enum Resume {
 pub enum Value {
     /// An object, borrowed; zero for an empty slot.
     Object(i64),
-    /// An int without a box. It must be the same object as any equal int in the snapshot.
+    /// An int without a box. Equal ones in a snapshot are one object.
     Int(i64),
-    /// A float without a box. It must be the same object as any float in the snapshot that has
-    /// the same bits; if it is a NaN, as just those that have the same id.
+    /// A float without a box. Those with the same bits in a snapshot are one object, but NaNs
+    /// only if they have the same id.
     Float {
         /// Tells NaNs apart.
         id: u32,

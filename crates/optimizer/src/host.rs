@@ -27,8 +27,9 @@ pub trait Host {
     /// The address of a leaf function.
     fn leaf(&self, leaf: Leaf) -> i64;
 
-    /// The function that performs `action` on any operands. Without one, the interpreter does.
-    fn opaque(&self, action: Action) -> Option<Opaque>;
+    /// The function that performs `action` on any operands, giving so many results. Without one,
+    /// the interpreter does.
+    fn opaque(&self, action: Action, results: usize) -> Option<Opaque>;
 
     /// The address of a new word, set to -1, that lasts as long as the compiled code.
     fn new_cache(&self) -> i64;

@@ -32,12 +32,20 @@ pub(crate) enum Builtin {
     Fabs,
     Floor,
     Sqrt,
+    Is(FloatClass),
     /// A C function of floats whose finite results are Python's.
     Libm(Leaf),
     Append,
     Insert,
     Pop,
     Get,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FloatClass {
+    Finite,
+    Infinite,
+    Nan,
 }
 
 impl Intrinsic {
@@ -47,7 +55,7 @@ impl Intrinsic {
         Some(Self(match (owner, name) {
             (Builtins, "abs") => Builtin::Abs,
             (Builtins, "float") => Builtin::Float,
-            (Builtins, "int") => Builtin::Int,
+            (Builtins, "int") | (Math, "trunc") => Builtin::Int,
             (Builtins, "len") => Builtin::Len,
             (Builtins, "max") => Builtin::Max,
             (Builtins, "min") => Builtin::Min,
@@ -55,6 +63,9 @@ impl Intrinsic {
             (Math, "ceil") => Builtin::Ceil,
             (Math, "fabs") => Builtin::Fabs,
             (Math, "floor") => Builtin::Floor,
+            (Math, "isfinite") => Builtin::Is(FloatClass::Finite),
+            (Math, "isinf") => Builtin::Is(FloatClass::Infinite),
+            (Math, "isnan") => Builtin::Is(FloatClass::Nan),
             (Math, "sqrt") => Builtin::Sqrt,
             (Math, "acos") => Builtin::Libm(Leaf::Acos),
             (Math, "asin") => Builtin::Libm(Leaf::Asin),

@@ -20,6 +20,7 @@ mod operators;
 mod ownership;
 mod pipeline;
 mod representation;
+mod states;
 
 pub use exit::{Reason, Resume, Snapshot, Target, Value};
 pub use feedback::{

@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use pelamis_graph::{Block, Cfg, Graph, Node, Rep};
 
 use crate::operators::Python;
+use crate::states::visit_values;
 
 pub(crate) struct Liveness<'a> {
     graph: &'a Graph<Python>,
@@ -21,22 +22,6 @@ pub(crate) struct Liveness<'a> {
 /// A set of tracked values.
 #[derive(Clone)]
 pub(crate) struct Live(FixedBitSet);
-
-/// Visits the values among `operands`, looking inside states.
-pub(crate) fn visit_values(graph: &Graph<Python>, operands: &[Node], visit: &mut impl FnMut(Node)) {
-    for &operand in operands {
-        if graph.rep(operand) == Some(Rep::State) {
-            visit_values(graph, graph.operands(operand), visit);
-        } else {
-            visit(operand);
-        }
-    }
-}
-
-/// The local slots of a frame state.
-pub(crate) fn locals_of(graph: &Graph<Python>, state: Node) -> impl Iterator<Item = Node> + Clone {
-    graph.values(state)[..2].iter().flat_map(|&list| graph.values(list)).copied()
-}
 
 impl<'a> Liveness<'a> {
     pub(crate) fn new(graph: &'a Graph<Python>, cfg: &'a Cfg) -> Self {

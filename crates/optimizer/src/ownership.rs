@@ -14,8 +14,9 @@ use smallvec::SmallVec;
 
 use crate::alias::DETACHES;
 use crate::exit::UNBOXED;
-use crate::liveness::{Live, Liveness, visit_values};
+use crate::liveness::{Live, Liveness};
 use crate::operators::Python;
+use crate::states::visit_values;
 
 bitflags::bitflags! {
     /// What lowering must know of a tagged value. With neither of the first two, it is uncounted.

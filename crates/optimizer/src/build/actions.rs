@@ -1,7 +1,7 @@
 //! Chooses how each action is built: natively, as an opaque call, or as an exit.
 
-use pelamis_graph::{Comparison, Node};
-use pelamis_mir::{Action, After, BinaryOp, Kind, UnaryOp};
+use pelamis_graph::{Comparison, Machine, Node};
+use pelamis_mir::{Action, After, BinaryOp, Kind, Names, UnaryOp};
 use smallvec::{SmallVec, smallvec};
 
 use super::FunctionBuilder;
@@ -11,7 +11,7 @@ use super::frame::Slot;
 use super::sequences::Sequence;
 use crate::emit::{Emit, FRAME, word};
 use crate::operators::Python;
-use crate::{Entry, Reason, Types, alias};
+use crate::{Entry, Identity, Reason, Types, alias};
 
 /// What a natively built action leaves on the stack.
 pub(super) type Results = SmallVec<[Slot; 2]>;
@@ -116,7 +116,15 @@ impl FunctionBuilder<'_> {
 
     fn release_operands(&mut self) {
         let mut values: Values = self.displaced.take().into_iter().collect();
-        for &name in self.step.operands {
+        // The interpreter's specialized stores and method calls release their container last.
+        let mut names = Names::from_slice(self.step.operands);
+        let identity = self.step.site.callee.map(|callee| callee.identity);
+        match (self.step.action, identity) {
+            (Action::StoreItem, _) => names.swap(1, 2),
+            (Action::Call { .. }, Some(Identity::Descriptor(_))) => names.rotate_left(2),
+            _ => {}
+        }
+        for name in names {
             values.extend_from_slice(self.frame.get(name).objects());
         }
         values.retain(|value| !self.handed_over.contains(value));
@@ -225,7 +233,7 @@ impl FunctionBuilder<'_> {
             let address = self.address(value);
             self.has_type(address, self.layout.str_type)
         });
-        let both = self.graph.binary(pelamis_graph::Machine::And, left_is_text, right_is_text);
+        let both = self.graph.binary(Machine::And, left_is_text, right_is_text);
         let [kept] = self.choose(both, |this, both| [if both { this.null() } else { left }]);
         self.frame.locals[index as usize] = kept;
     }

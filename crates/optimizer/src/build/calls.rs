@@ -43,6 +43,11 @@ impl FunctionBuilder<'_> {
                 }
             })?,
             Builtin::Int => self.whole(Rounding::TowardsZero)?,
+            Builtin::Is(class) => {
+                let float = self.float_operand(FIRST)?;
+                let belongs = self.classify(float, class);
+                self.box_bool(belongs, false)
+            }
             Builtin::Floor => self.whole(Rounding::Down)?,
             Builtin::Ceil => self.whole(Rounding::Up)?,
             Builtin::Fabs | Builtin::Sqrt | Builtin::Libm(_) => {
@@ -74,7 +79,7 @@ impl FunctionBuilder<'_> {
         let count = arguments.len();
         let numeric = arguments.clone().all(|index| Self::is_numeric(self.types(index)));
         match builtin {
-            Builtin::Abs | Builtin::Float | Builtin::Int => count == 1 && numeric,
+            Builtin::Abs | Builtin::Float | Builtin::Int | Builtin::Is(_) => count == 1 && numeric,
             Builtin::Ceil | Builtin::Fabs | Builtin::Floor | Builtin::Sqrt => count == 1 && numeric,
             Builtin::Libm(leaf) => count == leaf.arity() && numeric,
             Builtin::Max | Builtin::Min => count == 2 && numeric,
@@ -156,11 +161,20 @@ impl FunctionBuilder<'_> {
     }
 
     fn absolute(&mut self, raw: Raw) -> Node {
-        let result = match raw {
-            Raw::Int(int) => self.int_absolute(int),
-            Raw::Float(float) => self.graph.pure(Machine::FloatAbsolute, &[float]),
+        let Raw::Int(int) = raw else {
+            let float = self.nearest_float(raw);
+            let size = self.graph.pure(Machine::FloatAbsolute, &[float]);
+            return self.box_number(size);
         };
-        self.box_number(result)
+        let negative = self.graph.is_negative(int);
+        let [result] = self.choose(negative, |this, negative| {
+            if !negative {
+                return [this.itself(FIRST, raw)];
+            }
+            let negated = this.negate(int);
+            [this.box_number(negated)]
+        });
+        result
     }
 
     /// The second argument if it `beats` the first, else the first: the object itself.

@@ -106,7 +106,7 @@ impl<'a> FunctionBuilder<'a> {
         }
     }
 
-    /// The first nodes that follow `node` and start an instruction, as far as a short look shows.
+    /// The first node after `node` that starts an instruction, as far as a short look shows.
     pub(super) fn next_instruction(&self, node: NodeId) -> Option<NodeId> {
         const LOOK_AHEAD: usize = 8;
         let function = self.request.function;
@@ -114,6 +114,17 @@ impl<'a> FunctionBuilder<'a> {
             let next = &function.nodes[next];
             matches!(next.kind, Kind::Serial { .. }) && next.before.is_some()
         })
+    }
+
+    /// The next action, if it takes this step's result as its last operand and nothing else can.
+    pub(super) fn sole_consumer(&self) -> Option<Action> {
+        let After::At(point) = self.step.after else { return None };
+        let (result, below) = point.stack.split_last()?;
+        let next = &self.request.function.nodes[self.next_instruction(self.step.node)?];
+        let Kind::Serial { action, operands, .. } = &next.kind else { return None };
+        let before = &next.before.as_ref()?.stack;
+        let unshuffled = before.len() == point.stack.len() && operands.last() == before.last();
+        (unshuffled && !below.contains(result)).then_some(*action)
     }
 
     /// Ends the block by branching on `condition`. `side` finishes the instruction on each edge.

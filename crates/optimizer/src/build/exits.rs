@@ -113,7 +113,7 @@ impl<'a> FunctionBuilder<'a> {
                 _ => due.push(value),
             }
         }
-        let finalizer = self.host.opaque(Action::Discard).filter(|_| self.step.site.finalizes);
+        let finalizer = self.host.opaque(Action::Discard, 0).filter(|_| self.step.site.finalizes);
         for (index, &value) in due.iter().enumerate() {
             if let Some(function) = finalizer {
                 let resume = Resume::AfterOpaque { results: 0, next: target(after), if_null: None };
@@ -130,11 +130,8 @@ impl<'a> FunctionBuilder<'a> {
     /// Has the run time perform this step, if it can, and returns the addresses of the results.
     pub(super) fn call_opaque(&mut self) -> Option<Values> {
         let step = self.step;
-        let mut function = self.host.opaque(step.action)?;
         let results = step.results.len();
-        if step.action == Action::Unpack {
-            function.argument += results as i64;
-        }
+        let function = self.host.opaque(step.action, results)?;
         let (stack, next, if_null) = match step.after {
             After::At(point) => (&point.stack[..point.stack.len() - results], target(point), None),
             After::Fork(points) => {

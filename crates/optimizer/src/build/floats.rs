@@ -6,6 +6,7 @@ use pelamis_mir::BinaryOp;
 use super::FunctionBuilder;
 use super::numbers::Raw;
 use crate::emit::Emit;
+use crate::intrinsic::FloatClass;
 use crate::{Leaf, Reason};
 
 /// Every int up to this size is a float.
@@ -55,11 +56,20 @@ impl FunctionBuilder<'_> {
     /// Every error that Python makes of a C function's result has a result that is not finite.
     pub(super) fn call_libm(&mut self, leaf: Leaf, arguments: &[Node]) -> Node {
         let result = self.graph.leaf(self.host, leaf, arguments);
-        let size = self.graph.pure(Machine::FloatAbsolute, &[result]);
-        let infinity = self.graph.float(f64::INFINITY);
-        let finite = self.compare_floats(FloatComparison::Less, size, infinity);
+        let finite = self.classify(result, FloatClass::Finite);
         self.require(finite, Reason::Value);
         result
+    }
+
+    /// Whether a float is of a class, as zero or one.
+    pub(super) fn classify(&mut self, value: Node, class: FloatClass) -> Node {
+        let size = self.graph.pure(Machine::FloatAbsolute, &[value]);
+        let infinity = self.graph.float(f64::INFINITY);
+        match class {
+            FloatClass::Finite => self.compare_floats(FloatComparison::Less, size, infinity),
+            FloatClass::Infinite => self.compare_floats(FloatComparison::Equal, size, infinity),
+            FloatClass::Nan => self.compare_floats(FloatComparison::NotEqual, value, value),
+        }
     }
 
     pub(super) fn square_root(&mut self, value: Node) -> Node {

@@ -41,11 +41,6 @@ impl FunctionBuilder<'_> {
         self.checked(Machine::CheckedSubtract, zero, value)
     }
 
-    pub(super) fn int_absolute(&mut self, value: Node) -> Node {
-        let (negated, negative) = (self.negate(value), self.graph.is_negative(value));
-        self.graph.select(negative, negated, value)
-    }
-
     /// The quotient rounded down, and the remainder with the divisor's sign.
     fn floor_division(&mut self, dividend: Node, divisor: Node) -> [Node; 2] {
         let constant = self.graph.int_value(divisor).filter(|&divisor| divisor > 0);

@@ -13,13 +13,14 @@ use crate::alias::{DETACHES, FIXED, ITERATORS};
 use crate::emit::{Emit, word};
 use crate::{Reason, Types};
 
+const EITHER_ITERATOR: Types = Types::LIST_ITERATOR.union(Types::TUPLE_ITERATOR);
+
 impl FunctionBuilder<'_> {
     pub(super) fn get_iterator(&mut self) -> Option<Results> {
         let iterator = match self.frame.get(self.step.operands[0]) {
             Slot::Range { bounds, ascending } => Slot::RangeIterator { bounds, ascending },
             _ => {
-                let kind = self.sequence_kind(self.types(0));
-                let kind = kind.filter(|kind| matches!(kind, Sequence::List | Sequence::Tuple))?;
+                let kind = self.sequence_kind(self.types(0)).filter(|kind| kind.holds_objects())?;
                 let sequence = self.operand(0);
                 self.expect_sequence(sequence, kind);
                 Slot::SequenceIterator([sequence, self.graph.int(0)], kind)
@@ -35,6 +36,7 @@ impl FunctionBuilder<'_> {
     pub(super) fn next(&mut self) -> Path {
         let name = self.step.operands[0];
         let types = if self.step.site.generic { Types::OTHER } else { self.types(0) };
+        let (list, tuple) = (self.layout.list_iterator_type, self.layout.tuple_iterator_type);
         match (self.frame.get(name), types) {
             (Slot::RangeIterator { bounds: [next, stop, step], ascending }, _) => {
                 let (low, high) = if ascending { (next, stop) } else { (stop, next) };
@@ -55,11 +57,10 @@ impl FunctionBuilder<'_> {
                 })
             }
             (_, Types::RANGE_ITERATOR) => self.next_of_range_object(),
-            (_, Types::LIST_ITERATOR) => {
-                self.next_of_sequence_object(Sequence::List, self.layout.list_iterator_type)
-            }
-            (_, Types::TUPLE_ITERATOR) => {
-                self.next_of_sequence_object(Sequence::Tuple, self.layout.tuple_iterator_type)
+            (_, Types::LIST_ITERATOR) => self.next_of_sequence_object(Sequence::List, &[list]),
+            (_, Types::TUPLE_ITERATOR) => self.next_of_sequence_object(Sequence::Tuple, &[tuple]),
+            (_, EITHER_ITERATOR) => {
+                self.next_of_sequence_object(Sequence::ListOrTuple, &[list, tuple])
             }
             _ => {
                 let Some(results) = self.call_opaque() else {
@@ -104,10 +105,10 @@ impl FunctionBuilder<'_> {
         })
     }
 
-    fn next_of_sequence_object(&mut self, kind: Sequence, class: i64) -> Path {
+    fn next_of_sequence_object(&mut self, kind: Sequence, classes: &[i64]) -> Path {
         let After::Fork(points) = self.step.after else { unreachable!("Next forks") };
         let object = self.operand(0);
-        let iterator = self.expect(object, class);
+        let iterator = self.expect_one_of(object, classes);
         let position = word(self.layout.iterator_index, ITERATORS);
         let source = word(self.layout.iterator_sequence, ITERATORS);
         let sequence = self.load_present(iterator, source);

@@ -19,6 +19,7 @@ mod mappings;
 mod numbers;
 mod objects;
 mod sequences;
+mod slices;
 mod variables;
 
 use pelamis_graph::linkage::{CallDescriptor, Effects};

@@ -1,6 +1,6 @@
 //! Operands, their types, and moving objects between the frame and the heap.
 
-use pelamis_graph::{Access, Node};
+use pelamis_graph::{Access, Machine, Node};
 use pelamis_mir::Name;
 
 use super::FunctionBuilder;
@@ -142,8 +142,17 @@ impl FunctionBuilder<'_> {
 
     /// The address of a value that must have an immutable type.
     pub(super) fn expect(&mut self, value: Node, class: i64) -> Node {
+        self.expect_one_of(value, &[class])
+    }
+
+    pub(super) fn expect_one_of(&mut self, value: Node, classes: &[i64]) -> Node {
         let address = self.address(value);
-        self.require_type(address, class);
+        let mut any = self.graph.int(0);
+        for &class in classes {
+            let matches = self.has_type(address, class);
+            any = self.graph.binary(Machine::Or, any, matches);
+        }
+        self.require(any, Reason::Type);
         address
     }
 

@@ -1,8 +1,7 @@
-//! Lists, tuples, strings and buffers: length, indexing, slicing, building and unpacking.
+//! Lists, tuples, strings and buffers: length, indexing, building and unpacking.
 
 use pelamis_graph::{Access, AliasSet, Comparison, Machine, Memory, Node};
-use pelamis_mir::{Action, After, CompareOp, Kind};
-use smallvec::smallvec;
+use pelamis_mir::CompareOp;
 
 use super::FunctionBuilder;
 use super::actions::Results;
@@ -16,17 +15,24 @@ use crate::{ArrayType, Leaf, Reason, Types};
 pub(super) enum Sequence {
     List,
     Tuple,
+    ListOrTuple,
     Str,
     Bytes,
     ByteArray,
     Array(ArrayType),
 }
 
+const LIST_OR_TUPLE: Types = Types::LIST.union(Types::TUPLE);
+
 impl Sequence {
+    pub(super) fn holds_objects(self) -> bool {
+        matches!(self, Self::List | Self::Tuple | Self::ListOrTuple)
+    }
+
     /// The memory that its length and its storage pointer belong to.
     fn extent(self) -> AliasSet {
         match self {
-            Self::List | Self::ByteArray | Self::Array(_) => LENGTHS,
+            Self::List | Self::ListOrTuple | Self::ByteArray | Self::Array(_) => LENGTHS,
             Self::Tuple | Self::Str | Self::Bytes => FIXED,
         }
     }
@@ -37,6 +43,7 @@ impl FunctionBuilder<'_> {
         Some(match types {
             Types::LIST => Sequence::List,
             Types::TUPLE => Sequence::Tuple,
+            LIST_OR_TUPLE => Sequence::ListOrTuple,
             Types::STR => Sequence::Str,
             Types::BYTES => Sequence::Bytes,
             Types::BYTEARRAY => Sequence::ByteArray,
@@ -50,6 +57,9 @@ impl FunctionBuilder<'_> {
         let class = match kind {
             Sequence::List => self.layout.list_type,
             Sequence::Tuple => self.layout.tuple_type,
+            Sequence::ListOrTuple => {
+                return self.expect_one_of(value, &[self.layout.list_type, self.layout.tuple_type]);
+            }
             Sequence::Str => self.layout.str_type,
             Sequence::Bytes => self.layout.bytes_type,
             Sequence::ByteArray => self.layout.bytearray_type,
@@ -58,7 +68,7 @@ impl FunctionBuilder<'_> {
         self.expect(value, class)
     }
 
-    fn sequence_operand(&mut self, index: usize, kind: Sequence) -> Node {
+    pub(super) fn sequence_operand(&mut self, index: usize, kind: Sequence) -> Node {
         let value = self.operand(index);
         let address = self.expect_sequence(value, kind);
         if let Sequence::Array(array) = kind {
@@ -96,12 +106,26 @@ impl FunctionBuilder<'_> {
         let (base, memory, offset, alias) = match kind {
             Sequence::List => (storage(layout.list_items), Memory::I64, 0, ITEMS),
             Sequence::Tuple => (sequence, Memory::I64, layout.tuple_items, FIXED),
+            Sequence::ListOrTuple => (self.items_of_either(sequence), Memory::I64, 0, ITEMS),
             Sequence::Bytes => (sequence, Memory::U8, layout.bytes_data, FIXED),
             Sequence::ByteArray => (storage(layout.bytearray_data), Memory::U8, 0, BUFFERS),
             Sequence::Array(array) => (storage(layout.array_data), array.element, 0, BUFFERS),
             Sequence::Str => unreachable!("a character's width depends on its string"),
         };
         (self.graph.element(base, index, memory), Access { memory, offset, alias })
+    }
+
+    fn items_of_either(&mut self, sequence: Node) -> Node {
+        let layout = self.layout;
+        let is_list = self.has_type(sequence, layout.list_type);
+        let [items] = self.choose(is_list, |this, is_list| {
+            [if is_list {
+                this.graph.load(sequence, word(layout.list_items, LENGTHS))
+            } else {
+                this.graph.with_constant(Machine::Add, sequence, layout.tuple_items.into())
+            }]
+        });
+        items
     }
 
     /// The item at an index in range.
@@ -112,10 +136,7 @@ impl FunctionBuilder<'_> {
         }
         let (address, access) = self.place(sequence, kind, index);
         let item = self.graph.load(address, access);
-        match kind {
-            Sequence::List | Sequence::Tuple => self.borrow(item),
-            _ => self.box_number(item),
-        }
+        if kind.holds_objects() { self.borrow(item) } else { self.box_number(item) }
     }
 
     /// The index in an operand, counted from the start. Leaves if it is out of range.
@@ -153,7 +174,9 @@ impl FunctionBuilder<'_> {
             Sequence::List => None,
             Sequence::ByteArray => Some(Memory::U8),
             Sequence::Array(array) => Some(array.element),
-            Sequence::Tuple | Sequence::Str | Sequence::Bytes => return None,
+            Sequence::Tuple | Sequence::ListOrTuple | Sequence::Str | Sequence::Bytes => {
+                return None;
+            }
         };
         if !self.is_integral(2) {
             return None;
@@ -192,74 +215,6 @@ impl FunctionBuilder<'_> {
             self.require(fits, Reason::Value);
             value
         })
-    }
-
-    /// A slice of ints and `None` that goes straight into a subscript needs no object.
-    pub(super) fn build_slice(&mut self) -> Option<Results> {
-        let count = self.step.operands.len();
-        let is_plain = |index| match self.frame.get(self.step.operands[index]) {
-            Slot::Object(part) if self.known.get(&part) == Some(&Types::NONE) => true,
-            _ => self.types(index) == Types::INT,
-        };
-        let subscripts = matches!(self.sole_consumer()?, Action::LoadItem | Action::StoreItem);
-        if !subscripts || !(0..count).all(is_plain) {
-            return None;
-        }
-        let parts = [0, 1, 2].map(|index| {
-            if index >= count {
-                return self.none();
-            }
-            if self.types(index) == Types::INT {
-                self.int_operand(index);
-            }
-            self.operand(index)
-        });
-        Some(smallvec![Slot::Slice(parts)])
-    }
-
-    /// The next action, if it takes this step's result as its last operand and nothing else can.
-    pub(super) fn sole_consumer(&self) -> Option<Action> {
-        let After::At(point) = self.step.after else { return None };
-        let (result, below) = point.stack.split_last()?;
-        let next = &self.request.function.nodes[self.next_instruction(self.step.node)?];
-        let Kind::Serial { action, operands, .. } = &next.kind else { return None };
-        let before = &next.before.as_ref()?.stack;
-        let unshuffled = before.len() == point.stack.len() && operands.last() == before.last();
-        (unshuffled && !below.contains(result)).then_some(*action)
-    }
-
-    /// Start, stop and step, with `None` filled in.
-    fn slice_bounds(&mut self, parts: [Node; 3]) -> [Node; 3] {
-        let none = self.none();
-        let [start, stop, step] = parts.map(|part| (part != none).then(|| self.unbox_int(part)));
-        let step = step.unwrap_or_else(|| self.graph.int(1));
-        let backwards = self.graph.is_negative(step);
-        let [zero, low, high] = [0, i64::MIN, i64::MAX].map(|bound| self.graph.int(bound));
-        let start = start.unwrap_or_else(|| self.graph.select(backwards, high, zero));
-        let stop = stop.unwrap_or_else(|| self.graph.select(backwards, low, high));
-        let is_lowest = self.graph.equals(step, i64::MIN);
-        self.reject(is_lowest, Reason::Value);
-        [start, stop, step]
-    }
-
-    fn load_slice(&mut self, kind: Sequence, parts: [Node; 3]) -> Option<Node> {
-        if let Sequence::ByteArray | Sequence::Array(_) = kind {
-            return None;
-        }
-        let sequence = self.sequence_operand(0, kind);
-        let [start, stop, step] = self.slice_bounds(parts);
-        let slice = self.try_leaf(Leaf::Slice, &[sequence, start, stop, step]);
-        Some(self.own_new(slice, self.types(0)))
-    }
-
-    fn store_slice(&mut self, kind: Sequence, parts: [Node; 3]) -> Option<Results> {
-        if kind != Sequence::List || self.types(0) != Types::LIST || parts[2] != self.none() {
-            return None;
-        }
-        let [source, list] = [0, 1].map(|index| self.sequence_operand(index, kind));
-        let [start, stop, _] = self.slice_bounds(parts);
-        self.try_leaf(Leaf::AssignSlice, &[list, start, stop, source]);
-        Some(Results::new())
     }
 
     pub(super) fn unpack(&mut self) -> Option<Results> {

@@ -4,7 +4,7 @@ use pelamis_graph::{Access, Builder, Exit, FloatComparison, Hint, Machine, Memor
 
 use super::Lowering;
 use crate::Leaf;
-use crate::alias::FIXED;
+use crate::alias::{FIXED, FLOATS};
 use crate::emit::{Emit, word};
 use crate::exit::UNBOXED;
 use crate::operators::{Number, Python};
@@ -23,7 +23,7 @@ impl Lowering<'_> {
     }
 
     fn float_value(&self) -> Access {
-        Access { memory: Memory::F64, offset: self.layout.float_value, alias: FIXED }
+        Access { memory: Memory::F64, offset: self.layout.float_value, alias: FLOATS }
     }
 
     pub(super) fn unbox(

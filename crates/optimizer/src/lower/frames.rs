@@ -5,16 +5,16 @@
 //! stores only what changed.
 
 use pelamis_graph::linkage::{CallDescriptor, Effects};
-use pelamis_graph::{AliasSet, Block, Common, Exit, Hint, Node, Rep};
+use pelamis_graph::{AliasSet, Block, Common, Exit, Hint, Machine, Node, Rep};
 use smallvec::SmallVec;
 
 use super::{Copier, Lowering};
 use crate::alias;
 use crate::emit::{ACTIVATION, Emit, FRAME, frame_slot, word};
 use crate::exit::UNBOXED;
-use crate::liveness::{locals_of, visit_values};
 use crate::operators::{OPAQUE_HEADER, Python};
 use crate::ownership::Traits;
+use crate::states::{LOCALS, TEMPORARIES, locals_of, visit_values};
 
 /// The value of the copy that each local slot is known to contain.
 pub(super) type Slots = Vec<Option<Node>>;
@@ -111,7 +111,7 @@ impl Lowering<'_> {
             new.store(frame, frame_slot(self.host, index), operand);
         }
         let bottom = frame_slot(self.host, self.slots.len()).offset;
-        let stack = new.with_constant(pelamis_graph::Machine::Add, frame, bottom.into());
+        let stack = new.with_constant(Machine::Add, frame, bottom.into());
         let count = new.int(operands.len() as i64);
         let effects = Effects::writing(AliasSet::ALL);
         let descriptor =
@@ -121,7 +121,7 @@ impl Lowering<'_> {
 
         let mut parts = self.values(copier, state);
         let in_frame = copier.new.pure(Common::StateValues(0), &[]);
-        parts[..2].fill(in_frame);
+        parts[LOCALS].fill(in_frame);
         let state = self.state_with(copier, state, parts, kept);
         copier.new.guard(status, false, exit, state);
         for (value, surplus) in returned {
@@ -145,7 +145,7 @@ impl Lowering<'_> {
         for &operand in &old.values(call)[OPAQUE_HEADER..] {
             note(operand, |uses| uses.operands += 1);
         }
-        visit_values(old, &old.values(state)[2..], &mut |value| {
+        visit_values(old, &old.values(state)[TEMPORARIES], &mut |value| {
             if old.rep(value) == Some(Rep::Tagged) {
                 note(value, |uses| uses.at_exit = true);
             }

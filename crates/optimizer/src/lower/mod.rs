@@ -9,17 +9,19 @@
 mod boxes;
 mod counts;
 mod frames;
+mod stress;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::copy::{self, Operands, Rewrite};
-use pelamis_graph::{AliasSet, Block, Cfg, Common, Edge, Graph, Machine, Node, Rep};
+use pelamis_graph::{Block, Cfg, Common, Edge, Graph, Machine, Node, Rep};
 
 use self::frames::Slots;
-use crate::emit::{Emit, FRAME, frame_slot, word};
+use crate::emit::{Emit, FRAME, frame_slot};
 use crate::liveness::Liveness;
 use crate::operators::Python;
 use crate::ownership::Ownership;
-use crate::{Host, Layout, Reason, Request};
+use crate::states::CONTEXT;
+use crate::{Host, Layout, Request};
 
 type Copier<'a> = copy::Copier<'a, Python, Machine>;
 
@@ -84,38 +86,10 @@ impl Lowering<'_> {
         mut parts: Operands,
         owned: Vec<Node>,
     ) -> Node {
-        const CONTEXT: usize = 3;
         let owned: Operands = owned.into_iter().map(|value| copier.value(self, value)).collect();
         let owned = copier.new.pure(Common::StateValues(owned.len() as u32), &owned);
         parts[CONTEXT] = copier.new.pure(Common::StateValues(2), &[parts[CONTEXT], owned]);
         copier.new.pure(copier.old.common(state).expect("a FrameState is common"), &parts)
-    }
-
-    /// Under stress, makes an exit be taken whenever the counter runs out.
-    fn fail_at_random(&mut self, copier: &mut Copier<'_>, old: Node) {
-        let Some(counter) = self.stress_counter else { return };
-        let exit = match copier.old.op(old) {
-            Python::Release(exit) | Python::Unbox(_, exit) => exit,
-            Python::Machine(Machine::Common(
-                Common::DeoptimizeIf(exit) | Common::DeoptimizeUnless(exit),
-            )) => exit,
-            Python::Machine(
-                Machine::CheckedAdd(exit)
-                | Machine::CheckedSubtract(exit)
-                | Machine::CheckedMultiply(exit),
-            ) => exit,
-            _ => return,
-        };
-        // A leaf function that did not decline has done its work, which must not be repeated.
-        if Reason::of(exit) == Reason::Declined {
-            return;
-        }
-        let state = self.exit_state(copier, old);
-        let (counter, access) = (copier.new.int(counter), word(0, AliasSet::VOLATILE));
-        copier.new.effect(Machine::Increment(access, -1), &[counter]);
-        let remaining = copier.new.load(counter, access);
-        let expired = copier.new.is_negative(remaining);
-        copier.new.guard(expired, false, Reason::Stress.at(exit.site), state);
     }
 
     fn lower_effect(&mut self, copier: &mut Copier<'_>, old: Node) -> Option<Node> {

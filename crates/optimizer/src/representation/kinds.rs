@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep};
 use rustc_hash::FxHashMap;
 
-use crate::liveness::locals_of;
-use crate::operators::{Number, Python};
+use crate::operators::{Number, OPAQUE_HEADER, Python};
+use crate::states::locals_of;
 
 bitflags::bitflags! {
     /// What a tagged value can be.
@@ -140,7 +140,7 @@ pub(super) fn needing_boxes(graph: &Graph<Python>, node: Node) -> impl Iterator<
         Python::Address | Python::Surrender | Python::SurrenderOver | Python::Finish(..) => {
             (&values[..1], None)
         }
-        Python::Opaque(..) => (&values[crate::operators::OPAQUE_HEADER..], graph.frame_state(node)),
+        Python::Opaque(..) => (&values[OPAQUE_HEADER..], graph.frame_state(node)),
         _ => (&[][..], None),
     };
     direct.iter().copied().chain(state.into_iter().flat_map(|state| locals_of(graph, state)))

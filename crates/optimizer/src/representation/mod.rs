@@ -214,11 +214,8 @@ impl Selection<'_> {
     /// Whether a literal can enter a phi without its box, so that the phi need not count it.
     fn sheds_box(&self, copier: &Copier<'_>, phi: Node, input: Node) -> bool {
         let Python::Box(number, 1..) = copier.old.op(input) else { return false };
-        let raw = copier.old.values(input)[0];
-        let is_shared = copier.old.int_value(raw).is_some_and(|int| SHARED_INTS.contains(&int));
-        let is_nan = copier.old.float_value(raw).is_some_and(f64::is_nan);
-        let is_seen = is_nan || self.analysis.escapes(input);
-        self.boxless(phi) == Some(number) && (is_shared || !is_seen)
+        let int = copier.old.int_value(copier.old.values(input)[0]);
+        self.boxless(phi) == Some(number) && int.is_some_and(|int| SHARED_INTS.contains(&int))
     }
 }
 

@@ -35,7 +35,11 @@ fn types(rng: &mut Rng) -> Types {
     let any = Types::from_bits_truncate(1 << rng.u32(..Types::all().bits().count_ones()));
     let (int, float) = (Types::INT, Types::FLOAT);
     let usual = [int, int, int | Types::NEGATIVE, float, float, int | float, Types::LIST];
-    if rng.u8(..3) == 0 { any | pick(rng, &[any, any, Types::NONE]) } else { pick(rng, &usual) }
+    if rng.u8(..3) == 0 {
+        any | pick(rng, &[any, any, Types::NONE, Types::TUPLE])
+    } else {
+        pick(rng, &usual)
+    }
 }
 
 fn attribute(rng: &mut Rng, action: Action) -> Attribute {

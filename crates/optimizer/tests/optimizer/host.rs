@@ -41,7 +41,7 @@ impl Host for Imaginary<'_> {
         0x4_0000 + leaf as i64
     }
 
-    fn opaque(&self, action: Action) -> Option<Opaque> {
+    fn opaque(&self, action: Action, _: usize) -> Option<Opaque> {
         (action != Action::Send).then_some(Opaque { address: 0x5_0000, argument: 0 })
     }
 
