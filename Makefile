@@ -14,9 +14,10 @@ unexport CONDA_PREFIX
 
 # Rust tests that embed Python must find its shared library.
 LIBDIR = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_config_var("LIBDIR"))')
+CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" cargo test --workspace
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build example test lint bench check-install clean toolchain
+.PHONY: build example test test-long lint bench check-install clean toolchain
 
 build: .venv/build-tools
 	$(BIN)/maturin develop --release
@@ -25,8 +26,12 @@ example: build
 	@$(BIN)/python examples/speedup.py examples/mandelbrot.py
 
 test: build .venv/check-tools
-	LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" cargo test --workspace
+	$(CARGO_TEST)
 	$(BIN)/pytest
+
+test-long: build .venv/check-tools
+	$(CARGO_TEST) --release -- --ignored
+	$(BIN)/pytest tests/test_random_programs.py --seeds 500
 
 lint: .venv/check-tools
 	cargo fmt --all --check
