@@ -127,6 +127,12 @@ unsafe extern "C" {
         keywords: Option<Object>,
     ) -> Option<Owned>;
     pub(crate) safe fn _PyType_Lookup(class: Class, name: Object) -> Option<Object>;
+    pub(crate) fn _Py_CheckFunctionResult(
+        thread: Thread,
+        callable: Object,
+        result: Option<Owned>,
+        place: *const c_char,
+    ) -> Option<Owned>;
     pub(crate) safe fn PyType_IsSubtype(class: Class, base: Class) -> c_int;
 
     // Numbers and strings.

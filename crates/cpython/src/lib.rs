@@ -23,6 +23,7 @@ pub mod free;
 mod gil;
 mod handover;
 pub mod hook;
+pub mod instance;
 mod key;
 mod marks;
 mod mirror;

@@ -190,6 +190,8 @@ mirrors! {
     }
     PyMethodDef {
         ml_name: *const c_char,
+        ml_meth: *const (),
+        ml_flags: c_int,
     }
     PyCFunctionObject {
         head: Words<2>,

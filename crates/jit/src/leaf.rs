@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use pelamis_cpython::dict::{Dict, Keys, Set};
+use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::sequence::{self, List, Str};
 use pelamis_cpython::{Object, Owned, allocate, free};
 use pelamis_graph::Machine;
@@ -108,6 +109,7 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         }),
         Leaf::NoteDictStore => leaf!(|dict: Dict, value: Object| dict.note_store(value)),
         Leaf::SetContains => leaf!(|set: Set, key: Object| set.contains(key)),
+        Leaf::IsInstance => leaf!(|object: Object, classes: Object| is_instance(object, classes)),
 
         Leaf::IntPower => leaf!(|base: i64, exponent: i64| int_power(base, exponent)),
         Leaf::FloatRemainder => float_remainder as *const (),

@@ -3,6 +3,7 @@
 use pelamis_cpython::attribute::{self, Access, Location, Owner};
 use pelamis_cpython::classify::{self, Kind};
 use pelamis_cpython::dict::{self, Dict};
+use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::{Frame, Object};
 use pelamis_graph::Memory;
 use pelamis_mir::Action;
@@ -47,7 +48,8 @@ pub(crate) fn step(site: &mut Site, versions: &mut Versions, step: &Step, frame:
         Some(Action::StoreGlobal(index) | Action::StoreName(index)) => {
             note_store(site, frame, name(index))
         }
-        Some(Action::Call { keywords: None }) => note_callee(site, operand(0), operand(1)),
+        Some(Action::Call { keywords: None }) => note_callee(site, operand(0), operand(1))
+            .filter(|()| can_answer(site, operand(2), operand(3))),
         Some(Action::Call { .. }) => None,
         _ => Some(()),
     };
@@ -178,4 +180,11 @@ fn note_callee(site: &mut Site, method: Option<Object>, callable: Option<Object>
     let callee =
         Callee { intrinsic: Intrinsic::find(owner, builtin.name.to_str().ok()?)?, identity };
     (*site.callee.get_or_insert(callee) == callee).then_some(())
+}
+
+/// Abstract classes are common enough in `isinstance` not to wait for failed guards to tell.
+fn can_answer(site: &Site, object: Option<Object>, classes: Option<Object>) -> bool {
+    let asked = Intrinsic::find(optimizer::Owner::Builtins, "isinstance");
+    site.callee.map(|callee| callee.intrinsic) != asked
+        || object.zip(classes).and_then(|(object, classes)| is_instance(object, classes)).is_some()
 }

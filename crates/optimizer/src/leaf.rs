@@ -94,6 +94,8 @@ leaves! {
     NoteDictStore(Word, Word) -> Word: DISTINCT,
     /// `(set, key)`: one if it is a member, else zero. Fails like [`Leaf::DictLookup`].
     SetContains(Word, Word) -> Word: Effects::reading(TYPES),
+    /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
+    IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
 
     /// `(base, exponent)`. Fails on a negative exponent and on overflow.
     IntPower(Word, Word) -> Word: PURE,

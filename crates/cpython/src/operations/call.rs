@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_int};
 
-use super::{Operands, Outcome, is_never_iterable, is_raising};
+use super::{Operands, Outcome, builtin, is_never_iterable, is_raising};
 use crate::mirror::{PyDictObject, PyFunctionObject, PyMethodObject, PyTupleObject};
 use crate::object::Exception;
 use crate::{Frame, Object, Owned, Raised, breaker, ffi};
@@ -50,8 +50,11 @@ pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let keyword_count = keywords.and_then(Object::items).map_or(0, <[_]>::len);
     let positional = (held.len() - 1 - keyword_count) | SPARE_SLOT;
     let polls = !callable.is::<PyFunctionObject>();
-    // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
-    let result = unsafe { ffi::PyObject_Vectorcall(callable, arguments, positional, keywords) };
+    let direct = keywords.is_none().then(|| builtin::call(operands.thread, callable, &held[1..]));
+    let result = direct.flatten().unwrap_or_else(|| {
+        // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
+        unsafe { ffi::PyObject_Vectorcall(callable, arguments, positional, keywords) }
+    });
     held.iter().for_each(|operand| drop(operand.adopt()));
     operands.finish_call(result, polls)
 }

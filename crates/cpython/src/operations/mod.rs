@@ -4,6 +4,7 @@
 //! Any Python code can run in them.
 
 pub mod build;
+mod builtin;
 pub mod call;
 pub mod iterate;
 pub mod member;

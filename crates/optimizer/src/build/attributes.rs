@@ -70,7 +70,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The type of an object whose `__class__` may be assigned.
-    fn current_type(&mut self, owner: Node) -> Node {
+    pub(super) fn current_type(&mut self, owner: Node) -> Node {
         self.graph.load(owner, word(self.layout.object_type, TYPES))
     }
 

@@ -32,6 +32,16 @@ impl FunctionBuilder<'_> {
                 let length = self.length(value, self.types(FIRST));
                 self.box_number(length)
             }
+            Builtin::Type => {
+                let object = self.operand_address(FIRST);
+                let class = self.current_type(object);
+                self.borrow(class)
+            }
+            Builtin::IsInstance => {
+                let addresses = [FIRST, FIRST + 1].map(|index| self.operand_address(index));
+                let answer = self.try_leaf(Leaf::IsInstance, &addresses);
+                self.box_bool(answer, false)
+            }
             Builtin::Abs => self.with_operand(FIRST, Self::absolute)?,
             Builtin::Min => self.extreme(CompareOp::Less)?,
             Builtin::Max => self.extreme(CompareOp::Greater)?,
@@ -89,7 +99,8 @@ impl FunctionBuilder<'_> {
                     && arguments.into_iter().all(|index| self.is_integral(index))
                     && self.sole_consumer() == Some(Action::GetIterator)
             }
-            Builtin::Append => count == 1,
+            Builtin::Append | Builtin::Type => count == 1,
+            Builtin::IsInstance => count == 2,
             Builtin::Insert => count == 2 && self.is_integral(FIRST),
             Builtin::Pop => count == 0 || (count == 1 && self.is_integral(FIRST)),
             Builtin::Get => count == 1 || count == 2,

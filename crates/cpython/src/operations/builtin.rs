@@ -1,0 +1,63 @@
+//! Calls the C function of a built-in directly, as the interpreter's specialized calls do.
+
+use std::ffi::c_int;
+use std::mem::transmute;
+
+use crate::mirror::{PyCFunctionObject, PyMethodDescrObject};
+use crate::{Object, Owned, Thread, ffi};
+
+const KEYWORDS: c_int = 0x2;
+const NO_ARGUMENTS: c_int = 0x4;
+const ONE_ARGUMENT: c_int = 0x8;
+const FAST: c_int = 0x80;
+const FAST_WITH_KEYWORDS: c_int = FAST | KEYWORDS;
+/// The flags that say how a function takes its arguments.
+const CONVENTION: c_int = 0x28F;
+
+type Single = extern "C" fn(Option<Object>, Option<Object>) -> Option<Owned>;
+type Fast = extern "C" fn(Option<Object>, *const Object, usize) -> Option<Owned>;
+type FastWithKeywords =
+    extern "C" fn(Option<Object>, *const Object, usize, Option<Object>) -> Option<Owned>;
+
+/// The result of a call by position, or `None` if it must be made the general way.
+#[inline]
+pub(super) fn call(
+    thread: Thread,
+    callable: Object,
+    arguments: &[Object],
+) -> Option<Option<Owned>> {
+    let (definition, receiver, arguments) = match callable.exactly::<PyCFunctionObject>() {
+        Some(function) => (function.m_ml, function.m_self, arguments),
+        None => {
+            let descriptor = callable.exactly::<PyMethodDescrObject>()?;
+            let (&receiver, rest) = arguments.split_first()?;
+            (receiver.class() == descriptor.d_type).then_some(())?;
+            (descriptor.d_method, Some(receiver), rest)
+        }
+    };
+    // A static method has its class in the place of a receiver, and must not be given it.
+    const STATIC: c_int = 0x20;
+    let (function, first, count) = (definition.ml_meth, arguments.as_ptr(), arguments.len());
+    let result = match (definition.ml_flags & (CONVENTION | STATIC), count) {
+        (NO_ARGUMENTS, 0) | (ONE_ARGUMENT, 1) if thread.remaining_depth() > 0 => {
+            // SAFETY: the flags give the function this signature.
+            let function = unsafe { transmute::<*const (), Single>(function) };
+            thread.descend(1);
+            let result = function(receiver, arguments.first().copied());
+            thread.descend(-1);
+            result
+        }
+        // SAFETY: as above.
+        (FAST, _) => unsafe { transmute::<*const (), Fast>(function)(receiver, first, count) },
+        // SAFETY: as above.
+        (FAST_WITH_KEYWORDS, _) => unsafe {
+            transmute::<*const (), FastWithKeywords>(function)(receiver, first, count, None)
+        },
+        _ => return None,
+    };
+    if result.is_none() == thread.is_raising() {
+        return Some(result);
+    }
+    // SAFETY: it takes over the result, and needs no description of a callable that it is given.
+    Some(unsafe { ffi::_Py_CheckFunctionResult(thread, callable, result, std::ptr::null()) })
+}
