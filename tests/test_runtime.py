@@ -264,3 +264,54 @@ def test_another_tools_destructor_sees_only_its_own_code(check):
 def test_a_suspended_greenlet_reports_no_instructions(check):
     pytest.importorskip("greenlet")
     check(SUSPENDED_GREENLET)
+
+
+@pytest.mark.parametrize("expression", ["math.sqrt(n)", "max(n, 1)", "n < 2.5"])
+def test_a_recursion_error_comes_from_the_same_operation(compare, expression):
+    program = f"""
+import math, sys
+def descend(n, seen):
+    {expression}
+    seen.append(n)
+    if n:
+        descend(n - 1, seen)
+for _ in range(1000):
+    descend(10, [])
+sys.setrecursionlimit(100)
+seen = []
+try:
+    descend(1000, seen)
+except RecursionError as error:
+    print(error, len(seen))
+"""
+    assert compare(program, "eager")["native_entries"] > 0
+
+
+def test_an_interrupt_is_blamed_on_the_loops_jump(compare):
+    program = """
+import signal, traceback
+def counting():
+    for i in range(10**15):
+        x = i
+        x += 1
+def testing():
+    x = 0
+    while x >= 0:
+        x ^= 1
+def branching():
+    x = 0
+    while True:
+        if x:
+            x = 0
+        else:
+            x = 0
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for spin in (counting, testing, branching):
+    signal.setitimer(signal.ITIMER_REAL, 0.3)
+    try:
+        spin()
+    except KeyboardInterrupt as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        print(last.name, last.lineno, last.colno)
+"""
+    assert compare(program, "eager")["osr_entries"] >= 3

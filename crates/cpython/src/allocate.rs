@@ -3,11 +3,11 @@
 //! A collection that falls due is left to whoever serves the eval breaker. So is the MemoryError
 //! when memory runs out: a reserve is given up to get that far.
 
+use std::mem::offset_of;
 use std::ptr::NonNull;
 
-use crate::mirror::{PyFloatObject, Ref, SequenceIterator};
+use crate::mirror::{PyFloatObject, PyTupleObject, Ref, SequenceIterator};
 use crate::places::places;
-pub use crate::reserve::keep as keep_reserve;
 use crate::{Class, Object, Owned, Thread, breaker, ffi, reserve};
 
 const LOWEST_SMALL_INT: i64 = -5;
@@ -94,6 +94,20 @@ pub fn float(value: f64) -> Owned {
 #[inline]
 pub fn tuple(length: usize) -> Owned {
     container(|| ffi::PyTuple_New(length))
+}
+
+pub(crate) fn tuple_of(items: &[Object]) -> Owned {
+    let tuple = tuple(items.len());
+    let slots: *mut Object = tuple.0.trailing(offset_of!(PyTupleObject, ob_item));
+    for (index, item) in items.iter().enumerate() {
+        // SAFETY: the tuple has that many slots.
+        unsafe { slots.add(index).write(item.retain().surrender()) }
+    }
+    tuple
+}
+
+pub(crate) fn dict() -> Owned {
+    container(|| ffi::PyDict_New())
 }
 
 /// A list whose items are still null.

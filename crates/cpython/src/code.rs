@@ -61,6 +61,16 @@ impl Code {
             && self.0.co_kwonlyargcount == 0
     }
 
+    /// Whether it has a `*` parameter.
+    pub(crate) fn gathers_positional(self) -> bool {
+        self.0.co_flags & VARIABLE_POSITIONAL != 0
+    }
+
+    /// Whether it has a `**` parameter.
+    pub(crate) fn gathers_keywords(self) -> bool {
+        self.0.co_flags & VARIABLE_KEYWORD != 0
+    }
+
     /// The offset at which a tracer hears of a call. It hears nothing of the instructions up to it.
     pub fn start_offset(self) -> u32 {
         self.0._co_firsttraceable

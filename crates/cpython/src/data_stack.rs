@@ -6,7 +6,7 @@ use std::mem::{MaybeUninit, offset_of};
 use std::ptr::NonNull;
 
 use crate::mirror::{_PyInterpreterFrame, _PyStackChunk, PyFunctionObject, PyTupleObject, Ref};
-use crate::{Frame, GilBound, Object, Thread, ffi};
+use crate::{Frame, GilBound, Object, Thread, binding, ffi};
 
 const HEADER_WORDS: usize = size_of::<_PyInterpreterFrame>() / size_of::<usize>();
 const CHUNK_SIZE: usize = 16 * 1024;
@@ -34,6 +34,34 @@ impl Thread {
             let all = function.func_defaults.get()?.exactly::<PyTupleObject>()?.items();
             &all[all.len().checked_sub(missing)?..]
         };
+        self.push_filled(function, |index| {
+            let default = || Some(defaults.get(index - arguments.len())?.retain().surrender());
+            arguments.get(index).copied().or_else(default)
+        })
+    }
+
+    /// Likewise for any call that fits its function. `keywords` names the last arguments.
+    pub(crate) fn push_bound_frame(
+        self,
+        function: Ref<PyFunctionObject>,
+        arguments: &[Object],
+        keywords: &[Object],
+    ) -> Option<Frame> {
+        let mut parameters = binding::bind(function, arguments, keywords)?;
+        let frame = self
+            .push_filled(function, |index| Some(parameters.get_mut(index)?.take()?.surrender()))?;
+        arguments.iter().for_each(|argument| drop(argument.adopt()));
+        Some(frame)
+    }
+
+    /// `local` gives the reference for each slot. It is not called if there is no room.
+    #[inline(always)]
+    fn push_filled(
+        self,
+        function: Ref<PyFunctionObject>,
+        mut local: impl FnMut(usize) -> Option<Object>,
+    ) -> Option<Frame> {
+        let code = function.func_code.get();
         let local_count = code.local_count() as usize;
         let base = self.reserve(HEADER_WORDS + local_count + code.0.co_stacksize as usize)?;
         code.0.object().retain().surrender();
@@ -56,8 +84,7 @@ impl Thread {
         let frame = Frame(Ref(base));
         let slots = frame.first_slot().cast::<Option<Object>>();
         for index in 0..local_count {
-            let default = || Some(defaults.get(index - arguments.len())?.retain().surrender());
-            let value = arguments.get(index).copied().or_else(default);
+            let value = local(index);
             // SAFETY: and for the locals. A volatile loop stays a loop: `memset` costs more here.
             unsafe { slots.add(index).write_volatile(value) };
         }

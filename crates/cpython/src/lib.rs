@@ -11,6 +11,7 @@
 
 pub mod allocate;
 pub mod attribute;
+mod binding;
 pub mod breaker;
 pub mod check;
 pub mod classify;

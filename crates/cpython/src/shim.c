@@ -166,6 +166,7 @@ void pelamis_report_layout(void (*report)(void *, const char *, int64_t), void *
     FIELD(PyMemberDef, flags);
     FIELD(PyGenObject, gi_frame_state);
     FIELD(PyCodeObject, co_nlocalsplus);
+    FIELD(PyCodeObject, co_localsplusnames);
     FIELD(PyCodeObject, co_code_adaptive);
     FIELD(_PyInterpreterFrame, owner);
     FIELD(_PyInterpreterFrame, localsplus);

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use pelamis_backend::{self as backend, Options};
-use pelamis_cpython::{Code, allocate, check, native_stack};
+use pelamis_cpython::{Code, check, native_stack};
 use pelamis_graph::linkage::Abi;
 use pelamis_mir::Action;
 use pelamis_optimizer::{
@@ -103,7 +103,6 @@ pub(crate) fn report(code: Code, failure: &Failure) {
 /// Compiles a version. If that fails, the code is refused.
 pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     let function = &record.analysis().filter(|_| native_stack::room() >= STACK_NEEDED)?.function;
-    allocate::keep_reserve();
     let (code, start) = (record.code, Instant::now());
     let is_dumped = dump::covers(code);
     let show = |stage: &str, text: &dyn Display| dump::print(code, format_args!("{stage}\n{text}"));

@@ -15,6 +15,10 @@ use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
 use crate::{exits, hotness, window};
 
+/// Comparisons and built-ins take levels of recursion that their native forms do not. So the last
+/// frames before the limit are interpreted, and a RecursionError comes from where it would have.
+const DEPTH_MARGIN: i32 = 4;
+
 /// The frame hook.
 pub(crate) extern "C" fn evaluate(thread: Thread, frame: Frame, throwing: c_int) -> Option<Owned> {
     let stack_limit = native_stack::limit();
@@ -45,7 +49,7 @@ pub(crate) fn call_from_native(caller: &Activation<'_>, frame: Frame) -> Option<
         && frame.has_plain_scopes()
         && !thread.reports_events()
         && !breaker::is_set()
-        && thread.remaining_depth() > 0
+        && thread.remaining_depth() > DEPTH_MARGIN
         && native_stack::pointer() >= stack_limit
         && let Some(version) = record.call_version()
     {
@@ -80,18 +84,18 @@ pub(crate) fn can_enter(thread: Thread, frame: Frame, record: &Record) -> bool {
     record.is_switched_on()
         && record.admits(frame)
         && !thread.is_watched()
+        && thread.remaining_depth() > DEPTH_MARGIN
         && native_stack::pointer() >= native_stack::limit()
 }
 
 /// The version that is to run a new frame. Without one, takes the next step towards having one.
 #[inline]
 fn version_for_call(thread: Thread, frame: Frame, record: &Record) -> Option<Rc<Version>> {
-    // At the recursion limit, the interpreter raises the error.
     let is_allowed = record.is_hot()
         && record.refusal().is_none()
         && record.is_switched_on()
         && record.admits(frame)
-        && thread.remaining_depth() > 0
+        && thread.remaining_depth() > DEPTH_MARGIN
         && !thread.is_watched();
     is_allowed.then(|| record.call_version().or_else(|| prepare_call(thread, record)))?
 }
@@ -178,7 +182,6 @@ fn carry_on(first: &Activation<'_>) -> Continuation {
             settle(thread);
             return continuation;
         };
-        frame.set_offset(header);
         if breaker::serve_natively(thread).is_err() {
             return Continuation::Raise;
         }

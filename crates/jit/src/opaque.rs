@@ -76,7 +76,8 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
             opaque!(@ 0, |caller, operands, _: i64| call_by_position(caller, operands))
         }
         Action::Call { keywords: Some(it) } => {
-            opaque!(call::call, code.constant(it).address() => Option<Object>)
+            let keywords = code.constant(it).address();
+            opaque!(@ keywords, |caller, operands, keywords: Option<Object>| call_anyhow(caller, operands, keywords))
         }
         Action::CallUnpacked => opaque!(call::call_unpacked),
         Action::DictMerge => opaque!(call::merge_keywords),
@@ -106,7 +107,15 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
 fn call_by_position(caller: &Activation<'_>, operands: Operands) -> Outcome {
     match operands.push_frame() {
         Some(frame) => operands.finish(entry::call_from_native(caller, frame)),
-        None => call::call(operands, None),
+        None => call_anyhow(caller, operands, None),
+    }
+}
+
+#[inline(never)]
+fn call_anyhow(caller: &Activation<'_>, operands: Operands, keywords: Option<Object>) -> Outcome {
+    match operands.push_bound_frame(keywords) {
+        Some(frame) => operands.finish(entry::call_from_native(caller, frame)),
+        None => call::call(operands, keywords),
     }
 }
 

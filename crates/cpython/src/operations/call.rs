@@ -33,6 +33,14 @@ impl Operands {
         self.thread.push_frame(callable.exactly()?, arguments)
     }
 
+    /// Likewise, and more slowly, for any call that fits a Python function.
+    #[inline]
+    pub fn push_bound_frame(&self, keywords: Option<Object>) -> Option<Frame> {
+        let (callable, arguments) = self.rest(self.find_callable()).split_first()?;
+        let keywords = keywords.and_then(Object::items).unwrap_or_default();
+        self.thread.push_bound_frame(callable.exactly()?, arguments, keywords)
+    }
+
     #[inline]
     fn finish_call(&self, result: Option<Owned>, polls: bool) -> Outcome {
         if polls && result.is_some() && breaker::is_set() {
@@ -43,7 +51,7 @@ impl Operands {
 }
 
 /// `method or null, self or callable, arguments -> result`. `keywords` names the last arguments.
-#[inline(never)]
+#[inline]
 pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let held = operands.rest(operands.find_callable());
     let (callable, arguments) = (held[0], held[1..].as_ptr());

@@ -67,7 +67,9 @@ impl<'a> FunctionBuilder<'a> {
 
     fn build_chain(&mut self) {
         let function = self.request.function;
-        for node in chain(function, self.blocks.join(self.block)) {
+        let join = self.blocks.join(self.block);
+        self.frame.reached = function.nodes[join].offset;
+        for node in chain(function, join) {
             let Kind::Serial { action, operands, results, after, .. } = &function.nodes[node].kind
             else {
                 unreachable!("an If is built with the action that decides it");
@@ -85,6 +87,7 @@ impl<'a> FunctionBuilder<'a> {
             }
             if let After::At(point) = after {
                 self.frame.narrow(&point.stack);
+                self.frame.reached = point.offset.max(function.nodes[node].offset);
             }
         }
         self.jump(0);
@@ -185,7 +188,7 @@ impl<'a> FunctionBuilder<'a> {
         let access = Access { memory: Memory::U32, offset: 0, alias: AliasSet::VOLATILE };
         let wanted = self.graph.load(breaker, access);
         let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
-        self.graph.guard(wanted, false, Reason::Poll.at(point.offset), state);
+        self.graph.guard(wanted, false, Reason::Poll.at(self.frame.reached), state);
 
         let target = self.loops.get_mut(&to).expect("a back edge follows its header");
         let values = self.frame.varying(&target.assigned).map(|value| *value).collect();

@@ -84,6 +84,8 @@ pub(super) struct Frame {
     pub(super) names: Vec<(Name, Slot)>,
     /// The instruction in progress, which is the key of its feedback.
     pub(super) site: u32,
+    /// The instruction that the path has reached. At the end of a loop's body, that is its jump.
+    pub(super) reached: u32,
 }
 
 impl Frame {
