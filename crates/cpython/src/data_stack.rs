@@ -41,6 +41,7 @@ impl Thread {
     }
 
     /// Likewise for any call that fits its function. `keywords` names the last arguments.
+    #[inline(never)]
     pub(crate) fn push_bound_frame(
         self,
         function: Ref<PyFunctionObject>,

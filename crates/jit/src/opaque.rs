@@ -72,12 +72,9 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::Next => opaque!(iterate::next),
         Action::Unpack => opaque!(iterate::unpack, results as i64 => usize),
 
-        Action::Call { keywords: None } => {
-            opaque!(@ 0, |caller, operands, _: i64| call_by_position(caller, operands))
-        }
-        Action::Call { keywords: Some(it) } => {
-            let keywords = code.constant(it).address();
-            opaque!(@ keywords, |caller, operands, keywords: Option<Object>| call_anyhow(caller, operands, keywords))
+        Action::Call { keywords } => {
+            let names = keywords.map_or(0, |it| code.constant(it).address());
+            opaque!(@ names, |caller, operands, names: Option<Object>| call_any(caller, operands, names))
         }
         Action::CallUnpacked => opaque!(call::call_unpacked),
         Action::DictMerge => opaque!(call::merge_keywords),
@@ -103,17 +100,19 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
     })
 }
 
+/// The frame of a Python callee needs many registers, which a C callee should not pay to save.
 #[inline(always)]
-fn call_by_position(caller: &Activation<'_>, operands: Operands) -> Outcome {
-    match operands.push_frame() {
-        Some(frame) => operands.finish(entry::call_from_native(caller, frame)),
-        None => call_anyhow(caller, operands, None),
+fn call_any(caller: &Activation<'_>, operands: Operands, keywords: Option<Object>) -> Outcome {
+    if operands.calls_python() {
+        call_python(caller, operands, keywords)
+    } else {
+        call::call(operands, keywords)
     }
 }
 
 #[inline(never)]
-fn call_anyhow(caller: &Activation<'_>, operands: Operands, keywords: Option<Object>) -> Outcome {
-    match operands.push_bound_frame(keywords) {
+fn call_python(caller: &Activation<'_>, operands: Operands, keywords: Option<Object>) -> Outcome {
+    match operands.push_frame(keywords) {
         Some(frame) => operands.finish(entry::call_from_native(caller, frame)),
         None => call::call(operands, keywords),
     }

@@ -15,9 +15,9 @@ use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
 
 /// How many events a window lasts.
-const LENGTH: u32 = 20_000;
+const LENGTH: u32 = 16_000;
 /// How many it lasts if it only waits for a loop header.
-const TRAP_LENGTH: u32 = 2_000;
+const TRAP_LENGTH: u32 = 500;
 /// Traced comparisons take a level of recursion that specialized ones do not.
 const RECURSION_MARGIN: i32 = 50;
 
@@ -46,7 +46,7 @@ impl Pace {
             window: 0,
         };
         const SAMPLED: Pace = Pace {
-            first_warmup: LENGTH,
+            first_warmup: LENGTH / 2,
             selected_warmup: 5_000,
             later_warmup: 5_000,
             instruction: 1,

@@ -25,20 +25,25 @@ impl Operands {
         0
     }
 
-    /// Moves the operands of a call without keywords into a new frame, if the callee is a Python
-    /// function that they simply fit. Otherwise they can still go to [`call`].
+    /// Whether these are the operands of a call to a Python function.
     #[inline(always)]
-    pub fn push_frame(&self) -> Option<Frame> {
-        let (callable, arguments) = self.rest(self.find_callable()).split_first()?;
-        self.thread.push_frame(callable.exactly()?, arguments)
+    pub fn calls_python(&self) -> bool {
+        self.rest(self.find_callable())[0].is::<PyFunctionObject>()
     }
 
-    /// Likewise, and more slowly, for any call that fits a Python function.
-    #[inline]
-    pub fn push_bound_frame(&self, keywords: Option<Object>) -> Option<Frame> {
+    /// Moves the operands of a call into a new frame, if the callee is a Python function that they
+    /// fit. Otherwise they can still go to [`call`]. `keywords` names the last arguments.
+    #[inline(always)]
+    pub fn push_frame(&self, keywords: Option<Object>) -> Option<Frame> {
         let (callable, arguments) = self.rest(self.find_callable()).split_first()?;
+        let function = callable.exactly()?;
+        if keywords.is_none()
+            && let Some(frame) = self.thread.push_frame(function, arguments)
+        {
+            return Some(frame);
+        }
         let keywords = keywords.and_then(Object::items).unwrap_or_default();
-        self.thread.push_bound_frame(callable.exactly()?, arguments, keywords)
+        self.thread.push_bound_frame(function, arguments, keywords)
     }
 
     #[inline]
@@ -51,7 +56,7 @@ impl Operands {
 }
 
 /// `method or null, self or callable, arguments -> result`. `keywords` names the last arguments.
-#[inline]
+#[inline(always)]
 pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let held = operands.rest(operands.find_callable());
     let (callable, arguments) = (held[0], held[1..].as_ptr());
