@@ -2,48 +2,83 @@
 //!
 //! In both, `%name` is an entry of `%emit_templates`, or one of the node's `ins`, `outs` or `attr`.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 
-use quote::format_ident;
 use syn::{Expr, Ident, parse_quote};
 use winnow::ascii::{multispace0, space0};
 use winnow::combinator::{alt, delimited, opt, preceded, repeat, separated};
 use winnow::token::{none_of, take_while};
 use winnow::{Parser, Result as Parsed};
 
-use crate::error::Problem;
-use crate::value::Value;
+use crate::diagnostic::Problem;
+use crate::limits::{self, Expansion};
+use crate::perl::{Record, Value};
 
-/// `%emit_templates`: Rust expressions by name.
-pub(crate) struct Templates(HashMap<String, Expr>);
+/// `%emit_templates`: Rust expressions by name, each with the length of its text.
+pub(super) struct Templates {
+    expressions: BTreeMap<String, (Expr, usize)>,
+    expansion: RefCell<Expansion>,
+}
 
 impl Templates {
-    pub(crate) fn read(templates: Option<&Value>) -> Result<Self, Problem> {
+    pub(super) fn read(templates: Option<&Value>) -> Result<Self, Problem> {
         let entries = templates.map_or(Ok(&[][..]), Value::entries)?.iter();
         let read = |(name, code): &(Value, Value)| {
-            Ok((name.text()?.to_owned(), code.rust("an expression")?))
+            Ok((name.text()?.to_owned(), (code.expression()?, code.text()?.len())))
         };
-        entries.map(read).collect::<Result<_, _>>().map(Self)
+        let expressions = entries.map(read).collect::<Result<_, _>>()?;
+        Ok(Self { expressions, expansion: RefCell::default() })
+    }
+}
+
+/// A node's instructions.
+#[derive(Clone)]
+pub(crate) struct Code {
+    pub(crate) text: Vec<Line>,
+    /// One for each line, or none at all.
+    pub(crate) bytes: Vec<Vec<Field>>,
+}
+
+impl Code {
+    /// `None` if the node has neither key. `locals` are its operands and attributes.
+    pub(super) fn read(
+        keys: &Record<'_>,
+        templates: &Templates,
+        locals: Vec<&Ident>,
+    ) -> Result<Option<Self>, Problem> {
+        let scope = Scope { templates, locals };
+        let Some(encode) = keys.get("encode") else {
+            let text = keys.get("emit").map(|emit| scope.read_emit(emit)).transpose()?;
+            return Ok(text.map(|text| Self { text, bytes: Vec::new() }));
+        };
+        let (text, bytes) = (scope.read_emit(keys.require("emit")?)?, scope.read_encode(encode)?);
+        if text.len() != bytes.len() {
+            let cause = "`emit` and `encode` differ in their number of instructions";
+            return Err(encode.problem(cause));
+        }
+        Ok(Some(Self { text, bytes }))
     }
 }
 
 /// One instruction of an `emit`, as the arguments of `format!`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Line {
     pub(crate) format: String,
     pub(crate) arguments: Vec<Expr>,
 }
 
 /// One field of an `encode`, as a method call.
+#[derive(Clone)]
 pub(crate) struct Field {
     pub(crate) name: Ident,
     pub(crate) argument: Option<Expr>,
 }
 
 /// What `%name` may mean in one node.
-pub(crate) struct Scope<'a> {
-    pub(crate) templates: &'a Templates,
-    pub(crate) locals: Vec<&'a Ident>,
+struct Scope<'a> {
+    templates: &'a Templates,
+    locals: Vec<&'a Ident>,
 }
 
 #[derive(Clone)]
@@ -54,8 +89,8 @@ enum Piece<'a> {
 }
 
 impl Scope<'_> {
-    pub(crate) fn read_emit(&self, emit: &Value) -> Result<Vec<Line>, Problem> {
-        let lines = emit.text()?.lines().map(str::trim).filter(|line| !line.is_empty());
+    fn read_emit(&self, emit: &Value) -> Result<Vec<Line>, Problem> {
+        let lines = emit.code()?.lines().map(str::trim).filter(|line| !line.is_empty());
         lines.map(|line| self.read_line(emit, line)).collect()
     }
 
@@ -82,12 +117,12 @@ impl Scope<'_> {
     }
 
     /// Instructions are separated by `;`. Each is fields such as `wide` or `opcode(0x2B)`.
-    pub(crate) fn read_encode(&self, encode: &Value) -> Result<Vec<Vec<Field>>, Problem> {
+    fn read_encode(&self, encode: &Value) -> Result<Vec<Vec<Field>>, Problem> {
         let argument = delimited('(', (opt('%'), word).take(), ')');
         let field = delimited(multispace0, (word, opt(argument)), multispace0);
         let instructions: Vec<Vec<(&str, Option<&str>)>> =
             separated(1.., repeat::<_, _, Vec<_>, _, _>(1.., field), ';')
-                .parse(encode.text()?)
+                .parse(encode.code()?)
                 .map_err(|error| {
                     let rest = &error.input()[error.offset()..];
                     encode.problem(format!("expected `field` or `field(argument)` at `{rest}`"))
@@ -111,14 +146,18 @@ impl Scope<'_> {
     }
 
     fn resolve(&self, place: &Value, name: &str) -> Result<Expr, Problem> {
-        if let Some(code) = self.templates.0.get(name) {
-            Ok(code.clone())
-        } else if self.locals.iter().any(|&local| local == name) {
-            let local = format_ident!("{name}");
-            Ok(parse_quote!(#local))
-        } else {
-            Err(place.problem(format!("`%{name}` is no template, input, output or attribute")))
+        let Templates { expressions, expansion } = self.templates;
+        if let Some((expression, bytes)) = expressions.get(name) {
+            expansion.borrow_mut().add(bytes * limits::SYNTAX_PER_BYTE, place.span)?;
+            return Ok(expression.clone());
         }
+        let local = self.locals.iter().find(|&&local| local == name).ok_or_else(|| {
+            let known =
+                self.locals.iter().map(ToString::to_string).chain(expressions.keys().cloned());
+            let cause = format!("`%{name}` is no template, input, output or attribute");
+            place.problem(cause).suggesting(name, known)
+        })?;
+        Ok(parse_quote!(#local))
     }
 }
 
