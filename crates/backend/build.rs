@@ -1,14 +1,16 @@
-//! Generates each target's nodes from its description.
+//! Generates each target's nodes from its description. A warning stops the build like an error.
 
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use pelamis_spec::Spec;
+use pelamis_spec::Diagnostic;
+
+const TARGETS: &[&str] = &["x64", "toy"];
 
 fn main() -> ExitCode {
-    match generate("x64") {
+    match TARGETS.iter().copied().try_for_each(generate) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
@@ -20,8 +22,13 @@ fn main() -> ExitCode {
 fn generate(target: &str) -> Result<(), Box<dyn Error>> {
     let path = format!("src/{target}/{target}.spec");
     println!("cargo::rerun-if-changed={path}");
-    let spec =
-        Spec::parse(&fs::read_to_string(&path)?).map_err(|error| format!("{path}:{error}"))?;
-    let output = PathBuf::from(env::var("OUT_DIR")?).join(format!("{target}.rs"));
-    Ok(fs::write(output, spec.generate())?)
+    let report = pelamis_spec::read(&path, &fs::read_to_string(&path)?);
+    let mistakes = report.warnings.iter().chain(report.outcome.as_ref().err());
+    let mistakes: Vec<String> = mistakes.map(Diagnostic::render).collect();
+    if !mistakes.is_empty() {
+        return Err(mistakes.join("\n").into());
+    }
+    let rust = report.outcome?.rust;
+    let rust = rust.ok_or(format!("no register class in {path} has the mode `Word` or `Float`"))?;
+    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join(format!("{target}.rs")), rust)?)
 }

@@ -1,6 +1,6 @@
 //! Runs regalloc2 on a [`Program`] and answers what emission asks about the result.
 
-use pelamis_graph::{CapturedFrame, Exit};
+use pelamis_graph::linkage::CallDescriptor;
 use regalloc2::checker::Checker;
 use regalloc2::{
     Algorithm, Allocation, Block, Edit, Function, Inst, InstOrEdit, MachineEnv, OperandKind,
@@ -8,9 +8,12 @@ use regalloc2::{
 };
 
 use crate::Error;
-use crate::exits::{ExitRecord, ExitTable, States, Storage};
+use crate::exits::{ExitRecord, ExitTable, Handler, States, Storage};
 use crate::program::{Argument, Program, from_physical, to_physical};
 use crate::target::{RegisterSet, TargetNode};
+
+/// What one instruction may need of a class at once.
+const FEWEST_REGISTERS: u32 = 4;
 
 /// A program whose values all have places.
 pub(crate) struct Allocated<O> {
@@ -39,11 +42,17 @@ pub(crate) enum Value {
 
 pub(crate) fn allocate<O: TargetNode>(
     program: Program<O>,
+    descriptor: &CallDescriptor,
     check: bool,
 ) -> Result<Allocated<O>, Error> {
+    let allowed = allowed_registers(&program, descriptor)?;
+    let preferred = match descriptor.allocatable {
+        Some(_) => allowed,
+        None => O::CALLER_SAVED,
+    };
     let environment = MachineEnv {
-        preferred_regs_by_class: by_class(O::PREFERRED),
-        non_preferred_regs_by_class: by_class(O::ALLOCATABLE - O::PREFERRED),
+        preferred_regs_by_class: by_class(preferred),
+        non_preferred_regs_by_class: by_class(allowed - preferred),
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     };
@@ -51,12 +60,39 @@ pub(crate) fn allocate<O: TargetNode>(
         RegallocOptions { verbose_log: false, validate_ssa: check, algorithm: Algorithm::Ion };
     let output = regalloc2::run(&program, &environment, &options)
         .map_err(|error| Error::Allocation(error.to_string()))?;
+    if output.debug_locations.iter().any(|(.., place)| place.is_stack()) {
+        return Err(Error::Allocation(
+            "no register is left for a value that is never spilled".into(),
+        ));
+    }
     if check {
         let mut checker = Checker::new(&program, &environment);
         checker.prepare(&output);
         checker.run().map_err(|errors| Error::Allocation(format!("{errors:?}")))?;
     }
     Ok(Allocated { program, output })
+}
+
+fn allowed_registers<O: TargetNode>(
+    program: &Program<O>,
+    descriptor: &CallDescriptor,
+) -> Result<RegisterSet, Error> {
+    let Some(listed) = &descriptor.allocatable else { return Ok(O::ALLOCATABLE) };
+    let allowed = RegisterSet::of(listed) & O::ALLOCATABLE;
+    let suffices = |(class, registers): (RegClass, RegisterSet)| {
+        (allowed & registers).len() >= FEWEST_REGISTERS
+            || program.operands.iter().all(|it| it.class() != class)
+    };
+    if [(RegClass::Int, RegisterSet::GENERAL), (RegClass::Float, RegisterSet::FLOAT)]
+        .into_iter()
+        .all(suffices)
+    {
+        return Ok(allowed);
+    }
+    let name = descriptor.name;
+    Err(Error::Unsupported(format!(
+        "with under {FEWEST_REGISTERS} registers of a class, as `{name}` asks"
+    )))
 }
 
 fn by_class(registers: RegisterSet) -> [PRegSet; 3] {
@@ -101,23 +137,32 @@ impl<O> Allocated<O> {
     }
 
     pub(crate) fn result(&self, inst: Inst) -> Value {
-        self.value(inst, self.program.instructions[inst.index()].result)
+        self.results(inst).next().unwrap_or(Value::Absent)
+    }
+
+    /// Where an instruction leaves each value that it defines.
+    pub(crate) fn results(&self, inst: Inst) -> impl Iterator<Item = Value> {
+        let operands = self.program.inst_operands(inst).iter().zip(self.output.inst_allocs(inst));
+        let defined = operands.filter(|(operand, _)| operand.kind() == OperandKind::Def);
+        defined.map(|(_, &place)| Value::Stored(self.storage(place)))
     }
 
     /// The places of what each exit captures.
     pub(crate) fn exit_table(
         &self,
         states: States,
-        handler: fn(Exit, CapturedFrame) -> i64,
+        descriptor: &'static CallDescriptor,
+        handler: Option<Handler>,
     ) -> ExitTable {
         let (mut exits, mut places) = (Vec::new(), Vec::with_capacity(self.program.captured.len()));
         for site in &self.program.exits {
             let items = self.program.captured[site.captured.clone()].iter().copied();
             places.extend(items.zip(self.captured(site.instruction).map(|it| self.storage(it))));
+            places[site.captured.clone()].sort_unstable_by_key(|&(item, _)| item);
             let places = site.captured.clone();
             exits.push(ExitRecord { exit: site.exit, state: site.state, places });
         }
-        ExitTable { handler, states, exits, places }
+        ExitTable { descriptor, handler, states, exits, places }
     }
 
     /// The registers that the function writes, and for each instruction those that must survive

@@ -3,29 +3,50 @@
 use std::sync::Arc;
 
 use memmap2::{Mmap, MmapMut};
+use pelamis_graph::Symbol;
 
 use crate::Error;
 use crate::exits::ExitTable;
 
-/// A function's bytes, which run at any address that is aligned as a page is.
+/// A function's bytes, which run at any address that is a multiple of [`ALIGNMENT`].
 pub(crate) struct Assembled {
     pub(crate) bytes: Vec<u8>,
+    pub(crate) relocations: Vec<Relocation>,
     pub(crate) listing: Option<String>,
+    /// The bytes may hold its address.
+    pub(crate) exits: Option<Arc<ExitTable>>,
+}
+
+pub(crate) const ALIGNMENT: usize = 16;
+
+/// Four bytes that are to hold the distance from themselves to a word with the address of a
+/// symbol, plus `addend`.
+#[derive(Clone, Copy)]
+pub(crate) struct Relocation {
+    pub(crate) offset: usize,
+    pub(crate) symbol: Symbol,
+    pub(crate) addend: i64,
 }
 
 /// A compiled function. Dropping it frees its memory, so it must outlive its activations.
 pub struct Code {
     memory: Mmap,
     listing: Option<String>,
-    /// The code holds its address.
-    _exits: Arc<ExitTable>,
+    _exits: Option<Arc<ExitTable>>,
 }
 
 impl Code {
-    pub(crate) fn new(assembled: Assembled, exits: Arc<ExitTable>) -> Result<Self, Error> {
+    pub(crate) fn new(assembled: Assembled) -> Result<Self, Error> {
+        if let Some(relocation) = assembled.relocations.first() {
+            return Err(Error::Undefined(relocation.symbol));
+        }
         let mut memory = MmapMut::map_anon(assembled.bytes.len())?;
         memory.copy_from_slice(&assembled.bytes);
-        Ok(Self { memory: memory.make_exec()?, listing: assembled.listing, _exits: exits })
+        Ok(Self {
+            memory: memory.make_exec()?,
+            listing: assembled.listing,
+            _exits: assembled.exits,
+        })
     }
 
     /// The address to call, as the graph's descriptor says.

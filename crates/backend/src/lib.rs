@@ -1,43 +1,75 @@
-//! Turns a graph of machine operators into native code.
+//! Turns graphs of machine operators into native code: one function for a caller that is native
+//! itself ([`compile`]), a module to call from Rust ([`Library`]), or an ELF object ([`object`]).
 //!
-//! The target selects its own nodes, which are generated from its `.spec`. They are scheduled,
-//! lowered to instructions, given registers, laid out and encoded. Only the target's folder knows
-//! an instruction set.
+//! A graph is legalized, and the target selects its own nodes, which are generated from its
+//! `.spec`. They are scheduled, lowered to instructions, given registers, laid out and encoded.
+//! Only the target's folder knows an instruction set.
 
 mod allocate;
 mod code;
+mod description;
+mod elf;
 mod exits;
 mod layout;
+mod library;
 mod lower;
+mod order;
 mod program;
 mod target;
+#[cfg(test)]
+mod toy;
 mod x64;
 
 use std::sync::Arc;
 
 use pelamis_graph::linkage::Abi;
-use pelamis_graph::{CapturedFrame, Cfg, Exit, Graph, Machine};
+use pelamis_graph::runtime::Completion;
+use pelamis_graph::{CapturedFrame, Cfg, Exit, Graph, Machine, ModuleError, Symbol, passes};
 
+use code::Assembled;
 pub use code::Code;
+pub use elf::{assembly, object};
+use exits::Handler;
+pub use library::Library;
 use x64 as host;
 
-/// How to compile.
-#[derive(Clone, Copy, Debug)]
+/// How to compile. The default is to do nothing extra.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// Called when the code leaves through a frame state. The compiled function returns what this
-    /// returns, as the bits of its first result. It may run compiled code again; if it panics, the
-    /// process aborts.
-    pub on_deoptimize: fn(Exit, CapturedFrame) -> i64,
-    /// Whether to validate the register allocator's input and check its output.
-    pub check_allocation: bool,
-    /// Whether to keep the assembly text.
-    pub listing: bool,
+    check_allocation: bool,
+    listing: bool,
 }
 
-/// Why a graph was not compiled.
+impl Options {
+    /// The default.
+    pub const fn new() -> Self {
+        Self { check_allocation: false, listing: false }
+    }
+
+    /// Whether to validate the register allocator's input and check its output.
+    pub const fn check_allocation(self, check_allocation: bool) -> Self {
+        Self { check_allocation, ..self }
+    }
+
+    /// Whether to keep the assembly text, for [`Code::listing`].
+    pub const fn listing(self, listing: bool) -> Self {
+        Self { listing, ..self }
+    }
+}
+
+/// Why there is no code.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The module does not verify.
+    #[error(transparent)]
+    Malformed(#[from] ModuleError),
+    /// Nothing has this name.
+    #[error("`{0}` is not defined")]
+    Undefined(Symbol),
+    /// A function was given other arguments than its descriptor lists.
+    #[error("the arguments do not match the descriptor of `{0}`")]
+    Arguments(Symbol),
     /// The graph asks for something that the target cannot do.
     #[error("cannot compile {0}")]
     Unsupported(String),
@@ -54,13 +86,45 @@ pub fn host_abi() -> &'static Abi {
     &host::ABI
 }
 
-/// Compiles a graph for this machine. The graph must pass [`Graph::verify`].
-pub fn compile(graph: &Graph<Machine>, options: &Options) -> Result<Code, Error> {
-    let selected = host::select(graph)?;
-    let cfg = Cfg::new(&selected);
-    let (program, states) = lower::lower(&selected, &cfg)?;
-    let allocated = allocate::allocate(program, options.check_allocation)?;
-    let exits = Arc::new(allocated.exit_table(states, options.on_deoptimize));
-    let assembled = host::emit(&allocated, &cfg, graph.descriptor(), &exits, options.listing);
-    Code::new(assembled, exits)
+/// Compiles one function for this machine. The graph must pass [`Graph::verify`], and can need no
+/// symbol, whether by name or by trapping, allocating or checking for invalidation.
+///
+/// A function that leaves through a frame state ends as `on_deoptimize` says. That may run compiled
+/// code again. If it panics, traps, or ends in a way that the descriptor rules out, the process
+/// aborts.
+pub fn compile(
+    graph: &Graph<Machine>,
+    options: Options,
+    on_deoptimize: impl Fn(Exit, CapturedFrame) -> Completion + Send + Sync + 'static,
+) -> Result<Code, Error> {
+    Code::new(assemble(graph, options, Some(Arc::new(on_deoptimize)))?)
 }
+
+/// A picture, for Graphviz, of the nodes that this machine selects for a graph that passes
+/// [`Graph::verify`].
+pub fn dot(graph: &Graph<Machine>, title: &str) -> Result<String, Error> {
+    Ok(select(graph)?.dot(title))
+}
+
+fn select(graph: &Graph<Machine>) -> Result<Graph<host::Target>, Error> {
+    host::select(passes::legalize(graph, host_abi()).as_ref().unwrap_or(graph))
+}
+
+/// Without a handler, the code can be linked into another program and calls that on an exit.
+fn assemble(
+    graph: &Graph<Machine>,
+    options: Options,
+    handler: Option<Handler>,
+) -> Result<Assembled, Error> {
+    let selected = select(graph)?;
+    let (cfg, descriptor) = (Cfg::new(&selected), selected.descriptor());
+    let (program, states) = lower::lower(&selected, &cfg)?;
+    let allocated = allocate::allocate(program, descriptor, options.check_allocation)?;
+    let exits = Arc::new(allocated.exit_table(states, graph.descriptor(), handler));
+    let assembled = host::emit(&allocated, &selected, &cfg, &exits, options.listing);
+    Ok(Assembled { exits: Some(exits), ..assembled })
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

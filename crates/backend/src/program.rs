@@ -62,8 +62,6 @@ pub(crate) struct Instruction<O> {
     pub(crate) arguments: Range<usize>,
     /// Its part of [`Program::operands`]: inputs, outputs, and then what its exit captures.
     pub(crate) operands: Range<usize>,
-    /// The operand that it defines.
-    pub(crate) result: Argument,
     pub(crate) clobbers: RegisterSet,
     /// Its index in [`Program::exits`].
     pub(crate) exit: Option<u32>,
@@ -97,6 +95,8 @@ pub(crate) struct Program<O> {
     pub(crate) exits: Vec<ExitSite>,
     pub(crate) captured: Vec<Item>,
     pub(crate) virtual_registers: usize,
+    /// The values that must stay in registers, as labels whose places the allocator reports.
+    pub(crate) unspillable: Vec<(VReg, Inst, Inst, u32)>,
     /// How many words [`StackWord::Home`] names.
     pub(crate) homes: u32,
     /// How many words [`StackWord::Outgoing`] names.
@@ -113,6 +113,7 @@ impl<O> Default for Program<O> {
             exits: Vec::new(),
             captured: Vec::new(),
             virtual_registers: 0,
+            unspillable: Vec::new(),
             homes: 0,
             outgoing: 0,
         }
@@ -184,6 +185,10 @@ impl<O> regalloc2::Function for Program<O> {
 
     fn num_vregs(&self) -> usize {
         self.virtual_registers
+    }
+
+    fn debug_value_labels(&self) -> &[(VReg, Inst, Inst, u32)] {
+        &self.unspillable
     }
 
     fn spillslot_size(&self, _: RegClass) -> usize {

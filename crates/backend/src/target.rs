@@ -2,20 +2,25 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-use pelamis_graph::linkage::{CallDescriptor, Located, Location, Register};
-use pelamis_graph::{Exit, Operator, Rep};
+use pelamis_graph::linkage::{CallDescriptor, Flags, Location, Register};
+use pelamis_graph::{Exit, Operator};
 
 use crate::Error;
+use crate::description::Description;
 
 /// The operators of one target.
 pub(crate) trait TargetNode: Operator {
-    /// The registers to allocate first: those that cost nothing to use.
-    const PREFERRED: RegisterSet;
+    /// The registers that a node with the flag `I` destroys. They cost nothing to use, so they are
+    /// allocated first.
+    const CALLER_SAVED: RegisterSet;
     /// Every register that may hold a value.
     const ALLOCATABLE: RegisterSet;
 
-    /// Where the node's operands must be. A common node has none of its own.
-    fn constraints(self) -> Option<&'static Constraints>;
+    /// What the node's entry says. A common node or a projection has none.
+    fn description(self) -> Option<&'static Description>;
+
+    /// Which output of a tuple the node picks, if it is a projection.
+    fn projection(self) -> Option<usize>;
 
     /// Why the node leaves, if it has a frame state.
     fn exit(self) -> Option<Exit>;
@@ -26,67 +31,26 @@ pub(crate) trait TargetNode: Operator {
         (Self::ALLOCATABLE - RegisterSet::of(&descriptor.callee_saved)) | RegisterSet::at(results)
     }
 
-    /// Refuses a descriptor that puts a value where it cannot be.
+    /// The registers that a call saves and restores itself, though its callee may change them.
+    fn saved_by_caller(descriptor: &CallDescriptor) -> RegisterSet {
+        let classes = [
+            (Flags::CALLER_SAVED_REGISTERS, RegisterSet::GENERAL),
+            (Flags::CALLER_SAVED_FLOAT_REGISTERS, RegisterSet::FLOAT),
+        ];
+        let asked = classes.into_iter().filter(|&(flag, _)| descriptor.flags.contains(flag));
+        asked.fold(RegisterSet::default(), |set, (_, class)| set | class)
+            & Self::clobbered_by(descriptor)
+    }
+
+    /// Refuses a descriptor that puts a value in a register that cannot hold one.
     fn check_descriptor(descriptor: &CallDescriptor) -> Result<(), Error> {
-        let fits = |place: Located| match place.location {
-            Location::Register(register) => {
-                let same_class =
-                    matches!(register, Register::Float(_)) == (place.rep == Rep::Float);
-                same_class && Self::ALLOCATABLE.contains(register)
-            }
-            Location::CallerSlot(_) => true,
-            Location::AnyRegister => false,
-        };
-        let target = Located { rep: Rep::Word, location: descriptor.target };
-        let target_fits = target.location == Location::AnyRegister || fits(target);
-        let mut places = descriptor.parameters.iter().chain(&descriptor.results);
-        if target_fits && places.all(|&place| fits(place)) {
+        let places = descriptor.parameters.iter().chain(&descriptor.results);
+        let exists = |location| !matches!(location, Location::Register(it) if !Self::ALLOCATABLE.contains(it));
+        if places.map(|place| place.location).chain([descriptor.target]).all(exists) {
             return Ok(());
         }
         Err(Error::Unsupported(format!("the locations in the descriptor `{}`", descriptor.name)))
     }
-}
-
-/// How many words of stack a caller shares with its callee.
-pub(crate) fn stack_words(descriptor: &CallDescriptor) -> u32 {
-    let places = descriptor.parameters.iter().chain(&descriptor.results);
-    let locations = places.map(|place| place.location).chain([descriptor.target]);
-    locations.fold(0, |words, location| match location {
-        Location::CallerSlot(slot) => words.max(slot + 1),
-        _ => words,
-    })
-}
-
-/// A node's `reg_req`.
-pub(crate) struct Constraints {
-    /// Any further inputs may be anywhere, and outlast the outputs' being written.
-    pub(crate) inputs: &'static [Input],
-    /// The node's value, and then the registers that it destroys.
-    pub(crate) outputs: &'static [Requirement],
-    /// Whether it is made again right before each user, instead of where it is scheduled.
-    pub(crate) rematerialized: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Input {
-    pub(crate) requirement: Requirement,
-    /// Whether it is still read once the outputs are written.
-    pub(crate) late: bool,
-}
-
-/// Where an operand must be.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Requirement {
-    /// There is no value: the node stands for an operand that its users lack.
-    Nowhere,
-    /// In a register that the allocator does not know and its moves do not touch.
-    Manual,
-    Register(Rep),
-    /// In a register, a stack slot or the constant pool.
-    RegisterOrMemory(Rep),
-    Fixed(Register),
-    /// Where this input is.
-    Reuse(usize),
 }
 
 /// Up to 32 registers of each class.
@@ -96,6 +60,8 @@ pub(crate) struct RegisterSet(u64);
 impl RegisterSet {
     /// How many registers a set can hold.
     pub(crate) const CAPACITY: usize = 64;
+    pub(crate) const GENERAL: Self = Self(u32::MAX as u64);
+    pub(crate) const FLOAT: Self = Self(!Self::GENERAL.0);
 
     /// A number below [`Self::CAPACITY`] that no other register has.
     pub(crate) const fn index(register: Register) -> usize {
@@ -132,18 +98,33 @@ impl RegisterSet {
         (self & register.into()).0 != 0
     }
 
-    pub(crate) fn len(self) -> u32 {
+    pub(crate) const fn len(self) -> u32 {
         self.0.count_ones()
     }
 
     /// The general registers and then the float ones, each in order.
-    pub(crate) fn iter(self) -> impl Iterator<Item = Register> {
-        let mut bits = self.0;
-        std::iter::from_fn(move || {
-            let index = bits.trailing_zeros() as u8;
-            bits &= bits.checked_sub(1)?;
-            Some(if index < 32 { Register::General(index) } else { Register::Float(index - 32) })
-        })
+    pub(crate) fn iter(mut self) -> impl Iterator<Item = Register> {
+        std::iter::from_fn(move || self.pop())
+    }
+
+    /// The first `N` of [`Self::iter`].
+    pub(crate) const fn to_array<const N: usize>(mut self) -> [Register; N] {
+        let (mut registers, mut index) = ([Register::General(0); N], 0);
+        while index < N {
+            registers[index] = self.pop().expect("the set has that many");
+            index += 1;
+        }
+        registers
+    }
+
+    const fn pop(&mut self) -> Option<Register> {
+        let index = self.0.trailing_zeros() as u8;
+        self.0 &= self.0.wrapping_sub(1);
+        match index {
+            0..32 => Some(Register::General(index)),
+            32..64 => Some(Register::Float(index - 32)),
+            _ => None,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use smallvec::{SmallVec, smallvec};
 
 use crate::linkage::CallDescriptor;
-use crate::{Common, Exit, Graph, Hint, Node, Operator, Rep};
+use crate::{Common, Exit, Graph, Hint, Node, Observability, Operator, Rep, Safety, Symbol};
 
 type Inputs = SmallVec<[Node; 8]>;
 
@@ -63,9 +63,14 @@ impl<O: Operator> Builder<O> {
 
     /// The function's argument at `index`.
     pub fn parameter(&mut self, index: u32) -> Node {
-        let rep = self.graph.descriptor().parameters[index as usize].rep;
+        self.named_parameter(index, Symbol::ANONYMOUS)
+    }
+
+    /// Likewise, with a name for text and pictures to show.
+    pub fn named_parameter(&mut self, index: u32, name: Symbol) -> Node {
+        let rep = self.graph.descriptor().parameter(index).expect("no such parameter").rep;
         let start = self.graph.start();
-        self.graph.pure(Common::Parameter(index, rep), &[start])
+        self.graph.pure(Common::Parameter(index, rep, name), &[start])
     }
 
     /// Appends a node to the effect chain. `operands` are its values and then its frame state.
@@ -77,7 +82,7 @@ impl<O: Operator> Builder<O> {
         let node = self.on_path(op, operands);
         let path = self.path();
         path.effect = node;
-        if op.info().outputs.controls == 1 {
+        if op.info().outputs.controls > 0 {
             path.control = node;
         }
         node
@@ -85,10 +90,34 @@ impl<O: Operator> Builder<O> {
 
     /// Leaves through `state` unless `condition` is `expected`.
     pub fn guard(&mut self, condition: Node, expected: bool, exit: Exit, state: Node) {
-        if self.graph.int_value(condition).map(|value| value != 0) != Some(expected) {
-            let op = if expected { Common::DeoptimizeUnless } else { Common::DeoptimizeIf };
-            self.effect(op(exit), &[condition, state]);
+        let op = if expected { Common::DeoptimizeUnless } else { Common::DeoptimizeIf };
+        self.check(op(exit, Safety::Plain), &[condition, state]);
+    }
+
+    /// Appends a guard, a trap or a Require, unless a constant condition makes it needless.
+    pub fn check(&mut self, op: Common, operands: &[Node]) {
+        let truth = self.graph.int_value(operands[0]).map(|value| value != 0);
+        if truth.is_none() || truth != op.requires() {
+            self.effect(op, operands);
         }
+    }
+
+    /// Makes one indivisible region of the effects that `body` appends, and publishes its value.
+    pub fn region(
+        &mut self,
+        observability: Observability,
+        body: impl FnOnce(&mut Self) -> Node,
+    ) -> Node {
+        self.effect(Common::BeginRegion(observability), &[]);
+        let value = body(self);
+        self.effect(Common::FinishRegion(rep_of(&self.graph, value)), &[value])
+    }
+
+    /// Ends the path by returning `values`.
+    pub fn return_values(&mut self, values: &[Node]) {
+        let mut operands: Inputs = smallvec![self.graph.int(0)];
+        operands.extend_from_slice(values);
+        self.terminate(Common::Return(values.len() as u32), &operands);
     }
 
     /// Ends the path with a node such as Return or Deoptimize.
@@ -108,11 +137,68 @@ impl<O: Operator> Builder<O> {
 
     /// Forks on a condition. An edge that a constant condition rules out is `None`.
     pub fn branch(&mut self, condition: Node, hint: Hint) -> [Option<Edge>; 2] {
+        self.branch_with(condition, hint, Safety::Plain)
+    }
+
+    /// Likewise, with a choice of safety.
+    pub fn branch_with(
+        &mut self,
+        condition: Node,
+        hint: Hint,
+        safety: Safety,
+    ) -> [Option<Edge>; 2] {
         match self.graph.int_value(condition) {
             Some(0) => [None, Some(self.leave())],
             Some(_) => [Some(self.leave()), None],
-            None => self.fork(Common::Branch(hint), &[condition]).map(Some),
+            None => self.fork(Common::Branch(hint, safety), &[condition]).map(Some),
         }
+    }
+
+    /// Forks on which of the distinct `cases` a word is. Returns their edges and then the
+    /// default's. An edge that a constant rules out is `None`.
+    pub fn switch(
+        &mut self,
+        value: Node,
+        cases: &[(i64, Hint)],
+        default: Hint,
+    ) -> Vec<Option<Edge>> {
+        let constant = self.graph.int_value(value);
+        if constant.is_some() || cases.is_empty() {
+            let taken = cases.iter().position(|&(case, _)| Some(case) == constant);
+            let taken = taken.unwrap_or(cases.len());
+            return (0..=cases.len()).map(|side| (side == taken).then(|| self.leave())).collect();
+        }
+        let node = self.on_path(Common::Switch(cases.len() as u32 + 1).into(), &[value]);
+        let effect = self.leave().effect;
+        let sides =
+            (0..).zip(cases).map(|(order, &(case, hint))| Common::IfValue(case, order, hint));
+        let edge = |side| Some(Edge { effect, control: self.graph.add(side, &[node]) });
+        sides.chain([Common::IfDefault(default)]).map(edge).collect()
+    }
+
+    /// Forks after the call that was just appended, which may throw. Returns the edge on which it
+    /// returned, the edge on which it threw, and the exception.
+    pub fn catch(&mut self) -> (Edge, Edge, Node) {
+        let Edge { effect: call, control } = self.leave();
+        let throws = call == control && self.graph.op(call).info().outputs.controls == 2;
+        assert!(throws, "the path does not end in a call that may throw");
+        let success = self.graph.add(Common::IfSuccess, &[call]);
+        let exception = self.graph.add(Common::IfException, &[call, call]);
+        let thrown = Edge { effect: exception, control: exception };
+        (Edge { effect: call, control: success }, thrown, exception)
+    }
+
+    /// Opens a path that is never taken, such as what follows a `return`, and returns its Dead.
+    /// A front end can then go on building without asking whether it is reachable.
+    pub fn enter_dead(&mut self) -> Node {
+        let dead = self.graph.add(Common::Dead, &[]);
+        self.enter(Edge { effect: dead, control: dead });
+        dead
+    }
+
+    /// Whether there is a current path.
+    pub fn is_open(&self) -> bool {
+        self.path.is_some()
     }
 
     /// Suspends the current path.
@@ -179,11 +265,8 @@ impl<O: Operator> Builder<O> {
         OpenLoop { header, effect, phis }
     }
 
-    /// Gives a loop its back edges, each with a value for every phi. With none, it is no loop.
+    /// Gives a loop its back edges, each with a value for every phi. There may be none.
     pub fn close_loop<V: AsRef<[Node]>>(&mut self, open: OpenLoop, back_edges: Vec<(Edge, V)>) {
-        if back_edges.is_empty() {
-            return;
-        }
         let OpenLoop { header, effect, phis } = open;
         let count = back_edges.len() as u32 + 1;
         let mut extend = |node, op, input: &dyn Fn(&(Edge, V)) -> Node| {
@@ -201,7 +284,9 @@ impl<O: Operator> Builder<O> {
         for (index, &phi) in phis.iter().enumerate() {
             extend(phi, None, &|(_, values)| values.as_ref()[index]);
         }
-        self.terminators.push(self.graph.add(Common::Terminate, &[effect, header]));
+        if !back_edges.is_empty() {
+            self.terminators.push(self.graph.add(Common::Terminate, &[effect, header]));
+        }
     }
 
     /// Marks the current path as leaving the loop at `header`, and renames the values that leave.

@@ -1,6 +1,7 @@
 //! The blocks that a graph's control edges imply, each with its stretch of the effect chain.
 //!
 //! Dead code is left out: a phi or an eliminatable effect is listed only if something uses it.
+//! So is every block that only a Dead leads to.
 //! Cost: one walk over the graph.
 
 use std::ops::{Deref, Index};
@@ -8,25 +9,28 @@ use std::ops::{Deref, Index};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
-use crate::{Block, Common, Flow, Graph, Hint, Irreducible, Node, Operator, Properties};
+use crate::{Block, Common, Flow, Graph, Hint, Info, Irreducible, Node, Operator, Properties};
 
 /// What is fixed in one block.
 #[derive(Debug)]
 pub struct BlockData {
-    /// The Start, Merge, Loop or projection that opens it.
+    /// The Start, Merge, Loop or side of a fork that opens it.
     pub head: Node,
     /// Its value phis.
     pub phis: Vec<Node>,
     /// Its effects, in order.
     pub effects: Vec<Node>,
-    /// The node that forks or ends the path. `None` if it falls into its one successor.
+    /// The node that forks or ends the path. `None` if it falls into its one successor, or if its
+    /// last effect is a call whose IfSuccess and IfException are its two.
     pub terminator: Option<Node>,
     /// In the order of the head's inputs.
     pub predecessors: SmallVec<[Block; 2]>,
-    /// The true side first.
+    /// The true side first, the success first, or the cases in order and then the default.
     pub successors: SmallVec<[Block; 2]>,
     /// Whether hints say that it rarely runs.
     pub cold: bool,
+    /// Its place among the inputs of its successors' heads.
+    edge: usize,
 }
 
 /// A graph's control flow. It derefs to the [`Flow`] of its blocks and is indexed by them.
@@ -45,21 +49,27 @@ struct Vertex {
 }
 
 impl Cfg {
-    /// The control flow of a graph that a [`Builder`](crate::Builder) made.
+    /// The control flow of a graph that passes [`Graph::verify`].
     pub fn new<O: Operator>(graph: &Graph<O>) -> Self {
-        Self::try_new(graph).expect("the builder makes only reducible loops")
+        let mut cfg = Self::with_every_effect(graph).expect("loops are reducible");
+        cfg.keep_what_is_used(graph);
+        cfg
     }
 
-    pub(crate) fn try_new<O: Operator>(graph: &Graph<O>) -> Result<Self, Irreducible> {
+    /// Lists unused effects too, and no phis.
+    pub(crate) fn with_every_effect<O: Operator>(graph: &Graph<O>) -> Result<Self, Irreducible> {
         let mut vertices = SecondaryMap::with_capacity(graph.node_count());
         let found = find_vertices(graph, &mut vertices);
         let mut successors = vec![SmallVec::<[usize; 2]>::new(); found.len()];
+        let mut edges = vec![0; found.len()];
         for (index, vertex) in found.iter().enumerate() {
-            for &from in &vertex.predecessors {
-                let first = graph.common(vertex.head) == Some(Common::IfTrue);
-                let place = if first { 0 } else { successors[from].len() };
-                successors[from].insert(place, index);
+            for (edge, &from) in vertex.predecessors.iter().enumerate() {
+                successors[from].push(index);
+                edges[from] = edge;
             }
+        }
+        for sides in &mut successors {
+            sides.sort_unstable_by_key(|&to| graph.common(found[to].head).and_then(Common::side));
         }
         let flow = Flow::new(&successors)?;
         let to_blocks = |list: &[usize]| list.iter().filter_map(|&v| flow.block(v)).collect();
@@ -73,11 +83,11 @@ impl Cfg {
                 predecessors: to_blocks(&vertex.predecessors),
                 successors: to_blocks(&successors[flow.vertex(block)]),
                 cold: false,
+                edge: edges[flow.vertex(block)],
             }
         });
         let mut cfg = Self { blocks: blocks.collect(), flow, vertices };
         cfg.thread_effects(graph);
-        cfg.keep_what_is_used(graph);
         cfg.mark_cold(graph);
         Ok(cfg)
     }
@@ -87,9 +97,23 @@ impl Cfg {
         self.flow.block(self.vertices[node].checked_sub(1)? as usize)
     }
 
-    /// The place of `from` among the predecessors of `to`, which picks the inputs of its phis.
-    pub fn edge_index(&self, from: Block, to: Block) -> usize {
-        self[to].predecessors.iter().position(|&block| block == from).expect("no such edge")
+    /// Which input of its successor's phis comes from `block`.
+    pub fn edge_index(&self, block: Block) -> usize {
+        self[block].edge
+    }
+
+    /// The call that ends a block, if it has an IfSuccess and an IfException.
+    pub(crate) fn caught_call(&self, block: Block) -> Option<Node> {
+        let data = &self[block];
+        data.effects
+            .last()
+            .copied()
+            .filter(|_| data.terminator.is_none() && data.successors.len() > 1)
+    }
+
+    /// Whether a node belongs to control that Start does not lead to.
+    pub(crate) fn is_dead(&self, node: Node) -> bool {
+        self.vertices[node] != 0 && self.block_of(node).is_none()
     }
 
     /// Gives a node the block of its control input.
@@ -108,7 +132,8 @@ impl Cfg {
         let mut stretch = Vec::new();
         while let Some(mut node) = work.pop() {
             while !std::mem::replace(&mut seen[node], true) {
-                if let Some(Common::EffectPhi(_) | Common::Start(_)) = graph.common(node) {
+                use Common::{Dead, EffectPhi, IfException, Start};
+                if let Some(EffectPhi(_) | IfException | Start(_) | Dead) = graph.common(node) {
                     self.pin(graph, node);
                     work.extend(graph.effects(node));
                     break;
@@ -130,22 +155,16 @@ impl Cfg {
         let roots = self.blocks.iter().flat_map(|block| {
             block.effects.iter().copied().filter(required).chain(block.terminator)
         });
-        let mut work: Vec<Node> = roots.collect();
-        let mut used = SecondaryMap::<Node, bool>::with_capacity(graph.node_count());
-        work.iter().for_each(|&node| used[node] = true);
-        while let Some(node) = work.pop() {
-            if let (Some(block), Some(Common::Phi(..))) =
-                (self.pin(graph, node), graph.common(node))
+        let mut used = graph.marks(roots);
+        graph.spread(&mut used, Graph::operands);
+        for node in (0..used.len()).filter(|&index| used[index]).map(Node::new) {
+            if let Some(block) = self.pin(graph, node)
+                && graph.common(node).is_some_and(Common::is_phi)
             {
                 block.phis.push(node);
             }
-            let operands = graph.operands(node).iter();
-            work.extend(operands.filter(|&&input| !std::mem::replace(&mut used[input], true)));
         }
-        for block in &mut self.blocks {
-            block.effects.retain(|&node| used[node]);
-            block.phis.sort_unstable();
-        }
+        self.blocks.iter_mut().for_each(|block| block.effects.retain(|node| used[node.index()]));
     }
 
     fn mark_cold<O: Operator>(&mut self, graph: &Graph<O>) {
@@ -155,12 +174,31 @@ impl Cfg {
             let unexpected = match graph.common(data.head) {
                 Some(Common::IfTrue) => hint() == Hint::False,
                 Some(Common::IfFalse) => hint() == Hint::True,
+                Some(Common::IfValue(.., hint) | Common::IfDefault(hint)) => hint == Hint::False,
+                Some(Common::IfException) => true,
                 _ => false,
             };
             let mut forward = data.predecessors.iter().filter(|&&from| from < block);
             self.blocks[block.index()].cold = unexpected || forward.all(|&from| self[from].cold);
         }
     }
+}
+
+pub(crate) fn opens_block(op: Common) -> bool {
+    use Common::{Dead, Loop, Merge, Start};
+    matches!(op, Start(_) | Dead | Merge(_) | Loop(_)) || op.side().is_some()
+}
+
+/// Whether an operator is always followed by its sides. A call that may throw need not be.
+pub(crate) fn forks(op: impl Operator) -> bool {
+    let outputs = op.info().outputs;
+    outputs.controls > 1 && outputs.effects == 0
+}
+
+/// Whether an operator's nodes are among End's inputs.
+pub(crate) fn ends_path(op: impl Operator) -> bool {
+    let Info { inputs, outputs, .. } = op.info();
+    inputs.effects == 1 && outputs.effects == 0 && outputs.controls == 1
 }
 
 /// Walks control backwards from End. The entry is vertex 0.
@@ -175,8 +213,7 @@ fn find_vertices<O: Operator>(
     let mut vertex_of = |found: &mut Vec<Vertex>, last: Node| {
         let mut node = last;
         while vertices[node] == 0 {
-            use Common::{IfFalse, IfTrue, Loop, Merge};
-            if let Some(Merge(_) | Loop(_) | IfTrue | IfFalse) = graph.common(node) {
+            if graph.common(node).is_some_and(opens_block) {
                 found.push(new_vertex(node));
                 vertices[node] = found.len() as u32;
             } else {
@@ -200,7 +237,7 @@ fn find_vertices<O: Operator>(
         for &input in graph.controls(vertex.head) {
             let from = vertex_of(&mut found, input);
             found[next].predecessors.push(from);
-            if graph.op(input).info().outputs.controls > 1 {
+            if forks(graph.op(input)) {
                 found[from].terminator = Some(input);
             }
         }

@@ -7,21 +7,36 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
-use crate::{Block, Builder, Cfg, Common, Edge, Graph, Node, OpenLoop, Operator};
+use crate::linkage::CallDescriptor;
+use crate::{Block, Builder, Cfg, Common, Edge, Graph, Hint, Node, OpenLoop, Operator};
 
 /// A node's inputs, in the copy.
 pub type Operands = SmallVec<[Node; 8]>;
+
+/// The ways out of a block, in the order of its successors. One that is ruled out is `None`.
+pub type Sides = SmallVec<[Option<Edge>; 2]>;
 
 /// A pass that turns nodes of `A` into nodes of `B`. Nodes named `old` belong to the original.
 pub trait Rewrite<A: Operator, B: Operator>: Sized {
     /// Copies a floating node, given its inputs' copies. It is asked for when first needed.
     fn pure(&mut self, copier: &mut Copier<'_, A, B>, old: Node, operands: &[Node]) -> Node;
 
-    /// Copies a link of the effect chain, and returns its value if it has one.
+    /// Copies a link of the effect chain, and returns its value if it has one. If it ends the
+    /// path, the rest of the block is left out.
     fn effect(&mut self, copier: &mut Copier<'_, A, B>, old: Node) -> Option<Node>;
 
-    /// Copies a terminator. For one that forks, returns the true edge and the false.
-    fn terminator(&mut self, copier: &mut Copier<'_, A, B>, old: Node) -> [Option<Edge>; 2];
+    /// Copies a terminator.
+    fn terminator(&mut self, copier: &mut Copier<'_, A, B>, old: Node) -> Sides;
+
+    /// Forks after the copy of a call that has a handler, as [`Builder::catch`] does.
+    fn catch(&mut self, copier: &mut Copier<'_, A, B>, _call: Node) -> (Edge, Edge, Node) {
+        copier.new.catch()
+    }
+
+    /// How the copy is called.
+    fn descriptor(&mut self, old: &'static CallDescriptor) -> &'static CallDescriptor {
+        old
+    }
 
     /// The values that the current block passes to `to`, into which it falls.
     fn leave(&mut self, copier: &mut Copier<'_, A, B>, to: Block) -> Vec<Node> {
@@ -52,7 +67,7 @@ pub fn rewrite<A: Operator, B: Operator>(
     cfg: &Cfg,
     pass: &mut impl Rewrite<A, B>,
 ) -> Graph<B> {
-    let (new, copies) = (Builder::new(old.descriptor()), SecondaryMap::new());
+    let (new, copies) = (Builder::new(pass.descriptor(old.descriptor())), SecondaryMap::new());
     let mut copier = Copier { old, cfg, new, block: Block::new(0), copies };
     copier.copies.resize(old.node_count());
     copier.define(old.start(), copier.new.start());
@@ -73,19 +88,14 @@ pub fn rewrite<A: Operator, B: Operator>(
             loops.push((block, open));
         }
         pass.enter(&mut copier, &values);
-        for &node in &cfg[block].effects {
-            if let Some(value) = pass.effect(&mut copier, node) {
-                copier.define(node, value);
-            }
-        }
-        let successors = &cfg[block].successors;
-        if let Some(terminator) = cfg[block].terminator {
-            for (edge, to) in pass.terminator(&mut copier, terminator).into_iter().zip(successors) {
+        if let Some(sides) = copier.copy_block(pass) {
+            for (edge, to) in sides.into_iter().zip(&cfg[block].successors) {
                 arrivals[to.index()].extend(edge.map(|edge| (edge, Vec::new())));
             }
         } else {
-            let values = pass.leave(&mut copier, successors[0]);
-            arrivals[successors[0].index()].push((copier.new.leave(), values));
+            let to = cfg[block].successors[0];
+            let values = pass.leave(&mut copier, to);
+            arrivals[to.index()].push((copier.new.leave(), values));
         }
     }
     for (header, open) in loops {
@@ -95,6 +105,25 @@ pub fn rewrite<A: Operator, B: Operator>(
 }
 
 impl<A: Operator, B: Operator> Copier<'_, A, B> {
+    /// Copies the current block's effects and its terminator. `None` if it falls through.
+    fn copy_block(&mut self, pass: &mut impl Rewrite<A, B>) -> Option<Sides> {
+        let (cfg, data) = (self.cfg, &self.cfg[self.block]);
+        for &node in &data.effects {
+            if let Some(value) = pass.effect(self, node) {
+                self.define(node, value);
+            }
+            if !self.new.is_open() {
+                return Some(Sides::new());
+            }
+        }
+        if let Some(call) = cfg.caught_call(self.block) {
+            let (returned, thrown, exception) = pass.catch(self, call);
+            self.define(cfg[data.successors[1]].head, exception);
+            return Some([Some(returned), Some(thrown)].into());
+        }
+        Some(pass.terminator(self, data.terminator?))
+    }
+
     /// The original block that is being copied.
     pub fn block(&self) -> Block {
         self.block
@@ -103,6 +132,11 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
     /// Makes `new` the copy of `old`.
     pub fn define(&mut self, old: Node, new: Node) {
         self.copies[old] = new.into();
+    }
+
+    /// Whether a node has been copied.
+    pub(crate) fn has_copied(&self, old: Node) -> bool {
+        self.copies[old].is_some()
     }
 
     /// The copy of a value. A fixed node must have been copied; a floating one is copied now.
@@ -117,7 +151,7 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
                 }
                 continue;
             }
-            let is_phi = matches!(graph.common(node), Some(Common::Phi(..)));
+            let is_phi = graph.common(node).is_some_and(Common::is_phi);
             assert!(!is_phi && graph.effects(node).is_empty(), "{node} is used before it is made");
             let depth = stack.len();
             let inputs = graph.operands(node).iter();
@@ -141,7 +175,7 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
     /// The copies of what the current block gives to the phis of `to`.
     pub fn phi_inputs(&mut self, pass: &mut impl Rewrite<A, B>, to: Block) -> Vec<Node> {
         let (old, cfg) = (self.old, self.cfg);
-        let index = cfg.edge_index(self.block, to);
+        let index = cfg.edge_index(self.block);
         cfg[to].phis.iter().map(|&phi| self.value(pass, old.values(phi)[index])).collect()
     }
 
@@ -155,7 +189,7 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
     /// A floating node of `op`, which needs no rewriting.
     pub fn keep_pure(&mut self, op: B, operands: &[Node]) -> Node {
         match op.common() {
-            Some(Common::OsrValue(_)) => {
+            Some(Common::OsrValue(..)) => {
                 let start = self.new.start();
                 self.new.pure(op, &[start])
             }
@@ -166,26 +200,40 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
     /// An effect of `op`, which needs no rewriting.
     pub fn keep_effect(&mut self, op: B, operands: &[Node]) -> Option<Node> {
         match op.common() {
-            Some(Common::DeoptimizeIf(exit)) => {
-                self.new.guard(operands[0], false, exit, operands[1]);
-            }
-            Some(Common::DeoptimizeUnless(exit)) => {
-                self.new.guard(operands[0], true, exit, operands[1]);
-            }
+            Some(check) if check.requires().is_some() => self.new.check(check, operands),
             _ => return Some(self.new.effect(op, operands)),
         }
         None
     }
 
-    /// A terminator of `op`, which needs no rewriting.
-    pub fn keep_terminator(&mut self, op: B, operands: &[Node]) -> [Option<Edge>; 2] {
+    /// The current block's terminator as a node of `op`, which needs no rewriting.
+    pub fn keep_terminator(&mut self, op: B, operands: &[Node]) -> Sides {
         match op.common() {
-            Some(Common::Branch(hint)) => self.new.branch(operands[0], hint),
-            _ if op.info().outputs.controls == 2 => self.new.fork(op, operands).map(Some),
+            Some(Common::Branch(hint, safety)) => {
+                self.new.branch_with(operands[0], hint, safety).into()
+            }
+            Some(Common::Switch(_)) => {
+                let (cases, default) = self.cases();
+                self.new.switch(operands[0], &cases, default).into()
+            }
+            _ if op.info().outputs.controls == 2 => self.new.fork(op, operands).map(Some).into(),
             _ => {
                 self.new.terminate(op, operands);
-                [None, None]
+                Sides::new()
             }
         }
+    }
+
+    /// The cases of the switch that ends the current block, in order, and the default's hint.
+    pub fn cases(&self) -> (Vec<(i64, Hint)>, Hint) {
+        let (mut cases, mut default) = (Vec::new(), Hint::None);
+        for &to in &self.cfg[self.block].successors {
+            match self.old.common(self.cfg[to].head) {
+                Some(Common::IfValue(value, _, hint)) => cases.push((value, hint)),
+                Some(Common::IfDefault(hint)) => default = hint,
+                _ => {}
+            }
+        }
+        (cases, default)
     }
 }

@@ -17,6 +17,8 @@ entity_impl!(Block, "b");
 #[error("a loop has more than one entry")]
 pub struct Irreducible;
 
+type Neighbours = smallvec::SmallVec<[usize; 2]>;
+
 const UNSET: usize = usize::MAX;
 
 /// The shape of a control-flow graph.
@@ -155,9 +157,9 @@ fn reverse_postorder<S: AsRef<[usize]>>(successors: &[S]) -> Vec<usize> {
 }
 
 /// The predecessors of each vertex of `order`, all named by their places in it.
-fn predecessors_in<S: AsRef<[usize]>>(order: &[usize], successors: &[S]) -> Vec<Vec<usize>> {
+fn predecessors_in<S: AsRef<[usize]>>(order: &[usize], successors: &[S]) -> Vec<Neighbours> {
     let places = invert(order, successors.len());
-    let mut predecessors = vec![Vec::new(); order.len()];
+    let mut predecessors = vec![Neighbours::new(); order.len()];
     for (place, &vertex) in order.iter().enumerate() {
         for &next in successors[vertex].as_ref() {
             predecessors[places[next]].push(place);
@@ -167,7 +169,7 @@ fn predecessors_in<S: AsRef<[usize]>>(order: &[usize], successors: &[S]) -> Vec<
 }
 
 /// Each vertex's enclosing header, and whether it is one. Vertices are in reverse postorder.
-fn find_loops(predecessors: &[Vec<usize>]) -> Result<(Vec<usize>, Vec<bool>), Irreducible> {
+fn find_loops(predecessors: &[Neighbours]) -> Result<(Vec<usize>, Vec<bool>), Irreducible> {
     let mut enclosing = vec![UNSET; predecessors.len()];
     let mut is_header = vec![false; predecessors.len()];
     for header in (0..predecessors.len()).rev() {
@@ -208,10 +210,11 @@ fn group_loops(enclosing: &[usize], is_header: &[bool]) -> Vec<usize> {
 }
 
 /// One pass suffices: the graph is reducible, so back edges change no dominator.
-fn dominators(predecessors: &[Vec<usize>]) -> Vec<usize> {
+fn dominators(predecessors: &[Neighbours]) -> Vec<usize> {
     let mut dominator = vec![UNSET; predecessors.len()];
     for block in 1..predecessors.len() {
-        let forward = predecessors[block].iter().copied().filter(|&from| from < block);
+        // Latest first, so that a long chain of exits to one merge is climbed only once.
+        let forward = predecessors[block].iter().rev().copied().filter(|&from| from < block);
         let common = forward.reduce(|mut left, mut right| {
             while left != right {
                 let later = if left > right { &mut left } else { &mut right };

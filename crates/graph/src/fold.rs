@@ -3,22 +3,26 @@
 //! Every rule yields an input, a constant or a node nearer to the leaves, so folding terminates.
 //! Floats fold only when no NaN is involved, because processors differ in the NaNs that they make.
 
-use crate::{Common, Comparison, FloatComparison, Graph, Machine, Node, Operator, Properties};
+use crate::{
+    Common, Comparison, EmbedsMachine, FloatComparison, Graph, Machine, Node, Operator, Properties,
+};
 
 pub(crate) fn common<O: Operator>(op: Common, inputs: &[Node], graph: &Graph<O>) -> Option<Node> {
-    let (Common::Select(_), &[condition, yes, no]) = (op, inputs) else { return None };
-    match graph.int_value(condition) {
-        Some(0) => Some(no),
-        Some(_) => Some(yes),
-        None => (yes == no).then_some(yes),
+    match (op, inputs) {
+        (Common::Projection(0, _), &[call]) => Some(call),
+        (Common::Select(..), &[condition, yes, no]) => match graph.int_value(condition) {
+            Some(0) => Some(no),
+            Some(_) => Some(yes),
+            None => (yes == no).then_some(yes),
+        },
+        _ => None,
     }
 }
 
-pub(crate) fn machine<O: Operator + From<Machine>>(
+pub(crate) fn machine<O: EmbedsMachine>(
     op: Machine,
     inputs: &[Node],
     graph: &mut Graph<O>,
-    view: fn(O) -> Option<Machine>,
 ) -> Option<Node> {
     match (op, inputs) {
         (Machine::Common(op), _) => common(op, inputs, graph),
@@ -30,7 +34,7 @@ pub(crate) fn machine<O: Operator + From<Machine>>(
             match (graph.int_value(left), graph.int_value(right)) {
                 (Some(left), Some(right)) => Some(graph.int(words(op, left, right)?)),
                 (Some(_), None) if is_symmetric(op) => Some(graph.pure(op, &[right, left])),
-                (None, Some(constant)) => with_constant(op, left, constant, graph, view),
+                (None, Some(constant)) => with_constant(op, left, constant, graph),
                 _ => None,
             }
         }
@@ -88,12 +92,11 @@ fn words(op: Machine, left: i64, right: i64) -> Option<i64> {
     })
 }
 
-fn with_constant<O: Operator + From<Machine>>(
+fn with_constant<O: EmbedsMachine>(
     op: Machine,
     value: Node,
     constant: i64,
     graph: &mut Graph<O>,
-    view: fn(O) -> Option<Machine>,
 ) -> Option<Node> {
     use Machine::{Add, And, Compare, Multiply, Or, ShiftLeft, ShiftRight, Subtract, Xor};
     match (op, constant) {
@@ -106,22 +109,36 @@ fn with_constant<O: Operator + From<Machine>>(
             Some(graph.pure(ShiftLeft, &[value, shift]))
         }
         (Compare(Comparison::NotEqual), 0) => {
-            matches!(view(graph.op(value))?, Compare(_) | Machine::FloatCompare(_)).then_some(value)
+            matches!(graph.op(value).machine()?, Compare(_) | Machine::FloatCompare(_))
+                .then_some(value)
         }
-        (Compare(Comparison::Equal), 0) => negation(value, graph, view),
-        _ => None,
+        (Compare(Comparison::Equal), 0) => negation(value, graph),
+        _ => gather_constants(op, value, constant, graph),
     }
 }
 
-/// The comparison that holds exactly when `condition` does not. Float orderings have none.
-fn negation<O: Operator + From<Machine>>(
-    condition: Node,
+/// `(x . a) . b` is `x . (a . b)`.
+fn gather_constants<O: EmbedsMachine>(
+    op: Machine,
+    value: Node,
+    constant: i64,
     graph: &mut Graph<O>,
-    view: fn(O) -> Option<Machine>,
 ) -> Option<Node> {
+    let &[inner, earlier] = graph.values(value) else { return None };
+    let associates = op.info().properties.contains(Properties::ASSOCIATIVE);
+    // A graph that was parsed is not folded, and its chain must not become our recursion.
+    if !associates || graph.op(value) != op.into() || graph.op(inner) == op.into() {
+        return None;
+    }
+    let gathered = graph.int(words(op, graph.int_value(earlier)?, constant)?);
+    Some(graph.pure(op, &[inner, gathered]))
+}
+
+/// The comparison that holds exactly when `condition` does not. Float orderings have none.
+fn negation<O: EmbedsMachine>(condition: Node, graph: &mut Graph<O>) -> Option<Node> {
     use Comparison::{Below, BelowEqual, Equal, Less, LessEqual, NotEqual};
     let (Machine::Compare(comparison), &[left, right]) =
-        (view(graph.op(condition))?, graph.values(condition))
+        (graph.op(condition).machine()?, graph.values(condition))
     else {
         return None;
     };

@@ -1,12 +1,12 @@
 //! Nodes and edges in flat arrays, with value numbering for the pure ones.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::linkage::CallDescriptor;
-use crate::{Common, Operator, Rep};
+use crate::{Cfg, Common, Operator, Rep, Symbol};
 
 /// Identifies a node in its [`Graph`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,6 +138,21 @@ impl<O: Operator> Graph<O> {
         self.pure(Common::FloatConstant(value.into()), &[])
     }
 
+    /// The address of a function or of data.
+    pub fn symbol(&mut self, symbol: Symbol) -> Node {
+        self.pure(Common::RelocatableConstant(symbol, 0), &[])
+    }
+
+    /// The value of all zero bits that is held so.
+    pub fn zero(&mut self, rep: Rep) -> Node {
+        match rep {
+            Rep::Word => self.int(0),
+            Rep::Float => self.float(0.0),
+            Rep::Tagged => self.pure(Common::PointerConstant(0), &[]),
+            Rep::State => self.state_values(&[]),
+        }
+    }
+
     /// A node without effects: folded if it can be, and shared with any equal node.
     pub fn pure(&mut self, op: impl Into<O>, inputs: &[Node]) -> Node {
         let op = op.into();
@@ -155,17 +170,48 @@ impl<O: Operator> Graph<O> {
         }
     }
 
-    /// Every node that End reaches, in no useful order.
+    /// Whether any node that was ever made has such an operator. Passes ask, to skip needless work.
+    pub fn has(&self, wanted: impl Fn(O) -> bool) -> bool {
+        self.nodes.values().any(|data| wanted(data.op))
+    }
+
+    /// Every node that End reaches, the oldest first.
     pub fn reachable(&self) -> Vec<Node> {
-        let mut seen = SecondaryMap::<Node, bool>::with_capacity(self.node_count());
-        let mut found = vec![self.end()];
-        let mut next = 0;
-        while let Some(&node) = found.get(next) {
-            next += 1;
-            let inputs = self.inputs(node).iter();
-            found.extend(inputs.filter(|&&input| !std::mem::replace(&mut seen[input], true)));
+        let mut reached = self.marks(self.inputs(self.end()).iter().copied().chain([self.end()]));
+        self.spread(&mut reached, Self::inputs);
+        self.nodes.keys().filter(|node| reached[node.index()]).collect()
+    }
+
+    /// For each node, whether it is among `nodes`.
+    pub(crate) fn marks(&self, nodes: impl IntoIterator<Item = Node>) -> Vec<bool> {
+        let mut marks = vec![false; self.node_count()];
+        nodes.into_iter().for_each(|node| marks[node.index()] = true);
+        marks
+    }
+
+    /// Marks all that `edges` lead to from a marked node.
+    ///
+    /// Nearly every edge leads to an older node, so a sweep from the newest reads memory in order.
+    pub(crate) fn spread(&self, marks: &mut [bool], edges: impl Fn(&Self, Node) -> &[Node]) {
+        let mut passed = Vec::new();
+        for swept in self.nodes.keys().rev() {
+            passed.extend(marks[swept.index()].then_some(swept));
+            while let Some(node) = passed.pop() {
+                for &input in edges(self, node) {
+                    if !std::mem::replace(&mut marks[input.index()], true) && input > swept {
+                        passed.push(input);
+                    }
+                }
+            }
         }
-        found
+    }
+
+    /// The OsrValues that are used, with their slots. They are read before anything else runs.
+    pub(crate) fn osr_values(&self, cfg: &Cfg) -> impl Iterator<Item = (Node, u32)> {
+        self.nodes.keys().filter_map(|node| match self.common(node)? {
+            Common::OsrValue(index, _) => cfg.block_of(node).map(|_| (node, index)),
+            _ => None,
+        })
     }
 
     pub(crate) fn add(&mut self, op: impl Into<O>, inputs: &[Node]) -> Node {
@@ -183,6 +229,23 @@ impl<O: Operator> Graph<O> {
         self.edges.iter_mut().for_each(|edge| *edge = replacement(*edge));
     }
 
+    /// Takes nodes off the effect chain. Each comes with what stands in for its value.
+    pub(crate) fn bypass(&mut self, bypassed: &[(Node, Option<Node>)]) {
+        let mut replacements = [SecondaryMap::new(), SecondaryMap::new()];
+        for &(node, value) in bypassed {
+            replacements[0][node] = value;
+            replacements[1][node] = Some(self.effects(node)[0]);
+        }
+        for data in self.nodes.values() {
+            let [first, _, effects, controls, _] = data.bounds.map(|bound| bound as usize);
+            for (edges, replacements) in
+                [first..effects, effects..controls].into_iter().zip(&mut replacements)
+            {
+                self.edges[edges].iter_mut().for_each(|edge| *edge = follow(replacements, *edge));
+            }
+        }
+    }
+
     fn lay_out(&mut self, op: O, inputs: &[Node]) -> NodeData<O> {
         let info = op.info();
         let first = self.edges.len() as u32;
@@ -194,4 +257,17 @@ impl<O: Operator> Graph<O> {
         self.edges.extend_from_slice(inputs);
         NodeData { op, bounds: [first, frame_state, effects, controls, end] }
     }
+}
+
+/// The end of a chain of replacements. It shortens the chain, so that following all is linear.
+pub(crate) fn follow(replacements: &mut SecondaryMap<Node, Option<Node>>, mut node: Node) -> Node {
+    while let Some(next) = replacements[node] {
+        // Only dead code has a chain that comes back to its start.
+        if next == node {
+            break;
+        }
+        replacements[node] = Some(replacements[next].unwrap_or(next));
+        node = next;
+    }
+    node
 }

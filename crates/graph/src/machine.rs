@@ -1,60 +1,77 @@
 //! Machine operators: arithmetic and memory as any 64-bit processor has them.
 
-use crate::linkage::CallDescriptor;
+use std::fmt;
+
+use crate::linkage::{CallDescriptor, Flags, Kind, Located};
 use crate::{
-    AliasSet, Common, Exit, Graph, Info, Node, Operator, Properties, Rep, fold, operators,
+    AliasSet, Common, Exit, Graph, Info, Node, Operator, Properties, Rep, Types, ValueType, fold,
+    keywords, operators,
 };
 
-/// A comparison of words. Swap the inputs for the missing ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Comparison {
-    /// `==`
-    Equal,
-    /// `!=`
-    NotEqual,
-    /// Signed `<`.
-    Less,
-    /// Signed `<=`.
-    LessEqual,
-    /// Unsigned `<`.
-    Below,
-    /// Unsigned `<=`.
-    BelowEqual,
+keywords! {
+    /// A comparison of words. Swap the inputs for the missing ones.
+    pub enum Comparison {
+        /// `==`
+        Equal,
+        /// `!=`
+        NotEqual,
+        /// Signed `<`.
+        Less,
+        /// Signed `<=`.
+        LessEqual,
+        /// Unsigned `<`.
+        Below,
+        /// Unsigned `<=`.
+        BelowEqual,
+    }
 }
 
-/// A comparison of floats. With a NaN, only `NotEqual` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatComparison {
-    /// `==`
-    Equal,
-    /// `!=`
-    NotEqual,
-    /// `<`
-    Less,
-    /// `<=`
-    LessEqual,
+keywords! {
+    /// A comparison of floats. With a NaN, only `NotEqual` holds.
+    pub enum FloatComparison {
+        /// `==`
+        Equal,
+        /// `!=`
+        NotEqual,
+        /// `<`
+        Less,
+        /// `<=`
+        LessEqual,
+    }
 }
 
-/// How a value lies in memory. Loads widen it to a word or a float; stores narrow it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Memory {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    F32,
-    F64,
+keywords! {
+    /// How a value lies in memory. Loads widen it to a word or a float; stores narrow it.
+    #[allow(missing_docs)]
+    pub enum Memory {
+        I8,
+        U8,
+        I16,
+        U16,
+        I32,
+        U32,
+        I64,
+        F32,
+        F64,
+        Reference,
+    }
 }
 
 impl Memory {
+    /// The eight bytes that keep all of a value that is held so.
+    pub const fn holding(rep: Rep) -> Self {
+        match rep {
+            Rep::Float => Self::F64,
+            Rep::Tagged => Self::Reference,
+            Rep::Word | Rep::State => Self::I64,
+        }
+    }
+
     /// How the value is held once loaded.
     pub const fn rep(self) -> Rep {
         match self {
             Self::F32 | Self::F64 => Rep::Float,
+            Self::Reference => Rep::Tagged,
             _ => Rep::Word,
         }
     }
@@ -65,13 +82,13 @@ impl Memory {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::F64 => 8,
+            Self::I64 | Self::F64 | Self::Reference => 8,
         }
     }
 }
 
 /// A place in memory, relative to an address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access {
     /// What lies there.
     pub memory: Memory,
@@ -81,25 +98,34 @@ pub struct Access {
     pub alias: AliasSet,
 }
 
+impl fmt::Debug for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {} {:?}", self.memory, self.offset, self.alias)
+    }
+}
+
 const WORD: Info = Info::pure(2, Rep::Word);
+const ANY_ORDER: Info = WORD.with(Properties::COMMUTATIVE).with(Properties::ASSOCIATIVE);
 const FLOAT: Info = Info::pure(2, Rep::Float);
 const CHECKED: Info = Info::query(2, Rep::Word).exits();
 
 operators! {
+    parsed;
     /// The level that the back end compiles.
+    #[non_exhaustive]
     pub enum Machine embeds Common {
         /// Wrapping `+`.
-        Add => WORD.with(Properties::COMMUTATIVE),
+        Add => ANY_ORDER,
         /// Wrapping `-`.
         Subtract => WORD,
         /// Wrapping `*`.
-        Multiply => WORD.with(Properties::COMMUTATIVE),
+        Multiply => ANY_ORDER,
         /// Bitwise and.
-        And => WORD.with(Properties::COMMUTATIVE),
+        And => ANY_ORDER,
         /// Bitwise or.
-        Or => WORD.with(Properties::COMMUTATIVE),
+        Or => ANY_ORDER,
         /// Bitwise exclusive or.
-        Xor => WORD.with(Properties::COMMUTATIVE),
+        Xor => ANY_ORDER,
         /// `<<`, by the count modulo 64.
         ShiftLeft => WORD,
         /// Signed `>>`, by the count modulo 64.
@@ -137,7 +163,17 @@ operators! {
         IntToFloat => Info::pure(1, Rep::Float),
         /// Truncates; `i64::MIN` for a NaN or a float out of range.
         FloatToInt => Info::pure(1, Rep::Word),
+        /// The bits of a word as a reference, or those of a reference as a word.
+        Reinterpret(rep: Rep) => Info::pure(1, rep),
 
+        /// A new object of zeroed eight-byte fields. The shape tells the language what to build,
+        /// should the object be wanted only after an exit.
+        Allocate(shape: u16, fields: Types) =>
+            Info::effect(0).yields(Rep::Tagged).with(Properties::ELIMINATABLE),
+        /// The address of the lowest word of stack that the caller shares with this function.
+        SharedWords => Info::pure(0, Rep::Word),
+        /// Keeps the processor from running what follows before it has settled what precedes.
+        SpeculationBarrier => Info::effect(0),
         /// Reads at an address.
         Load(access: Access) => Info::query(1, access.memory.rep()).reading(access.alias),
         /// Writes its second input at an address.
@@ -147,7 +183,7 @@ operators! {
 
         /// A slow path as one node. The inputs are a condition, a word, a target and arguments.
         /// It yields the word if the condition is zero, and else the word that the call returns.
-        /// The call is out of line and disturbs no register.
+        /// The call is out of line and disturbs no register. It can neither throw nor deoptimize.
         CallIf(descriptor: &'static CallDescriptor) => descriptor.info(3).yields(Rep::Word),
         /// As [`Machine::CallIf`], and leaves through the frame state if the call returns
         /// [`Machine::FAILURE`].
@@ -160,14 +196,9 @@ impl Machine {
     /// What the callee of a [`Machine::CheckedCallIf`] returns to make its caller deoptimize.
     pub const FAILURE: i64 = i64::MIN;
 
-    /// [`Operator::fold`] for any level that embeds these operators; `view` finds them in it.
-    pub fn fold_in<O: Operator + From<Self>>(
-        self,
-        inputs: &[Node],
-        graph: &mut Graph<O>,
-        view: fn(O) -> Option<Self>,
-    ) -> Option<Node> {
-        fold::machine(self, inputs, graph, view)
+    /// [`Operator::fold`] for any level that embeds these operators.
+    pub fn fold_in<O: EmbedsMachine>(self, inputs: &[Node], graph: &mut Graph<O>) -> Option<Node> {
+        fold::machine(self, inputs, graph)
     }
 
     /// [`Operator::fold_effect`] for any level that embeds these operators.
@@ -177,6 +208,18 @@ impl Machine {
         graph: &mut Graph<O>,
     ) -> Option<Node> {
         fold::machine_effect(self, inputs, graph)
+    }
+}
+
+/// A level that has the [`Machine`] operators among its own, so that passes can reason about them.
+pub trait EmbedsMachine: Operator + From<Machine> {
+    /// This operator, if it is a machine operator.
+    fn machine(self) -> Option<Machine>;
+}
+
+impl EmbedsMachine for Machine {
+    fn machine(self) -> Option<Machine> {
+        Some(self)
     }
 }
 
@@ -194,11 +237,58 @@ impl Operator for Machine {
     }
 
     fn fold(self, inputs: &[Node], graph: &mut Graph<Self>) -> Option<Node> {
-        self.fold_in(inputs, graph, Some)
+        self.fold_in(inputs, graph)
     }
 
     fn fold_effect(self, inputs: &[Node], graph: &mut Graph<Self>) -> Option<Node> {
         self.fold_effect_in(inputs, graph)
+    }
+
+    fn accepts(self, index: usize, rep: Rep) -> bool {
+        use Machine::*;
+        match (self, index) {
+            (Common(common), _) => common.accepts(index, rep),
+            (FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatCompare(_), _)
+            | (FloatNegate | FloatAbsolute | FloatSquareRoot | FloatToInt, _) => rep == Rep::Float,
+            (Reinterpret(to), _) => {
+                matches!((rep, to), (Rep::Word, Rep::Tagged) | (Rep::Tagged, Rep::Word))
+            }
+            (Compare(_), _) | (Load(_) | Store(_) | Increment(..), 0) => rep != Rep::Float,
+            (Store(access), _) => rep == access.memory.rep(),
+            (CallIf(descriptor) | CheckedCallIf(descriptor, _), 2..) => {
+                descriptor.accepts(index - 2, rep)
+            }
+            _ => rep == Rep::Word,
+        }
+    }
+
+    fn flaw(self) -> Option<&'static str> {
+        match self {
+            Self::Allocate(_, fields) => {
+                use ValueType::{Float64, Int64, Reference};
+                let fit =
+                    fields.as_slice().iter().all(|it| matches!(it, Int64 | Float64 | Reference));
+                (!fit).then_some("has a field that is not Int64, Float64 or Reference")
+            }
+            Self::Increment(access, _) => (access.memory != Memory::I64).then_some("needs an I64"),
+            Self::CallIf(callee) | Self::CheckedCallIf(callee, _) => {
+                let is_plain = callee.kind == Kind::Address
+                    && callee.effects.properties.contains(Properties::RETURNS)
+                    && !callee.flags.contains(Flags::NEEDS_FRAME_STATE)
+                    && callee.count.is_none()
+                    && matches!(callee.results[..], [] | [Located { rep: Rep::Word, .. }]);
+                (!is_plain)
+                    .then_some("needs a plain call of an address, with at most one Word result")
+            }
+            _ => None,
+        }
+    }
+
+    fn descriptor(self) -> Option<&'static CallDescriptor> {
+        match self {
+            Self::CallIf(descriptor) | Self::CheckedCallIf(descriptor, _) => Some(descriptor),
+            _ => self.common()?.descriptor(),
+        }
     }
 
     fn without_exit(self) -> Self {

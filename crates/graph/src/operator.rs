@@ -1,10 +1,11 @@
-//! What every operator says about itself, and the table that defines a level's operators.
+//! What every operator says about itself.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::hash::Hash;
 use std::ops::BitOr;
 
-use crate::{Common, Graph, Hint, Node};
+use crate::linkage::CallDescriptor;
+use crate::{Common, Graph, Hint, Node, keywords};
 
 /// The class of a node: an opcode with its static parameters, shared by any number of nodes.
 pub trait Operator: Copy + Eq + Hash + Display + From<Common> {
@@ -32,23 +33,65 @@ pub trait Operator: Copy + Eq + Hash + Display + From<Common> {
     /// Which way a node with two control outputs is expected to go.
     fn hint(self) -> Hint {
         match self.common() {
-            Some(Common::Branch(hint)) => hint,
+            Some(Common::Branch(hint, _)) => hint,
             _ => Hint::None,
         }
     }
+
+    /// Whether the value input at `index` may be held in this way. The verifier asks.
+    fn accepts(self, index: usize, rep: Rep) -> bool {
+        self.common().is_none_or(|common| common.accepts(index, rep))
+    }
+
+    /// What is wrong with the operator's parameters, if anything. The verifier asks.
+    fn flaw(self) -> Option<&'static str> {
+        None
+    }
+
+    /// How the operator calls, if it does.
+    fn descriptor(self) -> Option<&'static CallDescriptor> {
+        match self.common()? {
+            Common::Call(descriptor) | Common::TailCall(descriptor) => Some(descriptor),
+            _ => None,
+        }
+    }
+
+    /// How [`Graph::dot`] shows the operator's nodes.
+    fn drawing(self) -> Drawing {
+        Drawing::default()
+    }
 }
 
-/// How a value is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Rep {
-    /// A 64-bit integer or address. A condition is a word, true unless it is zero.
-    Word,
-    /// A 64-bit float.
-    Float,
-    /// A reference that the source language manages. Lowering turns it into a word.
-    Tagged,
-    /// A description of values for deoptimization, which makes no code.
-    State,
+/// How an operator's nodes are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Drawing {
+    /// What to write on the edges of the value inputs.
+    pub input_labels: &'static [&'static str],
+    /// Whether to draw the node outside every block.
+    pub outside_blocks: bool,
+    /// Whether the node stands for a missing input, so that neither it nor its edges are drawn.
+    pub absent: bool,
+}
+
+keywords! {
+    /// How a value is held.
+    pub enum Rep {
+        /// A 64-bit integer or address. A condition is a word, true unless it is zero.
+        Word,
+        /// A 64-bit float.
+        Float,
+        /// A reference that the source language manages. Lowering turns it into a word.
+        Tagged,
+        /// A description of values for deoptimization, which makes no code.
+        State,
+    }
+}
+
+impl Rep {
+    /// How the value is held once references are words.
+    pub(crate) fn untagged(self) -> Self {
+        if self == Self::Tagged { Self::Word } else { self }
+    }
 }
 
 /// A number of value, effect and control edges.
@@ -74,15 +117,21 @@ bitflags::bitflags! {
         const NO_WRITE = 1 << 2;
         /// It never leaves through a frame state.
         const NO_DEOPT = 1 << 3;
+        /// It never throws.
+        const NO_THROW = 1 << 4;
+        /// `(a . b) . c` is `a . (b . c)`.
+        const ASSOCIATIVE = 1 << 5;
+        /// It neither deoptimizes nor throws.
+        const RETURNS = Self::NO_DEOPT.bits() | Self::NO_THROW.bits();
         /// It may be dropped when unused.
-        const ELIMINATABLE = Self::NO_WRITE.bits() | Self::NO_DEOPT.bits();
+        const ELIMINATABLE = Self::NO_WRITE.bits() | Self::RETURNS.bits();
         /// It depends on its inputs alone.
         const PURE = Self::ELIMINATABLE.bits() | Self::IDEMPOTENT.bits();
     }
 }
 
 /// A set of classes of memory. The source language gives the classes their meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct AliasSet(u16);
 
 impl AliasSet {
@@ -111,9 +160,25 @@ impl AliasSet {
         self.0 & other.0 != 0
     }
 
+    /// Whether the set is [`Self::NONE`].
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     /// The indices of the set's classes.
     pub fn classes(self) -> impl Iterator<Item = usize> {
         (0..Self::CLASSES).filter(move |&index| self.intersects(Self::class(index)))
+    }
+}
+
+impl fmt::Debug for AliasSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut members: Vec<String> = self.classes().map(|class| class.to_string()).collect();
+        if members.len() == Self::CLASSES {
+            members = vec!["all".into()];
+        }
+        members.extend(self.intersects(Self::VOLATILE).then(|| "volatile".into()));
+        write!(f, "{{{}}}", members.join(" "))
     }
 }
 
@@ -129,6 +194,7 @@ impl BitOr for AliasSet {
 ///
 /// A node's inputs come in the order values, frame state, effects, controls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Info {
     /// The edges in, the frame state aside.
     pub inputs: Counts,
@@ -147,14 +213,14 @@ pub struct Info {
 }
 
 impl Info {
-    /// An operator with these `[value, effect, control]` edges and no properties.
+    /// An operator with these `[value, effect, control]` edges, which always returns.
     pub const fn new(inputs: [u32; 3], outputs: [u32; 3]) -> Self {
         Self {
             inputs: Counts { values: inputs[0], effects: inputs[1], controls: inputs[2] },
             frame_state: false,
             outputs: Counts { values: outputs[0], effects: outputs[1], controls: outputs[2] },
             rep: None,
-            properties: Properties::NO_DEOPT,
+            properties: Properties::RETURNS,
             reads: AliasSet::NONE,
             writes: AliasSet::NONE,
         }
@@ -206,62 +272,4 @@ impl Info {
         self.writes = writes;
         self
     }
-}
-
-/// Defines a level's operator enum, its [`Info`] rows (as `row`) and its text from one table.
-///
-/// `embeds` names a variant that wraps the operators of another table.
-#[macro_export]
-macro_rules! operators {
-    (
-        $(#[$meta:meta])*
-        $visibility:vis enum $table:ident $(embeds $inner:ident)? {
-            $(
-                $(#[$doc:meta])*
-                $name:ident $(($($field:ident: $type:ty),+))? => $info:expr,
-            )+
-        }
-    ) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        $visibility enum $table {
-            $(
-                /// An operator that this level shares with another.
-                $inner($inner),
-            )?
-            $($(#[$doc])* $name $(($($type),+))?,)+
-        }
-
-        impl $table {
-            #[inline]
-            #[allow(unused_variables)]
-            fn row(self) -> $crate::Info {
-                match self {
-                    $(Self::$inner(inner) => $crate::Operator::info(inner),)?
-                    $(Self::$name $(($($field),+))? => $info,)+
-                }
-            }
-        }
-
-        $(
-            impl From<$inner> for $table {
-                fn from(inner: $inner) -> Self {
-                    Self::$inner(inner)
-                }
-            }
-        )?
-
-        impl ::std::fmt::Display for $table {
-            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
-                match self {
-                    $(Self::$inner(inner) => ::std::fmt::Display::fmt(inner, f),)?
-                    $(Self::$name $(($($field),+))? => {
-                        f.write_str(stringify!($name))?;
-                        $(write!(f, "[{}]", [$(format!("{:?}", $field)),+].join(", "))?;)?
-                        Ok(())
-                    })+
-                }
-            }
-        }
-    };
 }

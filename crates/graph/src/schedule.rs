@@ -81,14 +81,13 @@ impl<'a, O: Operator> Walk<'a, O> {
         let mut blocks = Placement::new();
         blocks.resize(graph.node_count());
         let latest = blocks.clone();
-        blocks[graph.start()] = Block::new(0).into();
         Self { graph, cfg, blocks, latest, visits: Vec::new(), stack: Vec::new() }
     }
 
     fn visit_block(&mut self, block: Block) {
         let (graph, cfg) = (self.graph, self.cfg);
         let data = &cfg[block];
-        data.phis.iter().for_each(|&phi| self.blocks[phi] = block.into());
+        data.phis.iter().chain([&data.head]).for_each(|&node| self.blocks[node] = block.into());
         for &node in &data.effects {
             graph.operands(node).iter().for_each(|&input| self.visit_floating(input));
             self.blocks[node] = block.into();
@@ -101,7 +100,7 @@ impl<'a, O: Operator> Walk<'a, O> {
         if let Some(terminator) = data.terminator {
             graph.operands(terminator).iter().copied().for_each(use_at_end);
         } else if let [to] = data.successors[..] {
-            let index = cfg.edge_index(block, to);
+            let index = cfg.edge_index(block);
             cfg[to].phis.iter().for_each(|&phi| use_at_end(graph.values(phi)[index]));
         }
     }

@@ -2,19 +2,20 @@
 
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
 use pelamis_graph::{
-    Access, AliasSet, Block, Builder, Cfg, Common, Exit, Hint, Machine, Memory, Node, Rep, Schedule,
+    Access, AliasSet, Block, Builder, Cfg, Combine, Common, Exit, Hint, Machine, Memory, Node, Rep,
+    Safety, Schedule,
 };
 
 type Build = Builder<Machine>;
 
 /// Builds a function of two words around `body`, which returns the nodes to look at.
 fn schedule<T>(body: impl FnOnce(&mut Build, Node, Node) -> T) -> (Cfg, Schedule, T) {
-    let abi = Abi { arguments: &[], results: &[], callee_saved: &[] };
+    let abi = Abi { registers: &[], arguments: &[], results: &[], callee_saved: &[] };
     let effects = Effects::writing(AliasSet::ALL);
     let mut builder = Builder::new(CallDescriptor::c("test", &abi, &[Rep::Word; 2], None, effects));
     let (a, b) = (builder.parameter(0), builder.parameter(1));
     let nodes = body(&mut builder, a, b);
-    builder.terminate(Common::Return(0), &[]);
+    builder.return_values(&[]);
     let graph = builder.finish();
     graph.verify().unwrap();
     let cfg = Cfg::new(&graph);
@@ -34,7 +35,7 @@ fn repeat<T>(builder: &mut Build, first: Node, body: impl FnOnce(&mut Build, Nod
     let value = open.phis()[0];
     let nodes = body(builder, value);
     let next = builder.pure(Machine::Add, &[value, first]);
-    let [again, done] = builder.fork(Common::Branch(Hint::None), &[value]);
+    let [again, done] = builder.fork(Common::Branch(Hint::None, Safety::Plain), &[value]);
     builder.close_loop(open, vec![(again, [next])]);
     builder.enter(done);
     nodes
@@ -122,10 +123,12 @@ fn nodes_come_just_before_their_first_use_and_states_are_left_out() {
     let (_, schedule, expected) = schedule(|builder, a, b| {
         let sum = builder.pure(Machine::Add, &[a, b]);
         let square = builder.pure(Machine::Multiply, &[sum, sum]);
-        let state = builder.pure(Common::FrameState(0, false), &[square; 5]);
+        let state = builder.pure(Common::FrameState(0, Combine::Ignore, 0, false), &[square; 5]);
         let first = store(builder, a);
-        let guard = builder.effect(Common::DeoptimizeIf(Exit::default()), &[b, state]);
-        [a, first, b, sum, square, guard, store(builder, sum)]
+        let guard =
+            builder.effect(Common::DeoptimizeIf(Exit::default(), Safety::Plain), &[b, state]);
+        let (last, pop_count) = (store(builder, sum), builder.int(0));
+        [a, first, b, sum, square, guard, last, pop_count]
     });
     assert_eq!(schedule.body(block(&schedule, expected[0])), expected);
 }
@@ -136,5 +139,5 @@ fn a_long_chain_does_not_overflow_the_stack() {
         let chain = (0..100_000).fold(a, |value, _| builder.pure(Machine::Xor, &[value, b]));
         store(builder, chain)
     });
-    assert_eq!(schedule.body(block(&schedule, last)).len(), 100_003);
+    assert_eq!(schedule.body(block(&schedule, last)).len(), 100_004);
 }

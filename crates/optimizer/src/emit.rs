@@ -1,7 +1,7 @@
 //! Shorthands for machine operators, at whichever level embeds them.
 
 use pelamis_graph::{
-    Access, AliasSet, Builder, Common, Comparison, Exit, Machine, Memory, Node, Operator, Rep,
+    Access, AliasSet, Builder, Common, Comparison, Exit, Hint, Machine, Memory, Node, Operator, Rep,
 };
 use smallvec::SmallVec;
 
@@ -91,7 +91,7 @@ impl<O: Operator + From<Machine>> Emit for Builder<O> {
     }
 
     fn select(&mut self, condition: Node, yes: Node, no: Node) -> Node {
-        self.pure(Common::Select(Rep::Word), &[condition, yes, no])
+        self.pure(Common::Select(Rep::Word, Hint::None), &[condition, yes, no])
     }
 
     fn leaf(&mut self, host: &dyn Host, leaf: Leaf, arguments: &[Node]) -> Node {

@@ -56,7 +56,7 @@ impl Reason {
     }
 
     pub(crate) fn at(self, site: u32) -> Exit {
-        Exit { reason: self as u16, site }
+        Exit::eager(self as u16, site)
     }
 }
 

@@ -5,6 +5,7 @@
 //! no exception and returns [`Machine::FAILURE`](pelamis_graph::Machine::FAILURE), after which
 //! the interpreter does the work. The others cannot fail. None of them starts the cycle collector.
 
+use pelamis_graph::Properties;
 use pelamis_graph::Rep::{self, Float, Word};
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
 
@@ -82,7 +83,7 @@ leaves! {
     /// `(keys, name, cache)`: fails if the dict keys hold the name or any key that is no exact
     /// str. Otherwise stores their version, assigned now if need be, in the cache and returns zero.
     ProveAbsent(Word, Word, Word) -> Word: Effects {
-        properties: pelamis_graph::Properties::IDEMPOTENT,
+        properties: Properties::IDEMPOTENT | Properties::RETURNS,
         ..Effects::reading(KEYS.union(TYPES))
     },
     /// `(dict, key)`: the value, borrowed, or null. Fails if hashing or comparing could run code.

@@ -81,7 +81,7 @@ impl<'a> Liveness<'a> {
         let data = &self.cfg[block];
         for &to in &data.successors {
             live.0.union_with(&self.live_in[to.index()]);
-            let edge = self.cfg.edge_index(block, to);
+            let edge = self.cfg.edge_index(block);
             let passed = self.cfg[to].phis.iter().map(|&phi| self.graph.values(phi)[edge]);
             live.0.extend(passed.filter_map(|value| self.number(value)));
         }

@@ -7,8 +7,8 @@
 //! last use a release, or hands the reference on; the counting itself is left to lowering.
 
 use pelamis_graph::{
-    AliasSet, Common, Comparison, Exit, Graph, Info, Machine, Node, Operator, Properties, Rep,
-    operators,
+    AliasSet, Common, Comparison, EmbedsMachine, Exit, Graph, Info, Machine, Node, Operator,
+    Properties, Rep, operators,
 };
 
 use crate::alias::{DETACHES, TYPES};
@@ -91,7 +91,7 @@ operators! {
     }
 }
 
-impl Python {
+impl EmbedsMachine for Python {
     fn machine(self) -> Option<Machine> {
         match self {
             Self::Machine(machine) => Some(machine),
@@ -117,7 +117,7 @@ impl Operator for Python {
     }
 
     fn fold(self, inputs: &[Node], graph: &mut Graph<Self>) -> Option<Node> {
-        self.machine()?.fold_in(inputs, graph, Self::machine)
+        self.machine()?.fold_in(inputs, graph)
     }
 
     fn fold_effect(self, inputs: &[Node], graph: &mut Graph<Self>) -> Option<Node> {

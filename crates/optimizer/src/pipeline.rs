@@ -1,6 +1,6 @@
 //! The passes, in order.
 
-use pelamis_graph::passes::{eliminate_redundancy, peel_loops, simplify_phis};
+use pelamis_graph::passes::{self, Pass};
 use pelamis_graph::{Graph, Irreducible, Machine, Operator, VerifyError};
 use pelamis_mir::Function;
 
@@ -10,16 +10,14 @@ use crate::operators::Python;
 use crate::representation::select_representations;
 use crate::{Feedback, Host, Resume};
 
-/// The most effects that a loop may have and still be peeled.
-const PEELING_BUDGET: usize = 1000;
-
-type Pass = fn(&mut Graph<Python>);
-
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
-const PASSES: [(&str, Pass); 3] = [
-    ("peel", |graph| peel_loops(graph, PEELING_BUDGET)),
+const PASSES: [Pass<Python>; 6] = [
+    ("peel", passes::peel_loops),
     ("representations", |graph| *graph = select_representations(graph)),
-    ("redundancy", |graph| *graph = eliminate_redundancy(graph)),
+    ("redundancy", passes::eliminate_redundancy),
+    ("induction", passes::find_induction_variables),
+    ("ranges", passes::remove_checks_by_range),
+    ("dead-ends", passes::cut_dead_ends),
 ];
 
 /// Where compiled code takes over a frame.
@@ -92,11 +90,13 @@ pub fn optimize(request: &Request<'_>, host: &dyn Host) -> Result<Optimized, Err
     request.after("build", &graph)?;
     for (name, pass) in PASSES {
         pass(&mut graph);
-        simplify_phis(&mut graph);
+        passes::simplify_phis(&mut graph);
         request.after(name, &graph)?;
     }
-    let graph = lower(&graph, request, host);
+    let mut graph = lower(&graph, request, host);
     request.after("lower", &graph)?;
+    passes::form_selects(&mut graph);
+    request.after("selects", &graph)?;
     Ok(Optimized { graph, resumes })
 }
 

@@ -1,8 +1,8 @@
 //! Turns a scheduled graph of target nodes into a [`Program`] for the register allocator.
 //!
 //! - A constant is made anew for each use that needs it in a register, so none is live for long.
-//! - A node that sets the flags is repeated right before each user. Only the allocator's moves can
-//!   come between them, and those leave the flags alone.
+//!   So is a value that [`rematerialize`] chooses.
+//! - A node that sets the flags is made right before each user that finds them changed.
 //! - An exit reads its values late, so none shares a register with what the instruction writes.
 //! - A value that is made outside a loop and named by exits inside it is stored once in a home
 //!   slot. Otherwise the allocator would weigh each guard as a use, and keep idle values in
@@ -10,6 +10,10 @@
 
 mod calls;
 mod commute;
+mod described;
+mod flags;
+mod rematerialize;
+mod unspillable;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use pelamis_graph::linkage::Register;
@@ -17,27 +21,44 @@ use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep, Schedule};
 use regalloc2::{
     Inst, InstRange, Operand, OperandConstraint, OperandKind, OperandPos, RegClass, VReg,
 };
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Error;
+use crate::description::{Input, Requirement};
 use crate::exits::{StateCollector, States, constant_bits};
 use crate::program::{
     Action, Argument, BlockCode, ExitSite, Flow, Instruction, Program, StackWord, to_physical,
 };
-use crate::target::{Constraints, Input, RegisterSet, Requirement, TargetNode};
+use crate::target::{RegisterSet, TargetNode};
+use crate::{Error, order};
+use flags::HeldFlags;
 
 pub(crate) fn lower<O: TargetNode>(
     graph: &Graph<O>,
     cfg: &Cfg,
 ) -> Result<(Program<O>, States), Error> {
     let schedule = Schedule::new(graph, cfg);
-    let (program, states, registers, homes, parameters) = Default::default();
-    let mut lowering = Lowering { graph, cfg, program, states, registers, homes, parameters };
+    let bodies = order::hide_latencies(graph, cfg, &schedule);
+    let mut states = StateCollector::default();
+    let mut lowering = Lowering {
+        graph,
+        cfg,
+        rematerialized: rematerialize::choose(graph, cfg, &bodies, &mut states),
+        states,
+        program: Program::default(),
+        registers: SecondaryMap::new(),
+        tuples: FxHashMap::default(),
+        homes: SecondaryMap::new(),
+        parameters: Vec::new(),
+        flags: HeldFlags::default(),
+        unspillable: Vec::new(),
+    };
     lowering.assign_homes(&schedule);
     for block in cfg.blocks() {
-        lowering.block(block, schedule.body(block))?;
+        lowering.block(block, &bodies[block.index()])?;
     }
     commute::reuse_dying_inputs(&mut lowering.program, cfg);
+    unspillable::hold_in_registers(&mut lowering.program, &lowering.unspillable);
     Ok((lowering.program, lowering.states.states))
 }
 
@@ -47,9 +68,14 @@ struct Lowering<'a, O> {
     program: Program<O>,
     states: StateCollector,
     registers: SecondaryMap<Node, Option<VReg>>,
+    /// The outputs of each node that yields a tuple.
+    tuples: FxHashMap<Node, SmallVec<[VReg; 2]>>,
     homes: SecondaryMap<Node, Option<u32>>,
     /// The parameters that arrive in registers.
     parameters: Vec<Option<VReg>>,
+    rematerialized: SecondaryMap<Node, bool>,
+    flags: HeldFlags,
+    unspillable: Vec<VReg>,
 }
 
 /// An instruction whose inputs are still being made.
@@ -57,7 +83,6 @@ struct Lowering<'a, O> {
 struct Draft {
     arguments: SmallVec<[Argument; 8]>,
     operands: SmallVec<[Operand; 8]>,
-    result: Option<u32>,
     clobbers: RegisterSet,
 }
 
@@ -68,7 +93,6 @@ impl Draft {
     }
 
     fn define(&mut self, value: VReg, constraint: OperandConstraint) {
-        self.result = Some(self.operands.len() as u32);
         self.operands.push(Operand::new(value, constraint, OperandKind::Def, OperandPos::Late));
     }
 }
@@ -90,7 +114,10 @@ impl<O: TargetNode> Lowering<'_, O> {
             for state in cfg[block].effects.iter().filter_map(|&node| graph.frame_state(node)) {
                 for &value in self.states.values(graph, state) {
                     let outside = schedule.block_of(value).is_some_and(|made| made < header);
-                    if outside && self.homes[value].is_none() {
+                    if outside
+                        && self.homes[value].is_none()
+                        && !unspillable::is_marked(graph, value)
+                    {
                         self.homes[value] = Some(homed.len() as u32);
                         homed.push(value);
                     }
@@ -105,6 +132,7 @@ impl<O: TargetNode> Lowering<'_, O> {
         let (graph, cfg) = (self.graph, self.cfg);
         let data = &cfg[block];
         let first = Inst::new(self.program.instructions.len());
+        self.flags = HeldFlags::default();
         if block.index() == 0 {
             self.enter()?;
         }
@@ -120,7 +148,7 @@ impl<O: TargetNode> Lowering<'_, O> {
             self.node(terminator)?;
         } else {
             let to = data.successors[0];
-            let index = cfg.edge_index(block, to);
+            let index = cfg.edge_index(block);
             for &phi in &cfg[to].phis {
                 let class = self.class_of(phi);
                 passed.push(self.in_register(graph.values(phi)[index], class, phi)?);
@@ -145,61 +173,39 @@ impl<O: TargetNode> Lowering<'_, O> {
 
     fn node(&mut self, node: Node) -> Result<(), Error> {
         let op = self.graph.op(node);
-        match (op.constraints(), op.common()) {
-            (Some(constraints), _) if constraints.rematerialized => {}
-            (Some(constraints), _) => self.target_node(node, constraints)?,
-            (_, Some(Common::IntConstant(_) | Common::FloatConstant(_))) => {}
-            (_, Some(Common::Parameter(index, _))) => self.parameter(node, index),
+        match (op.description(), op.common()) {
+            (Some(_), _) if self.rematerialized[node] => {}
+            (Some(description), _) => self.described_node(node, description)?,
+            (None, None) => self.project(node, op.projection())?,
+            (_, Some(Common::Projection(index, _))) => self.project(node, Some(index as usize))?,
+            (_, Some(Common::Parameter(index, ..))) => self.parameter(node, index),
+            (_, Some(Common::TailCall(descriptor))) => self.tail_call(node, descriptor)?,
+            (_, Some(Common::Switch(_))) => self.switch(node)?,
+            (_, Some(Common::Retain)) => self.retain(node)?,
             (_, Some(Common::Call(descriptor))) => self.call(node, descriptor)?,
             (_, Some(Common::Return(_))) => self.return_values(node)?,
-            (_, Some(Common::Deoptimize(_))) => self.push_node(node, Draft::default()),
+            (_, Some(Common::Deoptimize(_) | Common::Throw)) => {
+                self.push_node(node, Draft::default())
+            }
             _ => return Err(Error::Unsupported(op.to_string())),
         }
         Ok(())
     }
 
-    fn target_node(&mut self, node: Node, constraints: &Constraints) -> Result<(), Error> {
-        let graph = self.graph;
-        let mut draft = Draft::default();
-        let mut flags = None;
-        for (index, &value) in graph.values(node).iter().enumerate() {
-            let anywhere = || {
-                let rep = graph.rep(value).unwrap_or(Rep::Word);
-                Input { requirement: Requirement::RegisterOrMemory(rep), late: true }
-            };
-            let input = constraints.inputs.get(index).copied().unwrap_or_else(anywhere);
-            match graph.op(value).constraints().filter(|made| made.rematerialized) {
-                Some(made) => {
-                    flags =
-                        flags.or((made.outputs[0] == Requirement::Manual).then_some((value, made)));
-                    draft.arguments.push(Argument::Absent);
-                }
-                None => self.read(&mut draft, value, input, node)?,
-            }
-        }
-        // Last, because making a constant may change the flags.
-        if let Some((value, made)) = flags {
-            self.target_node(value, made)?;
-        }
+    /// A jump table works in two registers, and finds its index in one.
+    fn switch(&mut self, node: Node) -> Result<(), Error> {
+        let mut scratch = O::CALLER_SAVED.iter();
+        let [index, other] = [(); 2].map(|()| scratch.next().expect("a target has two to spare"));
+        let mut draft = Draft { clobbers: RegisterSet::of(&[index, other]), ..Draft::default() };
+        self.read_fixed(&mut draft, self.graph.values(node)[0], index, node)?;
+        self.push_node(node, draft);
+        Ok(())
+    }
 
-        for (index, &output) in constraints.outputs.iter().enumerate() {
-            let constraint = match output {
-                Requirement::Fixed(register) if index > 0 => {
-                    draft.clobbers |= register.into();
-                    continue;
-                }
-                Requirement::Fixed(register) => fixed(register),
-                Requirement::Register(_) | Requirement::RegisterOrMemory(_) => {
-                    OperandConstraint::Reg
-                }
-                Requirement::Reuse(input) => match draft.arguments[input] {
-                    Argument::Operand(operand) => OperandConstraint::Reuse(operand as usize),
-                    Argument::Literal(_) | Argument::Absent => continue,
-                },
-                Requirement::Nowhere | Requirement::Manual => continue,
-            };
-            draft.define(self.new_value(node), constraint);
-        }
+    fn retain(&mut self, node: Node) -> Result<(), Error> {
+        let (value, mut draft) = (self.graph.values(node)[0], Draft::default());
+        let requirement = Requirement::RegisterOrMemory(self.graph.rep(value).unwrap_or(Rep::Word));
+        self.read(&mut draft, value, Input { requirement, late: false }, node)?;
         self.push_node(node, draft);
         Ok(())
     }
@@ -222,7 +228,10 @@ impl<O: TargetNode> Lowering<'_, O> {
             }
             Requirement::Register(rep) => (OperandConstraint::Reg, class(rep)),
             Requirement::Fixed(register) => (fixed(register), to_physical(register).class()),
-            Requirement::Nowhere | Requirement::Manual | Requirement::Reuse(_) => {
+            Requirement::Nowhere
+            | Requirement::Manual
+            | Requirement::AnyRegister
+            | Requirement::Reuse(_) => {
                 return Err(self.mismatch(value, user));
             }
         };
@@ -232,7 +241,8 @@ impl<O: TargetNode> Lowering<'_, O> {
         Ok(())
     }
 
-    /// The virtual register that holds `value`. A constant is made on the spot.
+    /// The virtual register that holds `value`. A constant or a rematerialized value is made on
+    /// the spot.
     fn in_register(&mut self, value: Node, class: RegClass, user: Node) -> Result<VReg, Error> {
         let register = match constant_bits(self.graph, value) {
             Some(bits) => {
@@ -241,7 +251,12 @@ impl<O: TargetNode> Lowering<'_, O> {
                 self.push(Action::Constant(bits), draft);
                 Some(register)
             }
-            None => self.registers[value],
+            None => {
+                if self.rematerialized[value] {
+                    self.make_again(value)?;
+                }
+                self.registers[value]
+            }
         };
         register.filter(|it| it.class() == class).ok_or_else(|| self.mismatch(value, user))
     }
@@ -278,9 +293,9 @@ impl<O: TargetNode> Lowering<'_, O> {
         self.push(Action::Write(word), draft);
     }
 
-    fn read_stack(&mut self, word: StackWord, node: Node) {
+    fn read_stack(&mut self, word: StackWord, value: VReg) {
         let mut draft = Draft::default();
-        draft.define(self.new_value(node), OperandConstraint::Reg);
+        draft.define(value, OperandConstraint::Reg);
         self.push(Action::Read(word), draft);
     }
 
@@ -307,13 +322,13 @@ impl<O: TargetNode> Lowering<'_, O> {
     }
 
     fn push(&mut self, action: Action<O>, draft: Draft) {
+        self.flags.follow(action);
         let Program { instructions, arguments, operands, .. } = &mut self.program;
         instructions.push(Instruction {
             action,
             flow: Flow::Continues,
             arguments: arguments.len()..arguments.len() + draft.arguments.len(),
             operands: operands.len()..operands.len() + draft.operands.len(),
-            result: draft.result.map_or(Argument::Absent, Argument::Operand),
             clobbers: draft.clobbers,
             exit: None,
         });

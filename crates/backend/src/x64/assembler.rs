@@ -127,6 +127,16 @@ impl Assembler {
         }
     }
 
+    pub(super) fn address_of(&mut self, label: Label, result: Place) {
+        self.node(X64::LabelAddress, &Operands { inputs: &[], result, label: Some(label) });
+    }
+
+    /// Four bytes of data: the distance from their end to `label`.
+    pub(super) fn distance(&mut self, label: Label) {
+        self.buffer.distance(label, 0);
+        self.note(|| format!(".long {label} - . - 4"));
+    }
+
     /// An entry of the constant pool.
     pub(super) fn literal(&mut self, bits: u64) -> Place {
         Place::Literal(*self.literal_labels.entry(bits).or_insert_with(|| {
@@ -167,7 +177,8 @@ impl Assembler {
             self.buffer.extend(&bits.to_le_bytes());
             self.note(|| format!(".quad {bits:#x}"));
         }
-        Assembled { bytes: self.buffer.finish(), listing: self.lines.as_deref().map(listing) }
+        let (bytes, relocations) = self.buffer.finish();
+        Assembled { bytes, relocations, listing: self.lines.as_deref().map(listing), exits: None }
     }
 }
 

@@ -5,6 +5,10 @@
 
 use std::fmt;
 
+use pelamis_graph::Symbol;
+
+use crate::code::Relocation;
+
 /// After this many rounds every jump is made long, which keeps the cost linear.
 const ROUNDS: usize = 8;
 const SHORT_JUMP: usize = 2;
@@ -23,11 +27,25 @@ const NOPS: [&[u8]; 9] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Label(usize);
+pub(super) enum Label {
+    Local(usize),
+    /// A word that holds the address of a symbol. The loader or the linker provides it.
+    AddressOf(Symbol),
+}
 
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, ".L{}", self.0)
+        match self {
+            Self::Local(index) => write!(f, ".L{index}"),
+            Self::AddressOf(symbol) => write!(f, "{symbol}@GOTPCREL"),
+        }
+    }
+}
+
+impl Label {
+    fn index(self) -> usize {
+        let Self::Local(index) = self else { unreachable!("{self} is no place in the code") };
+        index
     }
 }
 
@@ -70,11 +88,11 @@ pub(super) struct Buffer {
 impl Buffer {
     pub(super) fn new_label(&mut self) -> Label {
         self.labels.push(None);
-        Label(self.labels.len() - 1)
+        Label::Local(self.labels.len() - 1)
     }
 
     pub(super) fn bind(&mut self, label: Label) {
-        self.labels[label.0] = Some(self.position());
+        self.labels[label.index()] = Some(self.position());
     }
 
     pub(super) fn extend(&mut self, bytes: &[u8]) {
@@ -99,7 +117,7 @@ impl Buffer {
         self.extend(&[0; 4]);
     }
 
-    pub(super) fn finish(mut self) -> Vec<u8> {
+    pub(super) fn finish(mut self) -> (Vec<u8>, Vec<Relocation>) {
         let filled = self.relax();
         let offset = |position: Position| position.bytes + filled[position.gaps];
         let distance = |from: usize, to: Label| {
@@ -126,11 +144,19 @@ impl Buffer {
             }
         }
         code.extend_from_slice(&self.bytes[copied..]);
+        let mut relocations = Vec::new();
         for &Distance { field, trailing, target } in &self.distances {
-            let start = offset(field);
-            code[start..start + 4].copy_from_slice(&distance(start + 4 + trailing, target));
+            let (start, rest) = (offset(field), 4 + trailing);
+            match target {
+                Label::Local(_) => {
+                    code[start..start + 4].copy_from_slice(&distance(start + rest, target))
+                }
+                Label::AddressOf(symbol) => {
+                    relocations.push(Relocation { offset: start, symbol, addend: -(rest as i64) });
+                }
+            }
         }
-        code
+        (code, relocations)
     }
 
     fn position(&self) -> Position {
@@ -174,7 +200,7 @@ impl Buffer {
 }
 
 fn bound(labels: &[Option<Position>], label: Label) -> Position {
-    labels[label.0].expect("every label that is used is bound")
+    labels[label.index()].expect("every label that is used is bound")
 }
 
 fn opcode_size(opcode: u16) -> usize {

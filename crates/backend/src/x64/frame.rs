@@ -37,6 +37,10 @@ impl Frame {
         Place::at(RBP, self.slots_offset() + bytes(slot))
     }
 
+    pub(super) fn return_address() -> Place {
+        Place::at(RBP, bytes(1))
+    }
+
     /// A word that is shared with the caller, above the saved `rbp` and the return address.
     pub(super) fn incoming(word: u32) -> Place {
         Place::at(RBP, bytes(word + 2))
@@ -52,15 +56,24 @@ impl Frame {
         assembler.copy(RSP, RBP);
         let pushed = self.pushed();
         pushed.iter().for_each(|&register| assembler.push(register));
-        let mut rest = bytes(self.depth - pushed.len() as u32);
-        while rest >= PAGE {
+        Self::grow(assembler, bytes(self.depth - pushed.len() as u32));
+        self.stored().for_each(|(register, place)| assembler.copy(register, place));
+    }
+
+    /// Lowers `rsp`.
+    pub(super) fn grow(assembler: &mut Assembler, mut bytes: i32) {
+        while bytes >= PAGE {
             assembler.offset(RSP, -PAGE, RSP);
             let touch = X64::Store32Immediate(Address { shift: 0, offset: 0 }, 0);
             assembler.put(touch, &[RSP.into(), Place::Absent]);
-            rest -= PAGE;
+            bytes -= PAGE;
         }
-        assembler.offset(RSP, -rest, RSP);
-        self.stored().for_each(|(register, place)| assembler.copy(register, place));
+        assembler.offset(RSP, -bytes, RSP);
+    }
+
+    /// Puts `rsp` back where [`Self::enter`] left it.
+    pub(super) fn reset_stack(&self, assembler: &mut Assembler) {
+        assembler.offset(RBP, -bytes(self.depth), RSP);
     }
 
     /// Undoes [`Self::enter`], wherever `rsp` is, and leaves the flags alone.
@@ -71,6 +84,23 @@ impl Frame {
         for &register in pushed.iter().rev().chain(&[RBP]) {
             assembler.compute(X64::Pop, &[], register);
         }
+    }
+
+    /// As [`Self::leave`], and returns where `value` is afterwards.
+    pub(super) fn leave_keeping(&self, assembler: &mut Assembler, value: Place) -> Place {
+        if matches!(value, Place::Register(register) if !self.saved.contains(register)) {
+            self.leave(assembler);
+            return value;
+        }
+        assembler.push(value);
+        for (register, word) in self.saved.iter().zip(1..) {
+            assembler.copy(Place::at(RBP, -bytes(word)), register);
+        }
+        // The frame's first word ends up in the red zone, which signal handlers leave alone.
+        assembler.put(X64::PopMemory, &[Place::at(RBP, -bytes(1))]);
+        assembler.copy(RBP, RSP);
+        assembler.compute(X64::Pop, &[], RBP);
+        Place::at(RSP, -bytes(2))
     }
 
     fn pushed(&self) -> SmallVec<[Register; 16]> {

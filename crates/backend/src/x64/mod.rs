@@ -8,28 +8,32 @@ mod condition;
 mod emit;
 mod encoding;
 mod frame;
+pub(crate) mod landing;
 mod operand;
 mod select;
-mod stubs;
 #[cfg(test)]
 mod tests;
 
 use pelamis_graph::linkage::{Abi, CallDescriptor, Register};
 use pelamis_graph::{
-    AliasSet, Builder, Common, Edge, Exit, Hint, Info, Node, Operator, Properties, Rep,
+    AliasSet, Builder, Common, Drawing, Exit, Hint, Info, Node, Operator, Properties, Symbol,
 };
 
-use crate::target::{Constraints, Input, RegisterSet, Requirement, TargetNode};
-use buffer::Buffer;
+use crate::description::{self, Description};
+use crate::target::{RegisterSet, TargetNode};
+use buffer::{Buffer, Label};
 use condition::{Condition, Outcome};
 pub(crate) use emit::emit;
 use encoding::Encoding;
-use operand::{Address, Operands};
+use frame::Frame;
+use operand::{Address, Operands, Place};
 pub(crate) use select::select;
 #[cfg(test)]
 use tests::Sample;
 
 include!(concat!(env!("OUT_DIR"), "/x64.rs"));
+
+pub(crate) type Target = X64;
 
 const RAX: Register = Register::General(0);
 const RCX: Register = Register::General(1);
@@ -42,6 +46,7 @@ const RDI: Register = Register::General(7);
 pub(crate) static ABI: Abi = {
     use Register::{Float, General};
     Abi {
+        registers: &X64::ALLOCATABLE.to_array::<{ X64::ALLOCATABLE.len() as usize }>(),
         arguments: &[
             RDI,
             RSI,
@@ -63,6 +68,13 @@ pub(crate) static ABI: Abi = {
     }
 };
 
+/// How ELF names this machine and its relocations.
+pub(crate) mod elf {
+    pub(crate) use object::elf::{R_X86_64_64 as ADDRESS, R_X86_64_GOTPCREL as TO_ADDRESS_WORD};
+
+    pub(crate) const ARCHITECTURE: object::Architecture = object::Architecture::X86_64;
+}
+
 impl Operator for X64 {
     #[inline]
     fn info(self) -> Info {
@@ -82,14 +94,22 @@ impl Operator for X64 {
             _ => Hint::None,
         }
     }
+
+    fn drawing(self) -> Drawing {
+        self.described().map(|it| it.drawing).unwrap_or_default()
+    }
 }
 
 impl TargetNode for X64 {
-    const PREFERRED: RegisterSet = RegisterSet::of(CALLER_SAVED);
-    const ALLOCATABLE: RegisterSet = Self::PREFERRED.union(RegisterSet::of(CALLEE_SAVED));
+    const CALLER_SAVED: RegisterSet = RegisterSet::of(CALLER_SAVED);
+    const ALLOCATABLE: RegisterSet = Self::CALLER_SAVED.union(RegisterSet::of(CALLEE_SAVED));
 
-    fn constraints(self) -> Option<&'static Constraints> {
-        self.described_constraints()
+    fn description(self) -> Option<&'static Description> {
+        self.described()
+    }
+
+    fn projection(self) -> Option<usize> {
+        self.described_projection()
     }
 
     fn exit(self) -> Option<Exit> {

@@ -1,14 +1,16 @@
-//! Checks every node's bytes against what GNU as makes of its text, and jumps against their labels.
+//! Checks every node's bytes against what GNU as makes of its text, its `modified_flags`
+//! against a disassembler's tables, and jumps against their labels.
 
 use std::process::Command;
 use std::{env, fs, process};
 
 use fastrand::Rng;
-use iced_x86::{Decoder, Formatter, GasFormatter};
+use iced_x86::{Decoder, Formatter, GasFormatter, Instruction, RflagsBits};
+use pelamis_graph::Rep;
 
 use super::assembler::Assembler;
-use super::operand::Place;
 use super::*;
+use crate::description::Requirement;
 
 /// An attribute that can be drawn at random.
 pub(super) trait Sample {
@@ -42,6 +44,12 @@ impl Sample for Condition {
     }
 }
 
+impl Sample for Symbol {
+    fn sample(_: &mut Rng) -> Self {
+        Self::new("elsewhere")
+    }
+}
+
 impl Sample for Exit {
     fn sample(_: &mut Rng) -> Self {
         Self::default()
@@ -56,6 +64,7 @@ fn register(rep: Rep, random: &mut Rng) -> Place {
 fn place(requirement: Requirement, earlier: &[Place], random: &mut Rng, pool: Place) -> Place {
     match requirement {
         Requirement::Nowhere | Requirement::Manual => Place::Absent,
+        Requirement::AnyRegister => register(Rep::Word, random),
         Requirement::Register(rep) => register(rep, random),
         Requirement::RegisterOrMemory(rep) => match random.u8(..4) {
             0 => Place::at(Register::General(random.u8(..16)), Sample::sample(random)),
@@ -86,7 +95,13 @@ fn assemble(text: &str) -> Vec<u8> {
 fn disassemble(bytes: &[u8]) -> Vec<String> {
     let mut formatter = GasFormatter::new();
     formatter.options_mut().set_gas_show_mnemonic_size_suffix(true);
-    let text = |instruction| {
+    let text = |mut instruction: Instruction| {
+        // A field that awaits relocation is zero, wherever the instruction is.
+        if instruction.is_ip_rel_memory_operand()
+            && instruction.ip_rel_memory_address() == instruction.next_ip()
+        {
+            instruction.set_memory_displacement64(1);
+        }
         let mut text = String::new();
         formatter.format(&instruction, &mut text);
         text
@@ -94,27 +109,31 @@ fn disassemble(bytes: &[u8]) -> Vec<String> {
     Decoder::new(64, bytes, 0).into_iter().map(text).collect()
 }
 
+/// Writes `op` with random operands. Its label and its literals are at `label`.
+fn write_sample(op: X64, assembler: &mut Assembler, label: Label, random: &mut Rng) {
+    let (description, pool) = (op.description().unwrap(), Place::Literal(label));
+    let mut inputs = Vec::new();
+    for input in description.inputs {
+        inputs.push(place(input.requirement, &[], random, pool));
+    }
+    if format!("{op}").contains("Address {") {
+        let absent = Place::Absent;
+        inputs[0] = random.choice([inputs[0], inputs[0], RSP.into(), absent]).unwrap();
+        inputs[1] = random.choice([inputs[1], absent]).unwrap();
+    }
+    let output = description.outputs.first().copied().unwrap_or(Requirement::Nowhere);
+    let result = place(output, &inputs, random, pool);
+    assembler.node(op, &Operands { inputs: &inputs, result, label: Some(label) });
+}
+
 #[test]
 fn every_node_encodes_as_its_text_assembles() {
     let (mut random, mut assembler) = (Rng::with_seed(1), Assembler::new(true));
     let start = assembler.new_label();
     assembler.bind(start);
-    let pool = Place::Literal(start);
     for _ in 0..200 {
         for op in X64::samples(&mut random) {
-            let constraints = op.constraints().unwrap();
-            let mut inputs = Vec::new();
-            for input in constraints.inputs {
-                inputs.push(place(input.requirement, &[], &mut random, pool));
-            }
-            if format!("{op}").contains("Address {") {
-                let absent = Place::Absent;
-                inputs[0] = random.choice([inputs[0], inputs[0], RSP.into(), absent]).unwrap();
-                inputs[1] = random.choice([inputs[1], absent]).unwrap();
-            }
-            let output = constraints.outputs.first().copied().unwrap_or(Requirement::Nowhere);
-            let result = place(output, &inputs, &mut random, pool);
-            assembler.node(op, &Operands { inputs: &inputs, result, label: Some(start) });
+            write_sample(op, &mut assembler, start, &mut random);
         }
     }
     let assembled = assembler.finish();
@@ -124,6 +143,28 @@ fn every_node_encodes_as_its_text_assembles() {
         assert_eq!(ours, theirs, "for {line}");
     }
     assert_eq!(ours.len(), theirs.len());
+}
+
+#[test]
+fn every_node_lists_the_flags_that_it_modifies() {
+    use RflagsBits as Bits;
+    let named = [("CF", Bits::CF), ("PF", Bits::PF), ("AF", Bits::AF)];
+    let named = named.into_iter().chain([("ZF", Bits::ZF), ("SF", Bits::SF), ("OF", Bits::OF)]);
+    let random = &mut Rng::with_seed(2);
+    for op in (0..20).flat_map(|seed| X64::samples(&mut Rng::with_seed(seed))) {
+        let mut assembler = Assembler::new(false);
+        let start = assembler.new_label();
+        assembler.bind(start);
+        write_sample(op, &mut assembler, start, random);
+        let bytes = assembler.finish().bytes;
+        let instructions = Decoder::new(64, &bytes, 0).into_iter();
+        let modified = instructions.fold(0, |bits, it| bits | it.rflags_modified());
+        for (name, _) in named.clone().filter(|(_, bit)| modified & bit != 0) {
+            let place = CONDITION_FLAGS.iter().position(|&flag| flag == name).unwrap();
+            let listed = op.description().unwrap().modified_flags.0 >> place & 1 == 1;
+            assert!(listed, "{op} modifies {name}");
+        }
+    }
 }
 
 /// A jump over `distance` bytes of `ret`, forwards or backwards.

@@ -1,5 +1,6 @@
-# The nodes of baseline x86-64, with SSE2. docs/back-end.md explains the keys.
+# The nodes of baseline x86-64, with SSE2. docs/node-description.md explains the keys.
 # The text is in the syntax of GNU as. The fields of `encode` are the methods of `Encoding`.
+# Latencies are round figures for recent processors, with loads that hit the first cache.
 
 $arch = "X64";
 
@@ -60,6 +61,9 @@ $reserved    = 4;
 %emit_templates = (
 	memory   => 'address.with(base, index)',
 	label    => 'operands.label()',
+	labelled => 'Place::Literal(operands.label())',
+	shared   => 'Frame::incoming(0)',
+	word     => 'Place::Literal(Label::AddressOf(symbol))',
 	result8  => 'result.narrowed(1)',
 	result32 => 'result.narrowed(4)',
 	value8   => 'value.narrowed(1)',
@@ -67,22 +71,26 @@ $reserved    = 4;
 	value32  => 'value.narrowed(4)',
 );
 
+$status_flags = [ "CF", "PF", "AF", "ZF", "SF", "OF" ];
+
 $jump_on_overflow        = ". jo %label";
 $encode_jump_on_overflow = "opcode(0x0F80) short(0x70) target(%label)";
 
 my %binary = (
-	reg_req => { in => [ "gp", "gp:M" ], out => [ "in_r1" ] },
-	ins     => [ "left", "right" ],
-	outs    => [ "result" ],
-	mode    => $mode_gp,
+	reg_req        => { in => [ "gp", "gp:M" ], out => [ "in_r1" ] },
+	ins            => [ "left", "right" ],
+	outs           => [ "result" ],
+	mode           => $mode_gp,
+	modified_flags => $status_flags,
 );
 
 my %binary_immediate = (
-	reg_req => { in => [ "gp" ], out => [ "in_r1" ] },
-	ins     => [ "left" ],
-	outs    => [ "result" ],
-	mode    => $mode_gp,
-	attr    => "right: i32",
+	reg_req        => { in => [ "gp" ], out => [ "in_r1" ] },
+	ins            => [ "left" ],
+	outs           => [ "result" ],
+	mode           => $mode_gp,
+	attr           => "right: i32",
+	modified_flags => $status_flags,
 );
 
 my %unary = (
@@ -93,20 +101,23 @@ my %unary = (
 );
 
 my %shift = (
-	reg_req => { in => [ "gp", "rcx" ], out => [ "in_r1 !in_r2" ] },
-	ins     => [ "left", "count" ],
-	outs    => [ "result" ],
-	mode    => $mode_gp,
+	reg_req        => { in => [ "gp", "rcx" ], out => [ "in_r1 !in_r2" ] },
+	ins            => [ "left", "count" ],
+	outs           => [ "result" ],
+	mode           => $mode_gp,
+	modified_flags => $status_flags,
 );
 
 # The divisor has a register of its own, because rdx is written before it is read.
 my %division = (
-	state  => "exc_pinned",
-	ins    => [ "dividend", "divisor" ],
-	outs   => [ "result", "other" ],
-	mode   => $mode_gp,
-	emit   => ". cqto\n. idivq %divisor",
-	encode => "wide opcode(0x99); wide opcode(0xF7) extension(7) rm(%divisor)",
+	state          => "exc_pinned",
+	ins            => [ "dividend", "divisor" ],
+	outs           => [ "result", "other" ],
+	mode           => $mode_gp,
+	latency        => 18,
+	modified_flags => $status_flags,
+	emit           => ". cqto\n. idivq %divisor",
+	encode         => "wide opcode(0x99); wide opcode(0xF7) extension(7) rm(%divisor)",
 );
 
 my %float_binary = (
@@ -114,6 +125,7 @@ my %float_binary = (
 	ins     => [ "left", "right" ],
 	outs    => [ "result" ],
 	mode    => $mode_xmm,
+	latency => 4,
 );
 
 # These would read sixteen aligned bytes from memory, so they take only registers.
@@ -134,62 +146,73 @@ my %float_in_place = (
 );
 
 my %load = (
-	state   => "mem_pinned",
-	reg_req => { in => [ "gp", "gp" ], out => [ "gp" ] },
-	ins     => [ "base", "index" ],
-	outs    => [ "result" ],
-	mode    => $mode_gp,
-	attr    => "address: Address",
+	state    => "mem_pinned",
+	reg_req  => { in => [ "gp", "gp" ], out => [ "gp" ] },
+	ins      => [ "base", "index" ],
+	outs     => [ "result" ],
+	mode     => $mode_gp,
+	attr     => "address: Address",
+	op_flags => "L",
+	latency  => 5,
 );
 
 my %load_float = (
-	state   => "mem_pinned",
-	reg_req => { in => [ "gp", "gp" ], out => [ "xmm" ] },
-	ins     => [ "base", "index" ],
-	outs    => [ "result" ],
-	mode    => $mode_xmm,
-	attr    => "address: Address",
+	state    => "mem_pinned",
+	reg_req  => { in => [ "gp", "gp" ], out => [ "xmm" ] },
+	ins      => [ "base", "index" ],
+	outs     => [ "result" ],
+	mode     => $mode_xmm,
+	attr     => "address: Address",
+	op_flags => "L",
+	latency  => 6,
 );
 
 my %store = (
-	state   => "pinned",
-	reg_req => { in => [ "gp", "gp", "gp" ] },
-	ins     => [ "base", "index", "value" ],
-	attr    => "address: Address",
+	state    => "pinned",
+	reg_req  => { in => [ "gp", "gp", "gp" ] },
+	ins      => [ "base", "index", "value" ],
+	attr     => "address: Address",
+	op_flags => "L",
 );
 
 my %store_immediate = (
-	state   => "pinned",
-	reg_req => { in => [ "gp", "gp" ] },
-	ins     => [ "base", "index" ],
-	attr    => "address: Address, value: i32",
+	state    => "pinned",
+	reg_req  => { in => [ "gp", "gp" ] },
+	ins      => [ "base", "index" ],
+	attr     => "address: Address, value: i32",
+	op_flags => "L",
 );
 
 my %compare = (
-	irn_flags => "R",
-	reg_req   => { in => [ "gp", "gp:M" ], out => [ "flags" ] },
-	ins       => [ "left", "right" ],
-	outs      => [ "flags" ],
-	mode      => $mode_flags,
+	irn_flags      => "R",
+	reg_req        => { in => [ "gp", "gp:M" ], out => [ "flags" ] },
+	ins            => [ "left", "right" ],
+	outs           => [ "flags" ],
+	mode           => $mode_flags,
+	modified_flags => $status_flags,
 );
 
 my %compare_immediate = (
-	irn_flags => "R",
-	reg_req   => { in => [ "gp:M" ], out => [ "flags" ] },
-	ins       => [ "left" ],
-	outs      => [ "flags" ],
-	mode      => $mode_flags,
-	attr      => "right: i32",
+	irn_flags      => "R",
+	reg_req        => { in => [ "gp:M" ], out => [ "flags" ] },
+	ins            => [ "left" ],
+	outs           => [ "flags" ],
+	mode           => $mode_flags,
+	attr           => "right: i32",
+	modified_flags => $status_flags,
 );
 
 # A comparison runs right before its user, so that is when these read. Their users are all pinned.
+# No two are the same, since memory may change between their users while the flags do not.
 my %compare_memory = (
-	irn_flags => "R",
-	reg_req   => { in => [ "gp", "gp" ], out => [ "flags" ] },
-	ins       => [ "base", "index" ],
-	outs      => [ "flags" ],
-	mode      => $mode_flags,
-	attr      => "address: Address, right: i32",
+	irn_flags      => "R",
+	reg_req        => { in => [ "gp", "gp" ], out => [ "flags" ] },
+	ins            => [ "base", "index" ],
+	outs           => [ "flags" ],
+	mode           => $mode_flags,
+	attr           => "address: Address, right: i32",
+	cmp_attr       => "true",
+	modified_flags => $status_flags,
 );
 
 my %select = (
@@ -200,12 +223,13 @@ my %select = (
 
 # The further inputs are the target and the arguments. With NoRegister for the word, no result.
 my %call_if = (
-	state   => "pinned",
-	arity   => "variable",
-	reg_req => { in => [ "flags", "gp" ], out => [ "in_r2" ] },
-	ins     => [ "flags", "word" ],
-	outs    => [ "result" ],
-	mode    => $mode_gp,
+	state          => "pinned",
+	arity          => "variable",
+	reg_req        => { in => [ "flags", "gp" ], out => [ "in_r2" ] },
+	ins            => [ "flags", "word" ],
+	outs           => [ "result" ],
+	mode           => $mode_gp,
+	modified_flags => $status_flags,
 );
 
 # The next three are for instructions that are made only after register allocation.
@@ -236,16 +260,37 @@ NoRegister => {
 	reg_req   => { out => [ "none" ] },
 	outs      => [ "nothing" ],
 	mode      => $mode_gp,
+	op_flags  => "NI",
 },
 
 LoadAddress => {
-	comment  => "Also every wrapping addition, since it overwrites no input.",
-	template => \%load,
-	state    => "floats",
-	emit     => ". leaq %memory, %result",
-	encode   => "wide opcode(0x8D) reg(%result) rm(%memory)",
+	comment   => "Also every wrapping addition, since it overwrites no input.",
+	template  => \%load,
+	state     => "floats",
+	irn_flags => "R",
+	latency   => 1,
+	emit      => ". leaq %memory, %result",
+	encode    => "wide opcode(0x8D) reg(%result) rm(%memory)",
 },
 
+SymbolAddress => {
+	irn_flags => "R",
+	reg_req   => { out => [ "gp" ] },
+	outs      => [ "result" ],
+	mode      => $mode_gp,
+	attr      => "symbol: Symbol",
+	latency   => 5,
+	emit      => ". movq %word, %result",
+	encode    => "wide opcode(0x8B) reg(%result) rm(%word)",
+},
+SharedWords => {
+	irn_flags => "R",
+	reg_req   => { out => [ "gp" ] },
+	outs      => [ "result" ],
+	mode      => $mode_gp,
+	emit      => ". leaq %shared, %result",
+	encode    => "wide opcode(0x8D) reg(%result) rm(%shared)",
+},
 Subtract => {
 	template => \%binary,
 	emit     => ". subq %right, %result",
@@ -255,25 +300,30 @@ Subtract => {
 Multiply => {
 	template => \%binary,
 	op_flags => "C",
+	latency  => 3,
 	emit     => ". imulq %right, %result",
 	encode   => "wide opcode(0x0FAF) reg(%result) rm(%right)",
 },
 
 MultiplyImmediate => {
-	template => \%unary,
-	attr     => "factor: i32",
-	emit     => '. imulq $%factor, %value, %result',
-	encode   => "wide opcode(0x69) short(0x6B) reg(%result) rm(%value) imm32(%factor)",
+	template       => \%unary,
+	attr           => "factor: i32",
+	latency        => 3,
+	modified_flags => $status_flags,
+	emit           => '. imulq $%factor, %value, %result',
+	encode         => "wide opcode(0x69) short(0x6B) reg(%result) rm(%value) imm32(%factor)",
 },
 
 MultiplyHigh => {
-	comment => "The upper half of the signed product.",
-	reg_req => { in => [ "rax", "gp:M" ], out => [ "rdx", "rax" ] },
-	ins     => [ "left", "right" ],
-	outs    => [ "result", "low" ],
-	mode    => $mode_gp,
-	emit    => ". imulq %right",
-	encode  => "wide opcode(0xF7) extension(5) rm(%right)",
+	comment        => "The upper half of the signed product.",
+	reg_req        => { in => [ "rax", "gp:M" ], out => [ "rdx", "rax" ] },
+	ins            => [ "left", "right" ],
+	outs           => [ "result", "low" ],
+	mode           => $mode_gp,
+	latency        => 4,
+	modified_flags => $status_flags,
+	emit           => ". imulq %right",
+	encode         => "wide opcode(0xF7) extension(5) rm(%right)",
 },
 
 And => {
@@ -404,19 +454,22 @@ CheckedMultiply => {
 	op_flags => "C|F",
 	state    => "exc_pinned",
 	attr     => "exit: Exit",
+	latency  => 3,
 	emit     => ". imulq %right, %result\n$jump_on_overflow",
 	encode   => "wide opcode(0x0FAF) reg(%result) rm(%right); "
 	          . $encode_jump_on_overflow,
 },
 
 CheckedMultiplyImmediate => {
-	template => \%unary,
-	op_flags => "F",
-	state    => "exc_pinned",
-	attr     => "factor: i32, exit: Exit",
-	emit     => '. imulq $%factor, %value, %result' . "\n$jump_on_overflow",
-	encode   => "wide opcode(0x69) short(0x6B) reg(%result) rm(%value) imm32(%factor); "
-	          . $encode_jump_on_overflow,
+	template       => \%unary,
+	op_flags       => "F",
+	state          => "exc_pinned",
+	attr           => "factor: i32, exit: Exit",
+	latency        => 3,
+	modified_flags => $status_flags,
+	emit           => '. imulq $%factor, %value, %result' . "\n$jump_on_overflow",
+	encode         => "wide opcode(0x69) short(0x6B) reg(%result) rm(%value) imm32(%factor); "
+	                . $encode_jump_on_overflow,
 },
 
 # Floats. None commutes, because of two NaNs the left one is the result.
@@ -441,6 +494,7 @@ FloatMultiply => {
 
 FloatDivide => {
 	template => \%float_binary,
+	latency  => 14,
 	emit     => ". divsd %right, %result",
 	encode   => "prefix(0xF2) opcode(0x0F5E) reg(%result) rm(%right)",
 },
@@ -466,12 +520,14 @@ FloatXor => {
 
 FloatSquareRoot => {
 	template => \%float_in_place,
+	latency  => 18,
 	emit     => ". sqrtsd %value, %result",
 	encode   => "prefix(0xF2) opcode(0x0F51) reg(%result) rm(%value)",
 },
 
 FloatToSingle => {
 	template => \%float_in_place,
+	latency  => 5,
 	emit     => ". cvtsd2ss %value, %result",
 	encode   => "prefix(0xF2) opcode(0x0F5A) reg(%result) rm(%value)",
 },
@@ -481,6 +537,7 @@ IntToFloat => {
 	template => \%unary,
 	reg_req  => { in => [ "gp:M" ], out => [ "xmm" ] },
 	mode     => $mode_xmm,
+	latency  => 5,
 	emit     => ". xorps %result, %result\n. cvtsi2sdq %value, %result",
 	encode   => "opcode(0x0F57) reg(%result) rm(%result); "
 	          . "prefix(0xF2) wide opcode(0x0F2A) reg(%result) rm(%value)",
@@ -489,6 +546,7 @@ IntToFloat => {
 FloatToInt => {
 	template => \%unary,
 	reg_req  => { in => [ "xmm:M" ], out => [ "gp" ] },
+	latency  => 6,
 	emit     => ". cvttsd2si %value, %result",
 	encode   => "prefix(0xF2) wide opcode(0x0F2C) reg(%result) rm(%value)",
 },
@@ -496,6 +554,7 @@ FloatToInt => {
 FloatToBits => {
 	template => \%unary,
 	reg_req  => { in => [ "xmm" ], out => [ "gp" ] },
+	latency  => 3,
 	emit     => ". movq %value, %result",
 	encode   => "prefix(0x66) wide opcode(0x0F7E) reg(%value) rm(%result)",
 },
@@ -623,9 +682,10 @@ StoreF64 => {
 },
 
 AddToMemory => {
-	template => \%store_immediate,
-	emit     => '. addq $%value, %memory',
-	encode   => "wide opcode(0x81) short(0x83) extension(0) rm(%memory) imm32(%value)",
+	template       => \%store_immediate,
+	modified_flags => $status_flags,
+	emit           => '. addq $%value, %memory',
+	encode         => "wide opcode(0x81) short(0x83) extension(0) rm(%memory) imm32(%value)",
 },
 
 # Setting the flags
@@ -717,6 +777,12 @@ Select => {
 	encode   => "wide opcode(0x0F40) condition(%condition) reg(%result) rm(%value)",
 },
 
+SelectByJump => {
+	template => \%select,
+	reg_req  => { in => [ "flags", "gp", "gp:M" ], out => [ "in_r2" ] },
+	mode     => $mode_gp,
+	attr     => "outcome: Outcome",
+},
 FloatSelect => {
 	template => \%select,
 	reg_req  => { in => [ "flags", "xmm", "xmm:M" ], out => [ "in_r2" ] },
@@ -724,6 +790,12 @@ FloatSelect => {
 	attr     => "outcome: Outcome",
 },
 
+Fence => {
+	comment => "Later instructions wait until all earlier ones are complete.",
+	state   => "pinned",
+	emit    => ". lfence",
+	encode  => "opcode(0x0FAE) imm8(0xE8)",
+},
 Branch => {
 	op_flags => "X|Y",
 	state    => "pinned",
@@ -754,9 +826,10 @@ CheckedCallIf => {
 # Constants and moves
 
 Zero => {
-	template => \%late_constant,
-	emit     => ". xorl %result32, %result32",
-	encode   => "opcode(0x33) reg(%result) rm(%result)",
+	template       => \%late_constant,
+	modified_flags => $status_flags,
+	emit           => ". xorl %result32, %result32",
+	encode         => "opcode(0x33) reg(%result) rm(%result)",
 },
 
 Constant32 => {
@@ -873,6 +946,23 @@ Call => {
 	encode   => "opcode(0xFF) extension(2) rm(%callee)",
 },
 
+JumpIndirect => {
+	template => \%late,
+	reg_req  => { in => [ "gp:M" ] },
+	ins      => [ "destination" ],
+	emit     => ". jmp *%destination",
+	encode   => "opcode(0xFF) extension(4) rm(%destination)",
+},
+LabelAddress => {
+	template => \%late_constant,
+	emit     => ". leaq %labelled, %result",
+	encode   => "wide opcode(0x8D) reg(%result) rm(%labelled)",
+},
+Undefined => {
+	template => \%late,
+	emit     => ". ud2",
+	encode   => "opcode(0x0F0B)",
+},
 CallLabel => {
 	template => \%late,
 	emit     => ". call %label",

@@ -1,8 +1,8 @@
 //! Calls, slow paths, and conventions other than C's.
 
-use pelamis_backend::{Code, Error, compile, host_abi};
+use pelamis_backend::{Code, compile};
 use pelamis_graph::linkage::{CallDescriptor, Located, Location, Register};
-use pelamis_graph::{Builder, Common, Machine, Node, Rep};
+use pelamis_graph::{Common, Machine, Node, Rep, Symbol};
 
 use crate::support::{
     Build, EXIT, Function, LEFT, OPTIONS, c_call, code_of, graph_of, state, taken_exit,
@@ -38,7 +38,7 @@ fn build_digest(builder: &mut Build, values: &[Node]) -> Node {
 }
 
 fn callee(descriptor: &'static CallDescriptor, body: impl Fn(&mut Build, &[Node]) -> Node) -> Code {
-    code_of(&graph_of(descriptor, body), &OPTIONS)
+    code_of(&graph_of(descriptor, body), OPTIONS)
 }
 
 /// `seed`, `seed + 1` and so on, in these representations.
@@ -90,19 +90,18 @@ fn compiled_functions_take_stack_arguments() {
 fn unusual(target: Location, result: Location) -> &'static CallDescriptor {
     let at = |rep, location| Located { rep, location };
     let general = (0..16).filter(|number| ![4, 5, 11].contains(number)).map(Register::General);
-    CallDescriptor {
-        target,
-        parameters: vec![
+    c_call(&[], None).with(|unusual| {
+        unusual.target = target;
+        unusual.parameters = vec![
             at(Rep::Word, Location::Register(Register::General(3))),
             at(Rep::Float, Location::CallerSlot(2)),
             at(Rep::Float, Location::Register(Register::Float(9))),
             at(Rep::Word, Location::CallerSlot(0)),
-        ],
-        results: vec![at(Rep::Word, result)],
-        callee_saved: general.chain((0..16).map(Register::Float)).collect(),
-        ..c_call(&[], None).clone()
-    }
-    .intern()
+        ];
+        unusual.results = vec![at(Rep::Word, result)];
+        unusual.return_slots = 2;
+        unusual.callee_saved = general.chain((0..16).map(Register::Float)).collect();
+    })
 }
 
 #[test]
@@ -112,7 +111,7 @@ fn other_conventions_are_honoured() {
     }
     let r12 = Location::Register(Register::General(12));
     for target in [Location::AnyRegister, r12, Location::CallerSlot(3)] {
-        for result in [Location::Register(Register::General(13)), Location::CallerSlot(1)] {
+        for result in [Location::Register(Register::General(13)), Location::ReturnSlot(1)] {
             for slow in [false, true] {
                 let descriptor = unusual(target, result);
                 let callee = callee(descriptor, |builder, parameters| {
@@ -132,7 +131,7 @@ fn other_conventions_are_honoured() {
 
 #[test]
 fn an_exit_returns_by_the_functions_convention() {
-    let descriptor = unusual(Location::AnyRegister, Location::CallerSlot(1));
+    let descriptor = unusual(Location::AnyRegister, Location::ReturnSlot(1));
     let callee = callee(descriptor, |builder, parameters| {
         let state = state(builder, parameters);
         builder.guard(parameters[0], false, EXIT, state);
@@ -196,37 +195,28 @@ fn a_frame_of_several_pages_is_probed() {
     assert_eq!(function.code.listing().unwrap().matches("leaq -4096(%rsp), %rsp").count(), 2);
 }
 
-fn refusal(descriptor: &'static CallDescriptor, body: fn(&mut Build) -> Vec<Node>) -> String {
-    let mut builder = Builder::new(descriptor);
-    let results = body(&mut builder);
-    builder.terminate(Common::Return(results.len() as u32), &results);
-    match compile(&builder.finish(), &OPTIONS) {
-        Err(error @ Error::Unsupported(_)) => error.to_string(),
-        _ => panic!("the graph was not refused"),
-    }
+fn refusal(descriptor: &'static CallDescriptor, body: fn(&mut Build, &[Node]) -> Node) -> String {
+    let graph = graph_of(descriptor, body);
+    graph.verify().unwrap();
+    compile(&graph, OPTIONS, |_, _| unreachable!()).err().expect("it is refused").to_string()
 }
 
 #[test]
 fn impossible_graphs_are_errors() {
-    let plain = c_call(&[Rep::Float], Some(Rep::Word));
-    let osr = |builder: &mut Build| {
-        let start = builder.start();
-        vec![builder.pure(Common::OsrValue(2), &[start])]
-    };
-    assert_eq!(refusal(plain, osr), "cannot compile OsrValue[2]");
+    let plain = c_call(&[Rep::Word], Some(Rep::Word));
+    let in_stack_pointer =
+        plain.with(|it| it.parameters[0].location = Location::Register(Register::General(4)));
     assert_eq!(
-        refusal(plain, |_| Vec::new()),
-        "cannot compile Return[0] in a function with 1 results"
-    );
-    assert_eq!(
-        refusal(plain, |builder| vec![builder.parameter(0)]),
-        "cannot compile Return[1] with Parameter[0, Float] as an input"
-    );
-    let misplaced =
-        Located { rep: Rep::Float, location: Location::Register(host_abi().results[0]) };
-    let descriptor = CallDescriptor { parameters: vec![misplaced], ..plain.clone() }.intern();
-    assert_eq!(
-        refusal(descriptor, |builder| vec![builder.int(0)]),
+        refusal(in_stack_pointer, |_, it| it[0]),
         "cannot compile the locations in the descriptor `test`"
+    );
+    let cramped = plain.with(|it| it.allocatable = Some(vec![Register::General(0)]));
+    assert_eq!(
+        refusal(cramped, |_, it| it[0]),
+        "cannot compile with under 4 registers of a class, as `test` asks"
+    );
+    assert_eq!(
+        refusal(plain, |builder, _| builder.symbol(Symbol::new("lost"))),
+        "`lost` is not defined"
     );
 }

@@ -48,12 +48,12 @@ fn guard(builder: &mut Build, condition: Node, expected: bool) -> Node {
 
 fn select_word(builder: &mut Build, condition: Node) -> Node {
     let inputs = [condition, builder.int(5), builder.int(6)];
-    builder.pure(Common::Select(Rep::Word), &inputs)
+    builder.pure(Common::Select(Rep::Word, Hint::None), &inputs)
 }
 
 fn select_float(builder: &mut Build, condition: Node) -> Node {
     let inputs = [condition, builder.float(5.0), builder.float(6.0)];
-    let chosen = builder.pure(Common::Select(Rep::Float), &inputs);
+    let chosen = builder.pure(Common::Select(Rep::Float, Hint::None), &inputs);
     builder.pure(Machine::FloatToInt, &[chosen])
 }
 

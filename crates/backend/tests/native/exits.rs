@@ -2,11 +2,15 @@
 
 use std::sync::LazyLock;
 
-use pelamis_backend::Options;
-use pelamis_graph::{Captured, CapturedFrame, Common, Comparison, Exit, Hint, Machine};
+use pelamis_backend::compile;
+use pelamis_graph::runtime::{Completion, Value};
+use pelamis_graph::{
+    Captured, CapturedFrame, Combine, Common, Comparison, Exit, Hint, Machine, Rep, Safety,
+};
 
 use crate::support::{
-    EXIT, Function, LEFT, OPTIONS, list, repeat, state, taken_exit, trash_registers, with, words,
+    EXIT, Function, LEFT, OPTIONS, c_call, graph_of, list, repeat, state, taken_exit,
+    trash_registers, with, words,
 };
 
 #[test]
@@ -16,10 +20,13 @@ fn nested_states_are_captured_whole() {
         let half = builder.float(0.5);
         let object = builder.pure(Common::ObjectState(4, 2, 3), &[float, word, half]);
         let (shared, empty) = (list(builder, &[word, object, word]), list(builder, &[]));
-        let outer = builder.pure(Common::FrameState(10, false), &[shared, empty, empty, big, word]);
+        let outer = builder.pure(
+            Common::FrameState(10, Combine::Ignore, 0, false),
+            &[shared, empty, empty, big, word],
+        );
         let inner = [empty, shared, object, leaves, big, outer];
-        let inner = builder.pure(Common::FrameState(11, true), &inner);
-        let [leave, stay] = builder.fork(Common::Branch(Hint::False), &[leaves]);
+        let inner = builder.pure(Common::FrameState(11, Combine::Ignore, 0, true), &inner);
+        let [leave, stay] = builder.fork(Common::Branch(Hint::False, Safety::Plain), &[leaves]);
         builder.enter(leave);
         builder.terminate(Common::Deoptimize(EXIT), &[inner]);
         builder.enter(stay);
@@ -31,25 +38,18 @@ fn nested_states_are_captured_whole() {
     let fields = vec![Captured::Float(8.0), word.clone(), Captured::Float(0.5)];
     let object = Captured::Object { id: 4, shape: 2, fields };
     let shared = Captured::List(vec![word.clone(), object.clone(), word.clone()]);
-    let outer = CapturedFrame {
-        id: 10,
-        parameters: shared.clone(),
-        locals: words(&[]),
-        stack: words(&[]),
-        context: big.clone(),
-        closure: word,
-        caller: None,
+    assert_eq!(function.call(3, 8), LEFT);
+    let (exit, inner) = taken_exit().unwrap();
+    let parts = |it: &CapturedFrame| {
+        (
+            it.id,
+            [&it.parameters, &it.locals, &it.stack, &it.context, &it.closure].map(Captured::clone),
+        )
     };
-    let inner = CapturedFrame {
-        id: 11,
-        parameters: words(&[]),
-        locals: shared,
-        stack: object,
-        context: Captured::Word(3),
-        closure: big,
-        caller: Some(Box::new(outer)),
-    };
-    assert_eq!((function.call(3, 8), taken_exit()), (LEFT, Some((EXIT, inner))));
+    let outer = inner.caller.as_ref().unwrap();
+    assert_eq!((exit, &outer.caller), (EXIT, &None));
+    assert_eq!(parts(outer), (10, [shared.clone(), words(&[]), words(&[]), big.clone(), word]));
+    assert_eq!(parts(&inner), (11, [words(&[]), shared, object, Captured::Word(3), big]));
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn an_endless_loop_ends_by_its_exit() {
     let function = Function::<i64, i64>::new(|builder, start, _| {
         let open = builder.open_loop(&[start]);
         let (value, three) = (open.phis()[0], builder.int(3));
-        let [stay, never] = builder.fork(Common::Branch(Hint::True), &[start]);
+        let [stay, never] = builder.fork(Common::Branch(Hint::True, Safety::Plain), &[start]);
         builder.enter(stay);
         let state = state(builder, &[value]);
         let next = builder.effect(Machine::CheckedMultiply(EXIT), &[value, three, state]);
@@ -92,17 +92,18 @@ fn an_endless_loop_ends_by_its_exit() {
 
 #[test]
 fn a_handler_may_run_the_same_code() {
-    fn factorial(_: Exit, frame: CapturedFrame) -> i64 {
+    fn factorial(_: Exit, frame: CapturedFrame) -> Completion {
         trash_registers();
         let Captured::Word(n) = frame.closure else { unreachable!() };
-        n * FACTORIAL.call(n - 1, 0)
+        Completion::Return(vec![Value::Word(n * FACTORIAL.call(n - 1, 0))])
     }
     static FACTORIAL: LazyLock<Function<i64, i64>> = LazyLock::new(|| {
-        Function::with_options(&Options { on_deoptimize: factorial, ..OPTIONS }, |builder, n, _| {
-            let state = builder.pure(Common::FrameState(0, false), &[n; 5]);
-            builder.guard(n, false, EXIT, state);
+        let graph = graph_of(c_call(&[Rep::Word; 2], Some(Rep::Word)), |builder, parameters| {
+            let state = builder.frame(0, [parameters[0]; 5]);
+            builder.guard(parameters[0], false, EXIT, state);
             builder.int(1)
-        })
+        });
+        Function::of_code(&graph, compile(&graph, OPTIONS, factorial).unwrap())
     });
     assert_eq!(FACTORIAL.call(10, 0), 3_628_800);
 }

@@ -52,7 +52,7 @@ fn a_flag_test_with_a_cold_side() {
         let is_set = with(builder, Machine::And, flags, 1 << 14);
         let negative = with(builder, Machine::Compare(Comparison::Less), word, 0);
         builder.choose(is_set, Hint::False, |builder, rare| match rare {
-            true => [builder.pure(Common::Select(Rep::Word), &[negative, kind, word])],
+            true => [builder.pure(Common::Select(Rep::Word, Hint::None), &[negative, kind, word])],
             false => {
                 let absolute = builder.int(0x60_0000);
                 [builder.effect(Machine::Load(access(Memory::U8, 4)), &[absolute])]

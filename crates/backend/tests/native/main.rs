@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod conditions;
 mod exits;
+mod library;
 mod listings;
 mod memory;
 mod programs;

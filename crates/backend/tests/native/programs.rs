@@ -139,8 +139,8 @@ fn build(builder: &mut Build, program: &[Statement], values: &mut Vec<Node>) {
             }
             Statement::Minimum([to, a, b]) => {
                 let first = builder.pure(less, &[values[a], values[b]]);
-                values[to] =
-                    builder.pure(Common::Select(Rep::Word), &[first, values[a], values[b]]);
+                values[to] = builder
+                    .pure(Common::Select(Rep::Word, Hint::None), &[first, values[a], values[b]]);
             }
             Statement::Call([to, a, b]) => {
                 let inputs = [builder.int(target as i64), values[a], values[float + b]];
@@ -155,13 +155,13 @@ fn build(builder: &mut Build, program: &[Statement], values: &mut Vec<Node>) {
             Statement::CheckedAdd([to, a, b], site) => {
                 values[b] = with(builder, Machine::ShiftRight, values[b], 4);
                 let inputs = [values[a], values[b], state(builder, values)];
-                values[to] = builder.effect(Machine::CheckedAdd(Exit { reason: 0, site }), &inputs);
+                values[to] = builder.effect(Machine::CheckedAdd(Exit::eager(0, site)), &inputs);
             }
             Statement::Guard(a, site) => {
                 let byte = with(builder, Machine::And, values[a], 0xFF);
                 let fails = with(builder, Machine::Compare(Comparison::Equal), byte, 77);
                 let state = state(builder, values);
-                builder.guard(fails, false, Exit { reason: 0, site }, state);
+                builder.guard(fails, false, Exit::eager(0, site), state);
             }
             Statement::IfLess(a, b, hint, ref arms) => {
                 let condition = builder.pure(less, &[values[a], values[b]]);
@@ -212,7 +212,7 @@ fn check(seed: u64) {
     if random.u8(..4) > 0 {
         pelamis_graph::passes::simplify_phis(&mut graph);
     }
-    let function = Function::<i64, i64>::of_graph(&graph, &OPTIONS);
+    let function = Function::<i64, i64>::of_graph(&graph, OPTIONS);
 
     for _ in 0..20 {
         let argument = random.i64(..);

@@ -4,18 +4,18 @@ use std::cell::RefCell;
 
 use pelamis_backend::{Code, Options, compile, host_abi};
 use pelamis_graph::linkage::{CallDescriptor, Effects};
+use pelamis_graph::runtime::{Completion, Value};
 use pelamis_graph::{
-    Access, AliasSet, Builder, Captured, CapturedFrame, Common, Comparison, Exit, Graph, Hint,
-    Machine, Memory, Node, Rep,
+    Access, AliasSet, Builder, Captured, CapturedFrame, Combine, Common, Comparison, Exit, Graph,
+    Hint, Machine, Memory, Node, Rep, Safety,
 };
 
 pub(crate) type Build = Builder<Machine>;
 
 /// What a function returns after an exit.
 pub(crate) const LEFT: i64 = -7777;
-pub(crate) const EXIT: Exit = Exit { reason: 3, site: 9 };
-pub(crate) const OPTIONS: Options =
-    Options { on_deoptimize: record_exit, check_allocation: true, listing: true };
+pub(crate) const EXIT: Exit = Exit::eager(3, 9);
+pub(crate) const OPTIONS: Options = Options::new().check_allocation(true).listing(true);
 
 #[rustfmt::skip]
 pub(crate) const WORDS: &[i64] = &[
@@ -34,9 +34,9 @@ thread_local! {
     static TAKEN: RefCell<Option<(Exit, CapturedFrame)>> = const { RefCell::new(None) };
 }
 
-fn record_exit(exit: Exit, frame: CapturedFrame) -> i64 {
+fn record_exit(exit: Exit, frame: CapturedFrame, rep: Option<Rep>) -> Completion {
     TAKEN.set(Some((exit, frame)));
-    LEFT
+    Completion::Return(Vec::from_iter(rep.map(|rep| Value::from_bits(rep, LEFT as u64))))
 }
 
 /// The exit that this thread took last, if it was not asked for already.
@@ -61,13 +61,15 @@ pub(crate) fn graph_of(
     let count = descriptor.parameters.len() as u32;
     let parameters: Vec<Node> = (0..count).map(|index| builder.parameter(index)).collect();
     let result = body(&mut builder, &parameters);
-    builder.terminate(Common::Return(1), &[result]);
+    builder.return_values(&[result]);
     builder.finish()
 }
 
-pub(crate) fn code_of(graph: &Graph<Machine>, options: &Options) -> Code {
+pub(crate) fn code_of(graph: &Graph<Machine>, options: Options) -> Code {
     graph.verify().unwrap();
-    compile(graph, options).unwrap_or_else(|error| panic!("{error}\n{graph}"))
+    let rep = graph.descriptor().results.first().map(|result| result.rep);
+    compile(graph, options, move |exit, frame| record_exit(exit, frame, rep))
+        .unwrap_or_else(|error| panic!("{error}\n{graph}"))
 }
 
 /// A Rust type that compiled code takes and returns.
@@ -101,20 +103,16 @@ pub(crate) struct Function<A, R> {
 
 impl<A: Scalar, R: Scalar> Function<A, R> {
     pub(crate) fn new(body: impl FnOnce(&mut Build, Node, Node) -> Node) -> Self {
-        Self::with_options(&OPTIONS, body)
-    }
-
-    pub(crate) fn with_options(
-        options: &Options,
-        body: impl FnOnce(&mut Build, Node, Node) -> Node,
-    ) -> Self {
         let descriptor = c_call(&[A::REP; 2], Some(R::REP));
-        Self::of_graph(&graph_of(descriptor, |builder, it| body(builder, it[0], it[1])), options)
+        Self::of_graph(&graph_of(descriptor, |builder, it| body(builder, it[0], it[1])), OPTIONS)
     }
 
-    pub(crate) fn of_graph(graph: &Graph<Machine>, options: &Options) -> Self {
+    pub(crate) fn of_graph(graph: &Graph<Machine>, options: Options) -> Self {
+        Self::of_code(graph, code_of(graph, options))
+    }
+
+    pub(crate) fn of_code(graph: &Graph<Machine>, code: Code) -> Self {
         assert_eq!(graph.descriptor(), c_call(&[A::REP; 2], Some(R::REP)));
-        let code = code_of(graph, options);
         // SAFETY: the descriptor is that of this C signature, and `code` lives as long as `entry`.
         let entry =
             unsafe { std::mem::transmute::<*const u8, extern "C" fn(A, A) -> R>(code.entry()) };
@@ -153,13 +151,16 @@ pub(crate) fn for_all_pairs<A: Scalar, R: Scalar>(
 }
 
 pub(crate) fn list(builder: &mut Build, values: &[Node]) -> Node {
-    builder.pure(Common::StateValues(values.len() as u32), values)
+    builder.state_values(values)
 }
 
 /// A frame state that holds nothing but `locals`.
 pub(crate) fn state(builder: &mut Build, locals: &[Node]) -> Node {
     let (empty, locals) = (list(builder, &[]), list(builder, locals));
-    builder.pure(Common::FrameState(0, false), &[empty, locals, empty, empty, empty])
+    builder.pure(
+        Common::FrameState(0, Combine::Ignore, 0, false),
+        &[empty, locals, empty, empty, empty],
+    )
 }
 
 pub(crate) fn words(values: &[i64]) -> Captured {
@@ -183,7 +184,7 @@ pub(crate) fn repeat(
     let open = builder.open_loop(&[&[zero], carried].concat());
     let (counter, mut carried) = (open.phis()[0], open.phis()[1..].to_vec());
     let more = builder.pure(Machine::Compare(Comparison::Less), &[counter, limit]);
-    let [stay, leave] = builder.fork(Common::Branch(Hint::None), &[more]);
+    let [stay, leave] = builder.fork(Common::Branch(Hint::None, Safety::Plain), &[more]);
     builder.enter(stay);
     let mut next = body(builder, counter, &carried);
     next.insert(0, with(builder, Machine::Add, counter, 1));

@@ -1,9 +1,63 @@
 //! Optimizations that know no source language. They ask operators about their properties.
+//!
+//! Each takes a graph that passes [`Graph::verify`] and leaves one that does and means the same.
+//! They can run in any order, and each says what helps it.
 
+pub(crate) mod checkpoints;
+mod dead_ends;
+mod dead_paths;
+mod edit;
+mod escape;
+mod facts;
+mod induction;
+mod interval;
+mod legalize;
 mod peel;
 mod phis;
+mod ranges;
 mod redundancy;
+mod selects;
+mod switches;
 
+pub use checkpoints::resolve_checkpoints;
+pub use dead_ends::cut_dead_ends;
+pub use dead_paths::remove_dead_paths;
+pub use escape::remove_allocations;
+pub use induction::find_induction_variables;
+pub use legalize::legalize;
 pub use peel::peel_loops;
 pub use phis::simplify_phis;
+pub use ranges::remove_checks_by_range;
 pub use redundancy::eliminate_redundancy;
+pub use selects::form_selects;
+pub use switches::lower_switches;
+
+use crate::{EmbedsMachine, Graph};
+
+/// A pass, and the name by which tools know it.
+pub type Pass<O> = (&'static str, fn(&mut Graph<O>));
+
+/// The passes that [`optimize`] runs, in order. Some run more than once.
+pub fn pipeline<O: EmbedsMachine>() -> Vec<Pass<O>> {
+    vec![
+        ("dead-paths", remove_dead_paths),
+        ("checkpoints", resolve_checkpoints),
+        ("peel", peel_loops),
+        ("phis", simplify_phis),
+        ("redundancy", eliminate_redundancy),
+        ("escape", remove_allocations),
+        ("phis", simplify_phis),
+        ("induction", find_induction_variables),
+        ("ranges", remove_checks_by_range),
+        ("redundancy", eliminate_redundancy),
+        ("dead-ends", cut_dead_ends),
+        ("switches", lower_switches),
+        ("selects", form_selects),
+        ("phis", simplify_phis),
+    ]
+}
+
+/// Runs every pass.
+pub fn optimize<O: EmbedsMachine>(graph: &mut Graph<O>) {
+    pipeline().into_iter().for_each(|(_, pass)| pass(graph));
+}

@@ -4,9 +4,12 @@
 //! Cost: a sweep over the phis for each level of loop nesting, and one over the edges.
 
 use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
 
-use crate::{Common, Graph, Node, Operator};
+use crate::graph::follow;
+use crate::{Common, Graph, Operator};
+
+/// A sweep settles one level of loop nesting. What is left after these is merely not simplified.
+const SWEEP_LIMIT: usize = 32;
 
 /// Removes the phis whose inputs are one value and the phi itself.
 ///
@@ -16,27 +19,20 @@ pub fn simplify_phis<O: Operator>(graph: &mut Graph<O>) {
     phis.retain(|&node| {
         matches!(graph.common(node), Some(Common::Phi(..) | Common::LoopExitValue(_)))
     });
-    phis.sort_unstable();
 
-    let mut replacements = SecondaryMap::<Node, PackedOption<Node>>::new();
-    let resolve = |replacements: &SecondaryMap<Node, PackedOption<Node>>, mut node: Node| {
-        while let Some(next) = replacements[node].expand() {
-            node = next;
-        }
-        node
-    };
-    loop {
+    let mut replacements = SecondaryMap::new();
+    for _ in 0..SWEEP_LIMIT {
         let before = phis.len();
         phis.retain(|&phi| {
-            let inputs = graph.values(phi).iter().map(|&input| resolve(&replacements, input));
+            let inputs = graph.values(phi).iter().map(|&input| follow(&mut replacements, input));
             let mut others = inputs.filter(|&input| input != phi);
             let only = others.next().filter(|&first| others.all(|input| input == first));
-            replacements[phi] = only.into();
+            replacements[phi] = only;
             only.is_none()
         });
         if phis.len() == before {
             break;
         }
     }
-    graph.redirect(|node| resolve(&replacements, node));
+    graph.redirect(|node| follow(&mut replacements, node));
 }

@@ -1,63 +1,42 @@
-//! Removes effects, guards and branches that repeat what a dominating node already settled.
+//! Removes loads, checks and branches that repeat what a dominating node already settled.
 //!
 //! An idempotent effect is redundant if an equal one dominates it and nothing that it reads was
 //! written in between. To know that, each alias class carries the time of its last write, and a
-//! merge or a loop that may have written a class counts as a write. A guard or a branch is
-//! redundant if a dominating one decided its condition.
+//! merge or a loop that may have written a class counts as a write. A store settles the load of
+//! its place. A check or a branch is redundant if a dominating one decided its condition.
 //!
-//! Preserves: the order of effects. Cost: one forward walk.
+//! Preserves: the order of effects, and every Critical check. Cost: one copy.
 
 use cranelift_entity::EntityRef;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use crate::copy::{Copier, Operands, Rewrite, rewrite};
-use crate::{AliasSet, Block, Cfg, Common, Edge, Graph, Node, Operator, Properties};
+use super::edit::Edit;
+use super::facts::Facts;
+use crate::copy::{Copier, Operands, Sides};
+use crate::{AliasSet, Block, Cfg, Common, EmbedsMachine, Graph, Machine, Node, Properties};
 
-/// Returns the graph without its redundant loads, checks and branches.
-pub fn eliminate_redundancy<O: Operator>(graph: &Graph<O>) -> Graph<O> {
+/// Removes redundant loads, checks and branches.
+pub fn eliminate_redundancy<O: EmbedsMachine>(graph: &mut Graph<O>) {
     let cfg = Cfg::new(graph);
-    let mut pass = Redundancy {
-        clock: 0,
-        written: vec![None; cfg.blocks().len()],
-        computed: FxHashMap::default(),
-        decided: FxHashMap::default(),
-    };
-    rewrite(graph, &cfg, &mut pass)
+    let written = vec![None; cfg.blocks().len()];
+    Redundancy { clock: 0, written, computed: Facts::default(), decided: Facts::default() }
+        .apply(graph, &cfg);
 }
 
 /// When each alias class was last written.
 type Times = [u32; AliasSet::CLASSES];
 
-/// What has been learnt about one key, each fact with the block from which it holds.
-#[derive(Clone)]
-struct Facts<T>(SmallVec<[(Block, T); 1]>);
-
-impl<T> Default for Facts<T> {
-    fn default() -> Self {
-        Self(SmallVec::new())
-    }
-}
-
-impl<T: Copy> Facts<T> {
-    /// Looking no further back keeps the pass linear when many sibling blocks repeat one node.
-    const LOOK_BACK: usize = 8;
-
-    fn in_force(&self, cfg: &Cfg, block: Block) -> Option<T> {
-        let mut recent = self.0.iter().rev().take(Self::LOOK_BACK);
-        recent.find(|&&(from, _)| cfg.dominates(from, block)).map(|&(_, fact)| fact)
-    }
-}
+/// An effect: its operator, its values, and when what it reads was last written.
+type Key<O> = (O, Operands, u32);
 
 struct Redundancy<O> {
     clock: u32,
     /// The times at the end of each block that has been reached, or at the current node.
     written: Vec<Option<Times>>,
-    computed: FxHashMap<(O, Operands, u32), Facts<Node>>,
-    decided: FxHashMap<Node, Facts<bool>>,
+    computed: Facts<Key<O>, Node>,
+    decided: Facts<Node, bool>,
 }
 
-impl<O: Operator> Redundancy<O> {
+impl<O: EmbedsMachine> Redundancy<O> {
     fn times(&mut self, block: Block) -> &mut Times {
         self.written[block.index()].get_or_insert_default()
     }
@@ -68,21 +47,53 @@ impl<O: Operator> Redundancy<O> {
         classes.classes().for_each(|class| times[class] = now);
     }
 
-    /// The condition, or the constant that it is known to be.
-    fn condition(&self, copier: &mut Copier<'_, O, O>, condition: Node) -> Node {
-        let known = self.decided.get(&condition);
-        let known = known.and_then(|facts| facts.in_force(copier.cfg, copier.block()));
-        known.map_or(condition, |truth| copier.new.int(truth.into()))
+    /// `None` for an effect that no other can stand in for.
+    fn key(&mut self, block: Block, op: O, operands: &[Node]) -> Option<Key<O>> {
+        let info = op.info();
+        let repeats = info.properties.contains(Properties::IDEMPOTENT)
+            && info.outputs.controls == 0
+            && info.writes.is_empty()
+            && !info.reads.intersects(AliasSet::VOLATILE);
+        repeats.then(|| {
+            let times = self.times(block);
+            let time = info.reads.classes().map(|class| times[class]).max().unwrap_or(0);
+            (op.without_exit(), operands[..info.inputs.values as usize].into(), time)
+        })
     }
 
-    fn decide(&mut self, copier: &Copier<'_, O, O>, condition: Node, from: Block, truth: bool) {
-        if copier.new.int_value(condition).is_none() {
-            self.decided.entry(condition).or_default().0.push((from, truth));
+    /// Notes what a load would find after `op`, if that stores a value whole.
+    fn remember_store(&mut self, block: Block, op: O, operands: &[Node]) {
+        if let Some(Machine::Store(access)) = op.machine()
+            && access.memory.size() == 8
+            && !access.alias.is_empty()
+            && let Some(key) = self.key(block, Machine::Load(access).into(), operands)
+        {
+            self.computed.learn(key, block, operands[1]);
+        }
+    }
+
+    /// Replaces the condition of `op` by the constant that it is known to be, or else notes what
+    /// it is in each of the blocks that follow.
+    fn settle(
+        &mut self,
+        copier: &mut Copier<'_, O, O>,
+        op: Common,
+        condition: &mut Node,
+        outcomes: &[(Block, bool)],
+    ) {
+        match self.decided.in_force(condition, copier.cfg, copier.block()) {
+            Some(truth) if !op.is_critical() => *condition = copier.new.int(truth.into()),
+            None if copier.new.int_value(*condition).is_none() => {
+                outcomes
+                    .iter()
+                    .for_each(|&(from, truth)| self.decided.learn(*condition, from, truth));
+            }
+            _ => {}
         }
     }
 }
 
-impl<O: Operator> Rewrite<O, O> for Redundancy<O> {
+impl<O: EmbedsMachine> Edit<O> for Redundancy<O> {
     fn enter(&mut self, copier: &mut Copier<'_, O, O>, values: &[Node]) {
         copier.define_phis(values);
         let (graph, cfg, block) = (copier.old, copier.cfg, copier.block());
@@ -99,44 +110,32 @@ impl<O: Operator> Rewrite<O, O> for Redundancy<O> {
         self.write(block, changed);
     }
 
-    fn pure(&mut self, copier: &mut Copier<'_, O, O>, old: Node, operands: &[Node]) -> Node {
-        copier.keep_pure(copier.old.op(old), operands)
-    }
-
     fn effect(&mut self, copier: &mut Copier<'_, O, O>, old: Node) -> Option<Node> {
         let (op, block) = (copier.old.op(old), copier.block());
-        let info = op.info();
         let mut operands = copier.operands(self, old);
-        if let Some(guard @ (Common::DeoptimizeIf(_) | Common::DeoptimizeUnless(_))) = op.common() {
-            operands[0] = self.condition(copier, operands[0]);
-            self.decide(copier, operands[0], block, matches!(guard, Common::DeoptimizeUnless(_)));
-        }
-        if !info.properties.contains(Properties::IDEMPOTENT)
-            || info.reads.intersects(AliasSet::VOLATILE)
+        if let Some(check) = op.common()
+            && let Some(truth) = check.requires()
         {
-            self.write(block, info.writes);
-            return copier.keep_effect(op, &operands);
+            self.settle(copier, check, &mut operands[0], &[(block, truth)]);
         }
-
-        let times = self.times(block);
-        let time = info.reads.classes().map(|class| times[class]).max().unwrap_or(0);
-        let values = Operands::from_slice(&operands[..info.inputs.values as usize]);
-        let facts = self.computed.entry((op.without_exit(), values, time)).or_default();
-        facts.in_force(copier.cfg, block).or_else(|| {
+        let Some(key) = self.key(block, op, &operands) else {
+            self.write(block, op.info().writes);
+            self.remember_store(block, op, &operands);
+            return copier.keep_effect(op, &operands);
+        };
+        self.computed.in_force(&key, copier.cfg, block).or_else(|| {
             let node = copier.keep_effect(op, &operands)?;
-            facts.0.push((block, node));
+            self.computed.learn(key, block, node);
             Some(node)
         })
     }
 
-    fn terminator(&mut self, copier: &mut Copier<'_, O, O>, old: Node) -> [Option<Edge>; 2] {
+    fn terminator(&mut self, copier: &mut Copier<'_, O, O>, old: Node) -> Sides {
         let op = copier.old.op(old);
         let mut operands = copier.operands(self, old);
-        if let Some(Common::Branch(_)) = op.common() {
-            operands[0] = self.condition(copier, operands[0]);
-            for (&to, truth) in copier.cfg[copier.block()].successors.iter().zip([true, false]) {
-                self.decide(copier, operands[0], to, truth);
-            }
+        if let Some(branch @ Common::Branch(..)) = op.common() {
+            let sides = &copier.cfg[copier.block()].successors;
+            self.settle(copier, branch, &mut operands[0], &[(sides[0], true), (sides[1], false)]);
         }
         copier.keep_terminator(op, &operands)
     }

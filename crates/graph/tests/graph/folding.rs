@@ -1,4 +1,4 @@
-use pelamis_graph::{Common, Comparison, Exit, FloatComparison, Machine};
+use pelamis_graph::{Combine, Common, Comparison, Exit, FloatComparison, Machine};
 
 use crate::support::function;
 
@@ -32,8 +32,8 @@ fn equal_nodes_are_shared_whichever_side_the_constant_is_on() {
 #[test]
 fn checked_arithmetic_folds_unless_it_overflows() {
     let (mut graph, _) = function();
-    let empty = graph.pure(Common::StateValues(0), &[]);
-    let state = graph.pure(Common::FrameState(0, false), &[empty; 5]);
+    let empty = graph.state_values(&[]);
+    let state = graph.pure(Common::FrameState(0, Combine::Ignore, 0, false), &[empty; 5]);
     let [one, most] = [1, i64::MAX].map(|value| graph.int(value));
     let add = Machine::CheckedAdd(Exit::default());
     let (fits, overflows) =

@@ -3,5 +3,6 @@
 mod flow;
 mod folding;
 mod passes;
+mod rules;
 mod support;
 mod verifier;

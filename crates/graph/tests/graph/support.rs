@@ -1,9 +1,10 @@
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
 use pelamis_graph::{
-    Access, AliasSet, Builder, Cfg, Common, Exit, Graph, Machine, Memory, Node, Rep,
+    Access, AliasSet, Builder, Cfg, Combine, Common, Exit, Graph, Machine, Memory, Node, Rep,
 };
 
-const ON_STACK: Abi = Abi { arguments: &[], results: &[], callee_saved: &[] };
+pub(crate) const ON_STACK: Abi =
+    Abi { registers: &[], arguments: &[], results: &[], callee_saved: &[] };
 
 /// A function of three words.
 pub(crate) fn function() -> (Builder<Machine>, [Node; 3]) {
@@ -15,7 +16,7 @@ pub(crate) fn function() -> (Builder<Machine>, [Node; 3]) {
 }
 
 pub(crate) fn returning(mut builder: Builder<Machine>, value: Node) -> Graph<Machine> {
-    builder.terminate(Common::Return(1), &[value]);
+    builder.return_values(&[value]);
     builder.finish()
 }
 
@@ -24,8 +25,8 @@ pub(crate) fn field(class: usize) -> Access {
 }
 
 pub(crate) fn require(builder: &mut Builder<Machine>, condition: Node) {
-    let empty = builder.pure(Common::StateValues(0), &[]);
-    let state = builder.pure(Common::FrameState(0, false), &[empty; 5]);
+    let empty = builder.state_values(&[]);
+    let state = builder.pure(Common::FrameState(0, Combine::Ignore, 0, false), &[empty; 5]);
     builder.guard(condition, true, Exit::default(), state);
 }
 

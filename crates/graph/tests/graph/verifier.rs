@@ -1,4 +1,4 @@
-use pelamis_graph::{Builder, Common, Hint, Machine, Node};
+use pelamis_graph::{Builder, Common, Hint, Machine, Node, Safety};
 
 use crate::support::{field, function, returning};
 
@@ -27,7 +27,7 @@ fn a_phi_of_a_word_and_a_float() {
         builder.choose(x, Hint::None, |builder, side| [if side { x } else { builder.float(1.0) }])
             [0]
     });
-    assert!(problem.contains("another representation"), "{problem}");
+    assert!(problem.contains("cannot take a Float as input 1"), "{problem}");
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_store_used_as_a_value() {
 #[test]
 fn a_guard_whose_state_is_no_frame_state() {
     let problem = complaint(|builder, x| {
-        builder.effect(Common::DeoptimizeIf(Default::default()), &[x, x]);
+        builder.effect(Common::DeoptimizeIf(Default::default(), Safety::Plain), &[x, x]);
         x
     });
     assert!(problem.contains("lacks a FrameState"), "{problem}");
@@ -61,20 +61,27 @@ fn the_text_shows_blocks_and_edges() {
     let [result] = builder.choose(x, Hint::True, |builder, side| {
         [if side { y } else { builder.pure(Machine::Add, &[x, y]) }]
     });
-    let expected = "\
-b0: Start[3]
-  v2 = Parameter[0, Word] v0
-  v5 = Branch[True] v2
-  -> b1 b2
-b1: IfTrue b0
-  v3 = Parameter[1, Word] v0
-  -> b3
-b2: IfFalse b0 cold
-  v8 = Add v2 v3
-  -> b3
-b3: Merge[2] b1 b2
-  v10 = Phi[Word, 2] v3 v8
-  v11 = Return[1] v10
+    let expected = "  start = Start[3]
+    v1 = Parameter[0, Word, _] start
+    v2 = Branch[True, Plain] v1
+  v3 = IfTrue
+    v4 = Parameter[1, Word, _] start
+  v5 = IfFalse control v2  # cold
+    v6 = Add v1, v4
+  Merge[2] control v3, v5
+    v7 = Phi[Word, 2] v4, v6
+    Return[1] 0, v7
+  End[1]
 ";
     assert_eq!(returning(builder, result).to_string(), expected);
+}
+
+#[test]
+fn a_loop_that_never_goes_round_may_still_be_left() {
+    let (mut builder, [a, ..]) = function();
+    let open = builder.open_loop(&[a]);
+    let mut values = [open.phis()[0]];
+    builder.exit_loop(open.header(), &mut values);
+    builder.close_loop::<[Node; 1]>(open, Vec::new());
+    returning(builder, values[0]).verify().unwrap();
 }

@@ -1,7 +1,7 @@
 //! Walks the blocks, carrying the frame across branches, merges and loops.
 
 use cranelift_entity::EntityRef;
-use pelamis_graph::{Access, AliasSet, Block, Common, Edge, Hint, Memory, Node};
+use pelamis_graph::{Access, AliasSet, Block, Common, Edge, Hint, Memory, Node, Rep};
 use pelamis_mir::{Action, After, Kind, NodeId, Point};
 
 use super::blocks::{chain, onward};
@@ -46,7 +46,7 @@ impl<'a> FunctionBuilder<'a> {
             (self.request.function.local_count, self.request.entry != Entry::Call);
         let start = self.graph.start();
         let take = |this: &mut Self, index| {
-            let address = this.graph.pure(Common::OsrValue(index), &[start]);
+            let address = this.graph.pure(Common::OsrValue(index, Rep::Word), &[start]);
             this.graph.effect(Python::Own(at_loop), &[address])
         };
         for index in 0..count {

@@ -38,11 +38,10 @@ impl<'a> FunctionBuilder<'a> {
         };
         let stack: Values = stack.iter().map(describe).collect();
         let (parameters, locals) = self.frame.locals.split_at(self.request.parameters as usize);
-        let [parameters, locals, stack, releases] = [parameters, locals, &stack, releases]
-            .map(|values| graph.pure(Common::StateValues(values.len() as u32), values));
+        let [parameters, locals, stack, releases] =
+            [parameters, locals, &stack, releases].map(|values| graph.state_values(values));
         let activation = graph.parameter(ACTIVATION);
-        graph
-            .pure(Common::FrameState(id, false), &[parameters, locals, stack, releases, activation])
+        graph.frame(id, [parameters, locals, stack, releases, activation])
     }
 
     fn before(&self) -> &'a Point {

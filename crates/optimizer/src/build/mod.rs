@@ -29,6 +29,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::blocks::Blocks;
 use self::frame::Frame;
+use crate::emit::FRAME;
 use crate::operators::Python;
 use crate::{Host, Layout, Request, Resume, Site, Types};
 
@@ -39,7 +40,8 @@ pub(crate) fn build(
     let blocks = Blocks::new(request.function, request.entry)?;
     let effects = Effects::writing(AliasSet::ALL);
     let descriptor =
-        CallDescriptor::c("Python", host.abi(), &[Rep::Word; 2], Some(Rep::Word), effects);
+        CallDescriptor::c("Python", host.abi(), &[Rep::Word; 2], Some(Rep::Word), effects)
+            .with(|own| own.frame = Some(FRAME));
     let no_feedback = Site::default();
     let mut builder = FunctionBuilder {
         graph: Builder::new(descriptor),

@@ -202,6 +202,7 @@ impl FunctionBuilder<'_> {
         let (low, high) = match memory {
             Memory::F32 | Memory::F64 => return self.float_operand(0),
             Memory::I64 => return self.is_integral(0).then(|| self.int_operand(0)),
+            Memory::Reference => return None,
             Memory::I8 => (i8::MIN.into(), i8::MAX.into()),
             Memory::U8 => (0, u8::MAX.into()),
             Memory::I16 => (i16::MIN.into(), i16::MAX.into()),

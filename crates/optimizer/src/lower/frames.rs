@@ -120,7 +120,7 @@ impl Lowering<'_> {
             new.effect(Common::Call(descriptor), &[*function, activation, stack, count, *argument]);
 
         let mut parts = self.values(copier, state);
-        let in_frame = copier.new.pure(Common::StateValues(0), &[]);
+        let in_frame = copier.new.state_values(&[]);
         parts[LOCALS].fill(in_frame);
         let state = self.state_with(copier, state, parts, kept);
         copier.new.guard(status, false, exit, state);
@@ -190,6 +190,6 @@ impl Lowering<'_> {
             });
         }
         let result = copier.value(self, result);
-        copier.new.terminate(Common::Return(1), &[result]);
+        copier.new.return_values(&[result]);
     }
 }

@@ -12,8 +12,8 @@ mod frames;
 mod stress;
 
 use cranelift_entity::EntityRef;
-use pelamis_graph::copy::{self, Operands, Rewrite};
-use pelamis_graph::{Block, Cfg, Common, Edge, Graph, Machine, Node, Rep};
+use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
+use pelamis_graph::{Block, Cfg, Common, Graph, Machine, Node, Rep};
 
 use self::frames::Slots;
 use crate::emit::{Emit, FRAME, frame_slot};
@@ -87,8 +87,8 @@ impl Lowering<'_> {
         owned: Vec<Node>,
     ) -> Node {
         let owned: Operands = owned.into_iter().map(|value| copier.value(self, value)).collect();
-        let owned = copier.new.pure(Common::StateValues(owned.len() as u32), &owned);
-        parts[CONTEXT] = copier.new.pure(Common::StateValues(2), &[parts[CONTEXT], owned]);
+        let owned = copier.new.state_values(&owned);
+        parts[CONTEXT] = copier.new.state_values(&[parts[CONTEXT], owned]);
         copier.new.pure(copier.old.common(state).expect("a FrameState is common"), &parts)
     }
 
@@ -114,7 +114,7 @@ impl Lowering<'_> {
                 values[0]
             }
             Python::Own(_) => {
-                if let Some(Common::OsrValue(index)) = copier.old.common(inputs[0])
+                if let Some(Common::OsrValue(index, _)) = copier.old.common(inputs[0])
                     && let Some(slot) = self.slots.get_mut(index as usize)
                 {
                     *slot = Some(values[0]);
@@ -152,7 +152,7 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
                 copier.new.select(operands[0], yes, no)
             }
             // The entry block asks for each of these before anything can write the frame.
-            Python::Machine(Machine::Common(Common::OsrValue(index))) => {
+            Python::Machine(Machine::Common(Common::OsrValue(index, _))) => {
                 let frame = copier.new.parameter(FRAME);
                 copier.new.load(frame, frame_slot(self.host, index as usize))
             }
@@ -176,12 +176,12 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
         value
     }
 
-    fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> [Option<Edge>; 2] {
+    fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> Sides {
         let op = match copier.old.op(old) {
             Python::Machine(op) => op,
             Python::Finish(_, position) => {
                 self.finish(copier, old, position);
-                return [None, None];
+                return Sides::new();
             }
             op => unreachable!("{op} ends no block"),
         };
@@ -192,7 +192,7 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
 
     fn leave(&mut self, copier: &mut Copier<'_>, to: Block) -> Vec<Node> {
         let (old, cfg, from) = (copier.old, copier.cfg, copier.block());
-        let edge = cfg.edge_index(from, to);
+        let edge = cfg.edge_index(from);
         for &phi in cfg[to].phis.iter().filter(|&&phi| self.ownership.is_owned(phi)) {
             let input = old.values(phi)[edge];
             self.give_reference(copier, input, !self.liveness.is_live_in(to, input));

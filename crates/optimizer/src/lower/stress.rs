@@ -14,7 +14,7 @@ impl Lowering<'_> {
         let exit = match copier.old.op(old) {
             Python::Release(exit) | Python::Unbox(_, exit) => exit,
             Python::Machine(Machine::Common(
-                Common::DeoptimizeIf(exit) | Common::DeoptimizeUnless(exit),
+                Common::DeoptimizeIf(exit, _) | Common::DeoptimizeUnless(exit, _),
             )) => exit,
             Python::Machine(
                 Machine::CheckedAdd(exit)

@@ -16,8 +16,8 @@ mod kinds;
 use std::ops::RangeInclusive;
 
 use cranelift_entity::EntityRef;
-use pelamis_graph::copy::{self, Operands, Rewrite};
-use pelamis_graph::{Block, Cfg, Common, Edge, Exit, Graph, Hint, Machine, Node, Rep};
+use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
+use pelamis_graph::{Block, Cfg, Common, Exit, Graph, Hint, Machine, Node, Rep};
 use rustc_hash::FxHashMap;
 
 use self::kinds::{Analysis, Kinds, needing_boxes};
@@ -274,7 +274,7 @@ impl Rewrite<Python, Python> for Selection<'_> {
         copier.keep_effect(op, &operands)
     }
 
-    fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> [Option<Edge>; 2] {
+    fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> Sides {
         needing_boxes(copier.old, old).for_each(|value| self.materialize(copier, value));
         let operands = self.copy_operands(copier, old);
         self.boxes_at_fork.insert(copier.block(), std::mem::take(&mut self.boxes));
@@ -283,7 +283,7 @@ impl Rewrite<Python, Python> for Selection<'_> {
 
     /// Passes each phi's raw half and its box, and then the boxes of the pairs that live on.
     fn leave(&mut self, copier: &mut Copier<'_>, to: Block) -> Vec<Node> {
-        let (old, edge) = (copier.old, copier.cfg.edge_index(copier.block(), to));
+        let (old, edge) = (copier.old, copier.cfg.edge_index(copier.block()));
         let phis = copier.cfg[to].phis.iter();
         let moves: Vec<(Node, Node)> = phis.map(|&phi| (phi, old.values(phi)[edge])).collect();
         self.prepare_edge(copier, to, &moves);

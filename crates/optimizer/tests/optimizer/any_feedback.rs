@@ -74,7 +74,7 @@ fn check(patterns: &[&str]) {
     let python = std::env::var("PYO3_PYTHON").unwrap_or_else(|_| "python3.11".into());
     let script = include_str!("../../../mir/tests/dump_stdlib.py");
     let output = Command::new(python).args(["-I", "-c", script]).args(patterns).output().unwrap();
-    let options = Options { on_deoptimize: |_, _| 0, check_allocation: true, listing: false };
+    let options = Options::new().check_allocation(true);
     let mut compiled = 0;
     for (seed, line) in (0..).zip(String::from_utf8(output.stdout).unwrap().lines()) {
         let [label, major, minor, locals, _, code, table] =
@@ -96,7 +96,10 @@ fn check(patterns: &[&str]) {
                 let seen = |action, operands| site(rng, action, operands);
                 let constants = [None, Some(0), Some(1), Some(-7), Some(1 << 40)];
                 let graph = compile(&function, function.local_count / 2, &constants, entry, seen);
-                pelamis_backend::compile(&graph.unwrap(), &options).unwrap();
+                pelamis_backend::compile(&graph.unwrap(), options, |_, _| {
+                    unreachable!("it never runs")
+                })
+                .unwrap();
             }));
             assert!(attempt.is_ok(), "{label}, entered at {entry:?}");
             compiled += 1;

@@ -134,7 +134,7 @@ fn a_float_store_reuses_the_box_that_it_replaces() {
         _ => numeric(action),
     });
     assert_eq!(in_loops(&graph, "BoxFloat"), 0, "{graph}");
-    assert_eq!(in_loops(&graph, "Store[Access { memory: F64"), 1, "{graph}");
+    assert_eq!(in_loops(&graph, "Store[F64"), 1, "{graph}");
 }
 
 #[test]

@@ -16,7 +16,7 @@ impl Selector<'_> {
             Memory::U16 => make::load_u16,
             Memory::I32 => make::load_i32,
             Memory::U32 => make::load_u32,
-            Memory::I64 => make::load_i64,
+            Memory::I64 | Memory::Reference => make::load_i64,
             Memory::F32 => make::load_f32,
             Memory::F64 => make::load_f64,
         };

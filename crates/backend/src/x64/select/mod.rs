@@ -8,9 +8,9 @@ mod flags;
 mod memory;
 
 use cranelift_entity::SecondaryMap;
-use pelamis_graph::copy::{self, Rewrite};
+use pelamis_graph::copy::{self, Rewrite, Sides};
 use pelamis_graph::linkage::CallDescriptor;
-use pelamis_graph::{Cfg, Common, Edge, Exit, Graph, Machine, Node, Rep};
+use pelamis_graph::{Cfg, Common, Exit, Graph, Hint, Machine, Node, Rep};
 
 use super::{X64, make};
 use crate::Error;
@@ -57,17 +57,20 @@ struct Selector<'a> {
 impl Rewrite<Machine, X64> for Selector<'_> {
     fn pure(&mut self, copier: &mut Copier<'_>, old: Node, operands: &[Node]) -> Node {
         match self.graph.op(old) {
-            Machine::Common(Common::Select(rep)) => {
+            Machine::Common(Common::Select(rep, hint)) => {
                 let (condition, yes, no) = (self.graph.values(old)[0], operands[1], operands[2]);
-                if rep == Rep::Float {
-                    let (flags, outcome) = self.test(copier, condition, false);
-                    make::float_select(&mut copier.new, flags, no, yes, outcome)
-                } else {
+                if rep == Rep::Word && hint == Hint::None {
                     let (flags, condition) = self.simple_test(copier, condition);
-                    make::select(&mut copier.new, flags, no, yes, condition)
+                    return make::select(&mut copier.new, flags, no, yes, condition);
                 }
+                let (flags, outcome) = self.test(copier, condition, false);
+                let make = if rep == Rep::Word { make::select_by_jump } else { make::float_select };
+                make(&mut copier.new, flags, no, yes, outcome)
             }
-            // Lowering refuses an OsrValue.
+            Machine::Common(Common::RelocatableConstant(symbol, _)) => {
+                make::symbol_address(&mut copier.new, symbol)
+            }
+            Machine::SharedWords => make::shared_words(&mut copier.new),
             Machine::Common(common) => copier.keep_pure(common.into(), operands),
             Machine::Compare(_) | Machine::FloatCompare(_) => self.truth_value(copier, old),
             _ => self.arithmetic(copier, old, operands),
@@ -81,10 +84,12 @@ impl Rewrite<Machine, X64> for Selector<'_> {
                 self.loaded_in[old] = self.epoch;
                 return Some(self.load(copier, old, access));
             }
-            Machine::Common(Common::DeoptimizeIf(exit) | Common::DeoptimizeUnless(exit)) => {
+            Machine::Common(
+                guard @ (Common::DeoptimizeIf(exit, _) | Common::DeoptimizeUnless(exit, _)),
+            ) => {
                 let &[condition, state] = self.graph.operands(old) else { unreachable!() };
                 let (flags, outcome) = self.test(copier, condition, true);
-                let leaves_if = op == Common::DeoptimizeIf(exit).into();
+                let leaves_if = matches!(guard, Common::DeoptimizeIf(..));
                 let outcome = if leaves_if { outcome } else { !outcome };
                 let state = copier.value(self, state);
                 make::exit_if(&mut copier.new, flags, state, outcome, exit);
@@ -99,6 +104,7 @@ impl Rewrite<Machine, X64> for Selector<'_> {
                 let (base, index, address) = self.address_of(copier, old, access);
                 make::add_to_memory(&mut copier.new, base, index, address, amount)
             }
+            Machine::SpeculationBarrier => make::fence(&mut copier.new),
             Machine::CallIf(descriptor) => self.call_if(copier, old, descriptor, None),
             Machine::CheckedCallIf(descriptor, exit) => {
                 self.call_if(copier, old, descriptor, Some(exit))
@@ -113,11 +119,11 @@ impl Rewrite<Machine, X64> for Selector<'_> {
         Some(copy)
     }
 
-    fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> [Option<Edge>; 2] {
+    fn terminator(&mut self, copier: &mut Copier<'_>, old: Node) -> Sides {
         match self.graph.common(old).expect("only common operators end a block") {
-            Common::Branch(hint) => {
+            Common::Branch(hint, _) => {
                 let (flags, outcome) = self.test(copier, self.graph.values(old)[0], true);
-                make::branch(&mut copier.new, flags, outcome, hint).map(Some)
+                make::branch(&mut copier.new, flags, outcome, hint).map(Some).into()
             }
             common => {
                 let operands = copier.operands(self, old);

@@ -1,19 +1,21 @@
-//! What is kept about frame states after compilation, and how a taken exit reads one.
+//! What is kept about frame states after compilation.
 //!
 //! The states of a function are stored once, as a graph that shares what the originals share.
 //! Constants live only there. An exit adds just the places of its distinct values.
+
+mod record;
+mod table;
 
 use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use pelamis_graph::linkage::Register;
-use pelamis_graph::{Captured, CapturedFrame, Common, Exit, Graph, Node, Operator, Rep};
+use pelamis_graph::{Common, Graph, Node, Operator, Rep};
 
-use crate::target::RegisterSet;
+pub(crate) use table::{ExitRecord, ExitTable, Handler, Storage, leave};
 
 /// A state, or a value in one.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Item(u32);
 entity_impl!(Item);
 
@@ -23,7 +25,7 @@ enum ItemData {
     Value(Rep),
     /// A value that is in this slot at every exit.
     Homed(Rep, u32),
-    /// A StateValues, ObjectState or FrameState, and its part of [`States::children`].
+    /// A state, and its part of [`States::children`].
     State(Common, Range<usize>),
 }
 
@@ -121,113 +123,5 @@ pub(crate) fn constant_bits<O: Operator>(graph: &Graph<O>, node: Node) -> Option
         Common::IntConstant(value) => Some(value as u64),
         Common::FloatConstant(bits) => Some(bits.0),
         _ => None,
-    }
-}
-
-/// Where the allocator put a value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Storage {
-    Register(Register),
-    /// A word of the frame, counted upwards.
-    Slot(u32),
-}
-
-pub(crate) struct ExitRecord {
-    pub(crate) exit: Exit,
-    pub(crate) state: Item,
-    /// Its part of [`ExitTable::places`].
-    pub(crate) places: Range<usize>,
-}
-
-/// All that a function's exit stub hands to [`leave`].
-pub(crate) struct ExitTable {
-    pub(crate) handler: fn(Exit, CapturedFrame) -> i64,
-    pub(crate) states: States,
-    pub(crate) exits: Vec<ExitRecord>,
-    pub(crate) places: Vec<(Item, Storage)>,
-}
-
-impl ExitTable {
-    /// The registers that some exit reads.
-    pub(crate) fn registers(&self) -> RegisterSet {
-        self.places.iter().fold(RegisterSet::default(), |set, &(_, storage)| match storage {
-            Storage::Register(register) => set | register.into(),
-            Storage::Slot(_) => set,
-        })
-    }
-}
-
-/// Captures the frame state of the exit at `index` and returns what the handler makes of it.
-///
-/// A panic cannot unwind out of a C function, so it aborts before it reaches native code.
-///
-/// # Safety
-///
-/// `slots` must point to the slots of the frame that took the exit. `registers` must hold each of
-/// [`ExitTable::registers`] at its [`RegisterSet::index`].
-pub(crate) unsafe extern "C" fn leave(
-    table: &ExitTable,
-    index: usize,
-    registers: *const u64,
-    slots: *const u64,
-) -> i64 {
-    let read = |storage| {
-        let (base, index) = match storage {
-            Storage::Register(register) => (registers, RegisterSet::index(register)),
-            Storage::Slot(slot) => (slots, slot as usize),
-        };
-        // SAFETY: the storage comes from the table, and the caller vouches for all that it names.
-        unsafe { base.add(index).read() }
-    };
-    let record = &table.exits[index];
-    let places = &table.places[record.places.clone()];
-    let frame = Capture { states: &table.states, places, read: &read }.frame(record.state);
-    (table.handler)(record.exit, frame)
-}
-
-struct Capture<'a> {
-    states: &'a States,
-    places: &'a [(Item, Storage)],
-    read: &'a dyn Fn(Storage) -> u64,
-}
-
-impl Capture<'_> {
-    fn frame(&self, item: Item) -> CapturedFrame {
-        let ItemData::State(Common::FrameState(id, _), children) = &self.states.items[item] else {
-            unreachable!("an exit's state is a FrameState");
-        };
-        let children = &self.states.children[children.clone()];
-        CapturedFrame {
-            id: *id,
-            parameters: self.value(children[0]),
-            locals: self.value(children[1]),
-            stack: self.value(children[2]),
-            context: self.value(children[3]),
-            closure: self.value(children[4]),
-            caller: children.get(5).map(|&caller| Box::new(self.frame(caller))),
-        }
-    }
-
-    fn value(&self, item: Item) -> Captured {
-        let (rep, bits) = match self.states.items[item] {
-            ItemData::Constant(rep, bits) => (rep, bits),
-            ItemData::Homed(rep, slot) => (rep, (self.read)(Storage::Slot(slot))),
-            ItemData::Value(rep) => {
-                let place = self.places.iter().find(|(value, _)| *value == item);
-                (rep, (self.read)(place.expect("an exit places all its values").1))
-            }
-            ItemData::State(op, ref children) => {
-                let children = self.states.children[children.clone()].iter();
-                let fields = children.map(|&child| self.value(child)).collect();
-                return match op {
-                    Common::ObjectState(id, shape, _) => Captured::Object { id, shape, fields },
-                    _ => Captured::List(fields),
-                };
-            }
-        };
-        match rep {
-            Rep::Float => Captured::Float(f64::from_bits(bits)),
-            _ => Captured::Word(bits as i64),
-        }
     }
 }

@@ -1,18 +1,16 @@
-//! The code that a function's slow paths and exits share.
+//! The code that a function's slow paths share.
 //!
 //! A slow path pushes its target and arguments and calls a stub. The stub saves the live registers
 //! that the callee may change, makes the real call, and pops what was pushed, except that a wanted
-//! result takes the target's place. An exit pushes its index and jumps to the exit stub.
+//! result takes the target's place.
 
 use pelamis_graph::linkage::{CallDescriptor, Location};
 
-use super::assembler::Assembler;
-use super::buffer::Label;
-use super::frame::{Frame, bytes};
-use super::operand::Place;
-use super::{RAX, RBP, RCX, RDI, RDX, RSI, RSP, X64};
-use crate::exits::{self, ExitTable};
-use crate::target::{RegisterSet, TargetNode, stack_words};
+use crate::target::{RegisterSet, TargetNode};
+use crate::x64::X64;
+use crate::x64::assembler::Assembler;
+use crate::x64::buffer::Label;
+use crate::x64::frame::{Frame, bytes};
 
 /// How many needless registers a slow path may save for the sake of sharing a stub.
 const SHARING_SLACK: u32 = 4;
@@ -83,12 +81,11 @@ impl CallStub {
         let Request { descriptor, keeps_result, checks } = self.request;
         let place = |location| match location {
             Location::Register(register) => Some(register.into()),
-            Location::CallerSlot(word) => Some(Frame::outgoing(word)),
-            Location::AnyRegister => None,
+            _ => descriptor.stack_word(location).map(Frame::outgoing),
         };
         let arguments = descriptor.parameters.len() as u32;
         let target = Frame::incoming(arguments);
-        let frame = Frame::new(self.saved, 0, stack_words(descriptor), arguments + 1);
+        let frame = Frame::new(self.saved, 0, descriptor.stack_words(), arguments + 1);
 
         assembler.note(|| format!("# calls {}", descriptor.name));
         assembler.bind(self.label);
@@ -113,32 +110,4 @@ impl CallStub {
         let popped = arguments + u32::from(!keeps_result);
         assembler.put(X64::ReturnAndPop(bytes(popped) as u16), &[]);
     }
-}
-
-/// Hands the exit whose index was pushed to [`exits::leave`], and returns from the function.
-pub(super) fn emit_exit_stub(
-    assembler: &mut Assembler,
-    table: &ExitTable,
-    frame: &Frame,
-    descriptor: &CallDescriptor,
-) {
-    // With the index, an even number of words.
-    let area = bytes(RegisterSet::CAPACITY as u32 + 1);
-    assembler.offset(RSP, -area, RSP);
-    for register in table.registers().iter() {
-        assembler.copy(register, Place::at(RSP, bytes(RegisterSet::index(register) as u32)));
-    }
-    assembler.constant(std::ptr::from_ref(table).expose_provenance() as u64, RDI.into());
-    assembler.copy(Place::at(RSP, area), RSI);
-    assembler.copy(RSP, RDX);
-    assembler.offset(RBP, frame.slots_offset(), RCX);
-    let leave = assembler.literal(exits::leave as *const () as u64);
-    assembler.put(X64::Call, &[leave]);
-    match descriptor.results.first().map(|result| result.location) {
-        Some(Location::Register(register)) => assembler.copy(RAX, register),
-        Some(Location::CallerSlot(word)) => assembler.copy(RAX, Frame::incoming(word)),
-        Some(Location::AnyRegister) | None => {}
-    }
-    frame.leave(assembler);
-    assembler.put(X64::Return, &[]);
 }

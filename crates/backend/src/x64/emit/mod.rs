@@ -1,32 +1,35 @@
 //! Writes an allocated program: hot blocks, cold blocks, slow paths, exits, stubs and constants.
 
+mod calls;
+mod exits;
+mod stubs;
+mod table;
+
 use cranelift_entity::EntityRef;
 use pelamis_graph::linkage::CallDescriptor;
-use pelamis_graph::{Block, Cfg, Common};
+use pelamis_graph::{Block, Cfg, Common, Graph};
 use regalloc2::Inst;
 use smallvec::SmallVec;
 
-use super::X64;
 use super::assembler::Assembler;
 use super::buffer::Label;
 use super::condition::{Condition, Outcome};
 use super::frame::Frame;
 use super::operand::{Operands, Place};
-use super::stubs::{CallStubs, Request, disturbed_by, emit_exit_stub};
+use super::{X64, index};
 use crate::allocate::{Allocated, Step, Value};
-use crate::code::Assembled;
+use crate::code::{ALIGNMENT, Assembled};
 use crate::exits::{ExitTable, Storage};
 use crate::layout::Layout;
 use crate::program::{Action, StackWord};
 use crate::target::{RegisterSet, TargetNode};
-
-const LOOP_ALIGNMENT: usize = 16;
+use stubs::{CallStubs, Request, disturbed_by};
 
 /// The bytes hold the address of `exits`, which must stay where it is.
 pub(crate) fn emit(
     allocated: &Allocated<X64>,
+    graph: &Graph<X64>,
     cfg: &Cfg,
-    descriptor: &CallDescriptor,
     exits: &ExitTable,
     listing: bool,
 ) -> Assembled {
@@ -37,17 +40,19 @@ pub(crate) fn emit(
     let mut assembler = Assembler::new(listing);
     let mut emitter = Emitter {
         allocated,
+        graph,
         cfg,
         layout: &layout,
-        frame: lay_out_frame(allocated, descriptor, written),
+        surviving: &surviving,
+        frame: lay_out_frame(allocated, graph.descriptor(), written, &surviving),
         blocks: cfg.blocks().map(|_| assembler.new_label()).collect(),
         exits: exits.exits.iter().map(|_| assembler.new_label()).collect(),
         slow_paths: Vec::new(),
         assembler,
     };
     emitter.blocks();
-    emitter.slow_paths(&surviving);
-    emitter.exits(exits, descriptor);
+    emitter.slow_paths();
+    emitter.exits(exits);
     emitter.assembler.finish()
 }
 
@@ -56,19 +61,25 @@ fn lay_out_frame(
     allocated: &Allocated<X64>,
     descriptor: &CallDescriptor,
     mut changed: RegisterSet,
+    surviving: &[RegisterSet],
 ) -> Frame {
-    for instruction in &allocated.program.instructions {
-        if let Action::Node(X64::CallIf(_, _, callee) | X64::CheckedCallIf(_, _, callee, _)) =
-            instruction.action
+    let mut save_slots = 0;
+    for (index, instruction) in allocated.program.instructions.iter().enumerate() {
+        if let Action::Node(
+            X64::CallIf(_, _, callee)
+            | X64::CheckedCallIf(_, _, callee, _)
+            | X64::Common(Common::Call(callee)),
+        ) = instruction.action
         {
             changed |= disturbed_by(callee);
+            save_slots = save_slots.max(calls::saved_around(allocated, surviving, index).len());
         }
     }
     if !allocated.program.exits.is_empty() {
         changed |= RegisterSet::of(super::CALLER_SAVED);
     }
     let saved = changed - X64::clobbered_by(descriptor);
-    Frame::new(saved, allocated.slots(), allocated.program.outgoing, 0)
+    Frame::new(saved, allocated.slots() + save_slots, allocated.program.outgoing, 0)
 }
 
 /// The out-of-line part of a CallIf.
@@ -81,8 +92,11 @@ struct SlowPath {
 
 struct Emitter<'a> {
     allocated: &'a Allocated<X64>,
+    graph: &'a Graph<X64>,
     cfg: &'a Cfg,
     layout: &'a Layout,
+    /// For each instruction, the registers whose values must outlast it.
+    surviving: &'a [RegisterSet],
     frame: Frame,
     blocks: Vec<Label>,
     exits: Vec<Label>,
@@ -99,7 +113,7 @@ impl Emitter<'_> {
                 self.assembler.note(|| "# cold blocks".into());
             }
             if self.layout.aligned[block] {
-                self.assembler.align(LOOP_ALIGNMENT);
+                self.assembler.align(ALIGNMENT);
             }
             self.assembler.bind(self.blocks[block.index()]);
             for step in allocated.steps(block.index()) {
@@ -136,22 +150,21 @@ impl Emitter<'_> {
             X64::Branch(outcome, _) => self.branch(outcome, block, next),
             X64::ExitIf(outcome, _) => self.assembler.jump_if(outcome, operands(&[]).label()),
             X64::Common(Common::Deoptimize(_)) => self.assembler.node(X64::Jump, &operands(&[])),
-            X64::Common(Common::Return(_)) => {
-                self.frame.leave(&mut self.assembler);
-                self.assembler.put(X64::Return, &[]);
-            }
-            X64::Common(Common::Call(_)) => {
-                let inputs = self.inputs(inst);
-                self.assembler.put(X64::Call, &inputs);
-            }
+            X64::Common(Common::Return(_)) => self.return_values(inst),
+            X64::Common(Common::Call(callee)) => self.call(inst, callee),
+            X64::Common(Common::TailCall(_)) => self.tail_call(inst),
+            X64::Common(Common::Switch(_)) => self.jump_table(inst, block),
+            X64::Common(Common::Throw) => self.assembler.put(X64::Undefined, &[]),
+            X64::Common(Common::Retain) => {}
             X64::CallIf(_, outcome, descriptor) | X64::CheckedCallIf(_, outcome, descriptor, _) => {
                 let (start, resume) = (self.assembler.new_label(), self.assembler.new_label());
                 self.assembler.jump_if(outcome, start);
                 self.assembler.bind(resume);
                 self.slow_paths.push(SlowPath { instruction: inst, descriptor, start, resume });
             }
-            X64::FloatSelect(outcome) => {
-                let (value, done) = (self.inputs(inst)[2], self.assembler.new_label());
+            X64::SelectByJump(outcome) | X64::FloatSelect(outcome) => {
+                let (value, done) =
+                    (self.inputs(inst)[index::N_FLOAT_SELECT_VALUE], self.assembler.new_label());
                 self.assembler.jump_if(!outcome, done);
                 self.assembler.copy(value, result);
                 self.assembler.bind(done);
@@ -181,7 +194,7 @@ impl Emitter<'_> {
         self.jump(second, next);
     }
 
-    fn slow_paths(&mut self, surviving: &[RegisterSet]) {
+    fn slow_paths(&mut self) {
         if !self.slow_paths.is_empty() {
             self.assembler.note(|| "# slow paths".into());
         }
@@ -194,7 +207,7 @@ impl Emitter<'_> {
             let result = self.place(allocated.result(instruction));
             let exit = self.exit_of(instruction).filter(|_| returns);
             let keeps_result = returns && result != Place::Absent;
-            let mut live = surviving[instruction.index()];
+            let mut live = self.surviving[instruction.index()];
             if let (Place::Register(word), false) = (result, returns) {
                 live |= word.into();
             }
@@ -202,16 +215,8 @@ impl Emitter<'_> {
             let stub = stubs.find(request, live, &mut self.assembler);
 
             self.assembler.bind(start);
-            // The first two inputs are the flags and the word.
-            for value in allocated.inputs(instruction).skip(2) {
-                if let Value::Literal(bits) = value
-                    && let Ok(small) = i32::try_from(bits as i64)
-                {
-                    self.assembler.put(X64::PushImmediate(small), &[]);
-                } else {
-                    let place = self.place(value);
-                    self.assembler.push(place);
-                }
+            for value in allocated.inputs(instruction).skip(index::N_CALL_IF_WORD + 1) {
+                self.push(value);
             }
             self.assembler.transfer(X64::CallLabel, stub);
             if keeps_result {
@@ -225,19 +230,15 @@ impl Emitter<'_> {
         stubs.emit(&mut self.assembler);
     }
 
-    fn exits(&mut self, table: &ExitTable, descriptor: &CallDescriptor) {
-        let Some(&last) = self.exits.last() else { return };
-        self.assembler.note(|| "# exits".into());
-        let stub = self.assembler.new_label();
-        for (index, &label) in (0..).zip(&self.exits) {
-            self.assembler.bind(label);
-            self.assembler.put(X64::PushImmediate(index), &[]);
-            if label != last {
-                self.assembler.transfer(X64::Jump, stub);
-            }
+    fn push(&mut self, value: Value) {
+        if let Value::Literal(bits) = value
+            && let Ok(small) = i32::try_from(bits as i64)
+        {
+            self.assembler.put(X64::PushImmediate(small), &[]);
+        } else {
+            let place = self.place(value);
+            self.assembler.push(place);
         }
-        self.assembler.bind(stub);
-        emit_exit_stub(&mut self.assembler, table, &self.frame, descriptor);
     }
 
     fn successor(&self, block: Block, index: usize) -> Block {
