@@ -32,6 +32,7 @@ test: build .venv/check-tools
 test-long: build .venv/check-tools
 	$(CARGO_TEST) --release -- --ignored
 	$(BIN)/pytest tests/test_random_programs.py --seeds 500
+	$(BIN)/pytest tests/test_mir_stdlib.py --whole-stdlib -rP
 
 lint: .venv/check-tools
 	cargo fmt --all --check

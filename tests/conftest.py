@@ -141,6 +141,7 @@ def unavailable(tmp_path):
 
 def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=10, help="how many random programs to run")
+    parser.addoption("--whole-stdlib", action="store_true", help="check the MIR of every module")
 
 
 def pytest_generate_tests(metafunc):

@@ -79,6 +79,15 @@ def _prepare() -> bool:
 
 
 def _code_of(function: object, caller: str) -> CodeType:
+    if (code := innermost_code(function)) is None:
+        raise TypeError(
+            f"pelamis.{caller}() takes a function or method written in Python,"
+            f" not {type(function).__name__!r}"
+        )
+    return code
+
+
+def innermost_code(function: object) -> CodeType | None:
     """The code of the innermost Python function beneath any bound methods and wrappers."""
     code = None
     layer = function
@@ -88,9 +97,4 @@ def _code_of(function: object, caller: str) -> CodeType:
         inner = "__func__" if isinstance(layer, MethodType) else "__wrapped__"
         if (layer := getattr(layer, inner, None)) is None:
             break
-    if code is None:
-        raise TypeError(
-            f"pelamis.{caller}() takes a function or method written in Python,"
-            f" not {type(function).__name__!r}"
-        )
     return code

@@ -1,9 +1,25 @@
 from collections.abc import Callable
 from types import CodeType
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
 
 _Mode: TypeAlias = Literal["default", "eager", "always", "stress"]
 _Result = TypeVar("_Result")
+
+class _MirRow(TypedDict):
+    """One node. It refers to others by their indexes in the table."""
+
+    kind: str  # "Join", "If" or the name of an action.
+    parameter: Any  # A constant, name, symbol or number, as the action says; or else None.
+    operands: tuple[str, ...]  # Both in the order of the operand stack.
+    results: tuple[str, ...]
+    predecessors: list[int]
+    successors: list[int]  # An If's true side is first.
+    handler: int | None
+    code_unit: int
+
+class _MirTable(TypedDict):
+    entry: int
+    rows: list[_MirRow]
 
 def unavailable_reason() -> str | None:
     """Why nothing can be compiled in this process, and the remedy."""
@@ -20,6 +36,9 @@ def shutdown() -> None:
 def stats() -> dict[str, int | float]: ...
 def is_compiled(code: CodeType) -> bool: ...
 def explain(code: CodeType) -> str: ...
+def mir_table(code: CodeType) -> _MirTable:
+    """The code's MIR, built and verified afresh."""
+
 def call_as_main(callable: Callable[..., _Result], args: tuple[object, ...]) -> _Result:
     """Call with the caller's frames hidden and the recursion depth at zero."""
 

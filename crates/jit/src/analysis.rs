@@ -1,11 +1,12 @@
 //! A code object's MIR, and what the profiler needs to know of each instruction.
 
-use pelamis_cpython::{Code, VERSION};
-use pelamis_mir::{Action, Bytecode, Function, Kind};
+use pelamis_cpython::Code;
+use pelamis_mir::{Action, Function, Kind};
 use pelamis_optimizer::Site;
 use smallvec::SmallVec;
 
 use crate::compile::Failure;
+use crate::mir;
 
 /// Longer code, in code units, would take too long to compile.
 const LENGTH_LIMIT: u32 = 10_000;
@@ -39,14 +40,7 @@ impl Analysis {
         if code.length() > LENGTH_LIMIT {
             return Err(Failure::Refused(format!("it has over {LENGTH_LIMIT} code units")));
         }
-        let bytecode = Bytecode {
-            version: VERSION,
-            code: &code.instructions(),
-            exception_table: &code.exception_table(),
-            local_count: code.local_count(),
-        };
-        let function =
-            pelamis_mir::build(&bytecode).map_err(|error| Failure::Refused(error.to_string()))?;
+        let function = mir::build(code).map_err(|error| Failure::Refused(error.to_string()))?;
         let mut steps = steps(&function, code.length());
         let headers = pelamis_optimizer::loop_headers(&function)?;
         for &header in &headers {

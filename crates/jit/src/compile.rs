@@ -123,12 +123,8 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         };
         let host = CodeHost { code, caches: RefCell::default() };
         let optimized = optimizer::optimize(&request, &host)?;
-        let options = Options {
-            on_deoptimize: restore::on_deoptimize,
-            check_allocation: mode.is_test(),
-            listing: is_dumped,
-        };
-        let native = backend::compile(&optimized.graph, &options)?;
+        let options = Options::default().check_allocation(mode.is_test()).listing(is_dumped);
+        let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
         Ok(Version {
             entry,
             address: native.entry(),

@@ -17,6 +17,8 @@ mod exits;
 mod explain;
 mod hotness;
 mod leaf;
+mod mir;
+mod mir_export;
 mod observe;
 mod opaque;
 mod profile;
@@ -41,7 +43,7 @@ mod _native {
 
     use crate::record::Record;
     use crate::runtime::{self, Mode, RUNTIME};
-    use crate::sampler;
+    use crate::{mir_export, sampler};
 
     /// Why nothing can be compiled in this process, and the remedy.
     #[pyfunction]
@@ -121,6 +123,16 @@ mod _native {
     fn explain(code: &Bound<'_, PyCode>) -> PyResult<String> {
         let name = code.getattr("co_qualname")?;
         Ok(format!("{name} {}", crate::explain::history(record(code))))
+    }
+
+    /// The code's MIR, built and verified afresh.
+    #[pyfunction]
+    fn mir_table<'py>(code: &Bound<'py, PyCode>) -> PyResult<mir_export::Table<'py>> {
+        // Reading code takes only a known layout, so another tool's frame hook is no obstacle.
+        if !runtime::is_supported() {
+            require_availability()?;
+        }
+        mir_export::table(code, handle(code))
     }
 
     /// Call with the caller's frames hidden and the recursion depth at zero.

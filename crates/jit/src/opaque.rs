@@ -77,7 +77,7 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
             opaque!(@ names, |caller, operands, names: Option<Object>| call_any(caller, operands, names))
         }
         Action::CallUnpacked => opaque!(call::call_unpacked),
-        Action::DictMerge => opaque!(call::merge_keywords),
+        Action::MergeKeywords => opaque!(call::merge_keywords),
         Action::MakeFunction(present) => opaque!(build::function, present.into() => u8),
 
         Action::BuildSet => opaque!(build::set),

@@ -1,13 +1,14 @@
 //! Rebuilds an interpreter frame from the snapshot that compiled code leaves.
 
 use pelamis_cpython::{Continuation, Object, Owned, allocate};
+use pelamis_graph::runtime::{self, Completion};
 use pelamis_graph::{CapturedFrame, Exit};
 use pelamis_optimizer::{Resume, Snapshot, Value};
 
 use crate::activation::{Activation, Departure};
 
 /// Makes the frame whole, records the departure, and has the compiled function return null.
-pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> i64 {
+pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
     let snapshot = Snapshot::new(&captured);
     // SAFETY: this is the argument that the running code was entered with.
     let activation = unsafe { &*(snapshot.activation as *const Activation<'_>) };
@@ -39,7 +40,7 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> i64 {
     // From here on finalizers can run, and look at the frame.
     releases.into_iter().chain(surplus.into_iter().rev()).for_each(drop);
     activation.departure.set(Some(Departure { exit, continuation }));
-    0
+    Completion::Return(vec![runtime::Value::Word(0)])
 }
 
 fn object(address: i64) -> Option<Object> {

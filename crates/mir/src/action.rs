@@ -135,7 +135,7 @@ pub enum Action {
     /// `dict, mapping ->`. The dict stays on the stack.
     DictUpdate,
     /// `callable, dict, mapping ->`, for `**` in a call. The first two stay on the stack.
-    DictMerge,
+    MergeKeywords,
 
     /// `manager -> exit method, value`
     EnterContext,

@@ -11,6 +11,7 @@
 mod action;
 mod build;
 mod decode;
+mod describe;
 mod error;
 mod function;
 mod listing;
@@ -19,6 +20,7 @@ mod verify;
 pub use action::{Action, BinaryOp, CompareOp, Conversion, UnaryOp};
 pub use build::build;
 pub use decode::Bytecode;
+pub use describe::Parameter;
 pub use error::Error;
 pub use function::{After, Function, Handler, Kind, Name, Names, Node, NodeId, Point};
 pub use verify::VerifyError;

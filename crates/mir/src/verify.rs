@@ -11,6 +11,7 @@
 //! - A name is assigned once on any acyclic path: by one node, or else by Assigns that all lead
 //!   straight into the same Join, so that a second assignment closes a cycle.
 //! - A name is assigned on every path to each of its uses, exception edges included.
+//! - An If tests the result of the node before it, so a reader may compile the two as one.
 //!
 //! Points:
 //! - The entry, and every Join with several predecessors, has a point.
@@ -57,6 +58,7 @@ impl Function {
         self.check_reachability()?;
         self.check_single_assignment()?;
         self.check_uses()?;
+        self.check_conditions()?;
         self.check_points()
     }
 
@@ -177,6 +179,15 @@ impl Function {
                         );
                     }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_conditions(&self) -> Result<(), VerifyError> {
+        for (id, node) in self.nodes.iter() {
+            if let Kind::If { prev, cond, .. } = node.kind {
+                require!(results(&self.nodes[prev]) == [cond], id, "{prev} does not make {cond}");
             }
         }
         Ok(())

@@ -201,7 +201,7 @@ fn translate(raw: Raw, local_count: u32) -> Result<Op, Error> {
         SET_UPDATE => reading(&[argument], SetUpdate, 1, 0),
         MAP_ADD => reading(&[argument], DictAdd, 2, 0),
         DICT_UPDATE => reading(&[argument], DictUpdate, 1, 0),
-        DICT_MERGE => reading(&[argument + 2, argument], DictMerge, 1, 0),
+        DICT_MERGE => reading(&[argument + 2, argument], MergeKeywords, 1, 0),
 
         BEFORE_WITH => step(EnterContext, 1, 2),
         BEFORE_ASYNC_WITH => step(EnterAsyncContext, 1, 2),

@@ -46,6 +46,17 @@ fn an_if_that_leads_to_a_shared_join() {
 }
 
 #[test]
+fn an_if_that_tests_an_earlier_name() {
+    assert_rejected(&SUM_LOOP, "does not make", |function| {
+        let value = operands_and_results(function, Action::Truth)[0][0];
+        let branch = function.successors(first(function, Action::Truth))[0];
+        if let Kind::If { cond, .. } = &mut function.nodes[branch].kind {
+            *cond = value;
+        }
+    });
+}
+
+#[test]
 fn a_handler_that_nothing_reaches() {
     assert_rejected(&WITH, "unreachable", |function| {
         function.nodes.values_mut().for_each(|node| node.handler = None);
