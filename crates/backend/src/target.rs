@@ -49,7 +49,10 @@ pub(crate) trait TargetNode: Operator {
         if places.map(|place| place.location).chain([descriptor.target]).all(exists) {
             return Ok(());
         }
-        Err(Error::Unsupported(format!("the locations in the descriptor `{}`", descriptor.name)))
+        Err(Error::Unsupported(format!(
+            "the descriptor `{}`, which names a reserved or missing register",
+            descriptor.name
+        )))
     }
 }
 

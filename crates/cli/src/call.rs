@@ -1,5 +1,7 @@
 //! `eval` and `run`: calls one function, and prints how it ends.
 
+use std::convert::Infallible;
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
@@ -22,10 +24,20 @@ const ABRUPT: u8 = 3;
 /// The exit that was taken. There is no interpreter to resume in, so it ends the whole call.
 static DEOPTIMIZED: OnceLock<String> = OnceLock::new();
 
+/// Keeps a negative number from being read as an option. clap's own rule misses `-1e-7` and `-inf`.
+pub(crate) fn shield_number(word: OsString) -> OsString {
+    match word.to_str() {
+        Some(text) if text.starts_with('-') && text.parse::<f64>().is_ok() => {
+            format!(" {text}").into()
+        }
+        _ => word,
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct Call {
     /// An integer or a float for each parameter
-    #[arg(allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| Ok::<_, Infallible>(text.trim_start().to_owned()))]
     arguments: Vec<String>,
     /// The function to call [default: the only one, or else `main`]
     #[arg(short, long, value_name = "NAME")]

@@ -128,10 +128,12 @@ impl Input {
 }
 
 fn main() -> ExitCode {
-    Command::parse().run().unwrap_or_else(|failure| {
-        _ = writeln!(io::stderr(), "{failure}");
-        ExitCode::FAILURE
-    })
+    Command::parse_from(std::env::args_os().map(call::shield_number)).run().unwrap_or_else(
+        |failure| {
+            _ = writeln!(io::stderr(), "{failure}");
+            ExitCode::FAILURE
+        },
+    )
 }
 
 impl Command {

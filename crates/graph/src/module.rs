@@ -30,6 +30,9 @@ pub enum ModuleError {
     /// Two members have this name.
     #[error("`{0}` is defined twice")]
     Duplicate(Symbol),
+    /// A member has the name of a function of the [`runtime`].
+    #[error("`{0}` belongs to the run time")]
+    Reserved(Symbol),
     /// This function is malformed.
     #[error("in `{0}`: {1}")]
     Function(Symbol, VerifyError),
@@ -77,6 +80,9 @@ impl<O: Operator> Module<O> {
         let mut seen = FxHashSet::default();
         if let Some(name) = self.names().find(|&name| !seen.insert(name)) {
             return Err(ModuleError::Duplicate(name));
+        }
+        if let Some(name) = self.names().find(|name| runtime::RESERVED.contains(name)) {
+            return Err(ModuleError::Reserved(name));
         }
         self.functions.iter().try_for_each(|(name, graph)| {
             graph.verify().map_err(|cause| ModuleError::Function(*name, cause))

@@ -25,6 +25,8 @@ pub const INVALIDATED: Symbol = Symbol(&Cow::Borrowed("pelamis_invalidated"));
 /// The address from which compressed constants are counted.
 pub const HEAP: Symbol = Symbol(&Cow::Borrowed("pelamis_heap"));
 
+/// What operators call of themselves, and so no module may define.
+pub(crate) const RESERVED: [Symbol; 3] = [ALLOCATE, TRAP, DEOPTIMIZE];
 pub(crate) const SYMBOLS: [Symbol; 6] = [ALLOCATE, TRAP, DEOPTIMIZE, RAISE, INVALIDATED, HEAP];
 
 /// The id of the trap that an Unreachable or a Throw raises when it is reached after all.

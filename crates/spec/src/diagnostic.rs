@@ -142,6 +142,14 @@ impl Problem {
         self
     }
 
+    pub(crate) fn span(&self) -> Span {
+        self.span
+    }
+
+    pub(crate) fn has_suggestion(&self) -> bool {
+        self.suggestion.is_some()
+    }
+
     pub(crate) fn locate(self, source: &Arc<Source>, severity: Severity) -> Diagnostic {
         let before = &source.text[..self.span.start];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

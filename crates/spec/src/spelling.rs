@@ -49,6 +49,9 @@ pub(crate) fn holds_rust(variables: &Variables) -> bool {
 
 pub(crate) fn check(variables: &Variables, warnings: &mut Warnings) {
     let mut speller = Speller { for_libfirm: !holds_rust(variables), warnings };
+    if speller.for_libfirm {
+        speller.missed_rust(variables);
+    }
     let register_keys = speller.known(&["name", "type", "mode", "flags"], &["realname"]);
     class_entries(variables).for_each(|entry| speller.keys(entry, &register_keys));
     values(variables.get("%nodes")).for_each(|node| speller.node(node));
@@ -60,6 +63,22 @@ struct Speller<'a> {
 }
 
 impl Speller<'_> {
+    /// One slip here would have a description pass for libFirm's, whose rules are not checked.
+    fn missed_rust(&mut self, variables: &Variables) {
+        if let Err(missing) = variables.require("%reg_classes")
+            && missing.has_suggestion()
+        {
+            self.warnings.add(missing.span(), || missing);
+        }
+        for mode in class_entries(variables).filter_map(|entry| field(entry, "mode")) {
+            if let Ok(name) = mode.text()
+                && !name.starts_with("mode_")
+            {
+                self.warnings.add(mode.span, || mode.unknown("mode", name, MODES));
+            }
+        }
+    }
+
     fn node(&mut self, node: &Value) {
         self.keys(node, &self.known(NODE_KEYS, libfirm::NODE_KEYS));
         field(node, "reg_req").into_iter().for_each(|sides| self.keys(sides, &["in", "out"]));

@@ -208,7 +208,7 @@ fn impossible_graphs_are_errors() {
         plain.with(|it| it.parameters[0].location = Location::Register(Register::General(4)));
     assert_eq!(
         refusal(in_stack_pointer, |_, it| it[0]),
-        "cannot compile the locations in the descriptor `test`"
+        "cannot compile the descriptor `test`, which names a reserved or missing register"
     );
     let cramped = plain.with(|it| it.allocatable = Some(vec![Register::General(0)]));
     assert_eq!(

@@ -38,6 +38,21 @@ fn an_error_gives_its_place_and_the_nearest_name() {
         (", value", ", 1.5", "4:11", "Add cannot take a Float as input 1"),
         (", value", ", twice", "4:11", "Add depends on itself"),
         ("twice =", "value =", "4:3", "`value` is defined twice"),
+        ("twice =", "start =", "4:3", "`start` is the name of the function's Start"),
+        (
+            "0, twice",
+            "0, twice contrl start",
+            "5:22",
+            "unknown clause `contrl`; did you mean `control`?",
+        ),
+        ("0, Word", "0, Float", "3:11", "Parameter[0, Float, _] is a Word in the descriptor"),
+        (
+            "Add value",
+            "StateValues[2, Sparse 1] value",
+            "4:33",
+            "a mask without a 0 is written `Dense`",
+        ),
+        ("main", "pelamis_allocate", "2:10", "`pelamis_allocate` belongs to the run time"),
         ("}", "", "2:32", "this `{` is never closed"),
     ];
     for (right, wrong, place, cause) in cases {
@@ -57,6 +72,27 @@ fn files_read_the_same_however_they_were_saved() {
     }
     for variant in variants("data d = x\n") {
         assert!(Folder::with("a", variant).tool("check a").failure().contains("a:1:10"));
+    }
+}
+
+#[test]
+fn a_carriage_return_ends_a_comment() {
+    assert_eq!(
+        Folder::with("a", DOUBLE.replace('\n', "\r")).tool("eval a 4").success(),
+        "return 8\n"
+    );
+}
+
+#[test]
+fn a_stub_takes_any_float() {
+    let halve = "function main: stub(Float) -> Float {
+        value = Parameter[0, Float, _] start
+        half = FloatMultiply value, 0.5
+        Return[1] 0, half
+    }";
+    for (argument, half) in [("-2e-7", "-1e-7"), ("-inf", "-inf"), ("-.5", "-0.25")] {
+        let printed = Folder::with("a", halve).tool(&format!("run a {argument} -f main")).success();
+        assert_eq!(printed, format!("return {half}\n"));
     }
 }
 

@@ -74,7 +74,13 @@ impl<'a, O: Parse> Body<'a, O> {
                 *list = line.list(&CLAUSES, |line| Ok(line.next()))?;
             }
         }
-        line.finish()?;
+        // A misspelt clause reads as one more input, or as what follows the last.
+        let last = inputs.iter().flatten().last().copied();
+        line.finish().map_err(|error| {
+            let mut suspects = last.into_iter().chain([line.peek()]);
+            let misspelt = suspects.find(|it| it.nearest(CLAUSES).is_some_and(|to| to != it.text));
+            misspelt.map_or(error, |token| token.is_unknown("clause", CLAUSES))
+        })?;
 
         let node = match op.common() {
             Some(Common::Start(_)) => self.graph.start(),
@@ -86,6 +92,9 @@ impl<'a, O: Parse> Body<'a, O> {
         }
         match name {
             Some(name) if !is_name(name.text) => Err(name.is_not("a name")),
+            Some(name) if name.text == "start" && node != self.graph.start() => {
+                Err(name.error("`start` is the name of the function's Start"))
+            }
             Some(name) if self.names.insert(name.text, node).is_some() => {
                 Err(name.error(format!("`{}` is defined twice", name.text)))
             }

@@ -10,8 +10,8 @@ type Constructor = fn(&str, &Abi, &[Rep], &[Rep], Effects) -> &'static CallDescr
 
 type Qualifier = (&'static str, fn(Properties) -> bool, fn(Effects) -> Effects);
 
-/// How many general and float registers a `stub` works in.
-const STUB_SCRATCH: [usize; 2] = [4, 2];
+/// How many registers of each class a `stub` works in: as many as one instruction may need.
+const STUB_SCRATCH: usize = 4;
 
 /// Each convention's name, the count of the parameters that it adds, and its constructor.
 const CONVENTIONS: [(&str, usize, Constructor); 7] = [
@@ -25,8 +25,8 @@ const CONVENTIONS: [(&str, usize, Constructor); 7] = [
         CallDescriptor::loop_entry(name, abi, results, effects)
     }),
     ("stub", 0, |name, abi, parameters, results, effects| {
-        let first = |rep, count| abi.arguments.iter().filter(move |it| it.holds(rep)).take(count);
-        let scratch = first(Rep::Word, STUB_SCRATCH[0]).chain(first(Rep::Float, STUB_SCRATCH[1]));
+        let first = |rep| abi.arguments.iter().filter(move |it| it.holds(rep)).take(STUB_SCRATCH);
+        let scratch = first(Rep::Word).chain(first(Rep::Float));
         CallDescriptor::stub(
             name,
             abi,

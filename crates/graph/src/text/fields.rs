@@ -122,6 +122,9 @@ impl Field for Mask {
         }
         let token = line.next();
         let is_binary = !token.text.is_empty() && token.text.bytes().all(|it| b"01".contains(&it));
+        if is_binary && !token.text.contains('0') {
+            return Err(token.error("a mask without a 0 is written `Dense`"));
+        }
         let mask = Self::new(token.text.bytes().map(|digit| digit == b'1')).filter(|_| is_binary);
         mask.ok_or_else(|| token.is_not("a 0 or a 1 for each of up to 63 slots"))
     }

@@ -74,7 +74,7 @@ impl Token<'_> {
     }
 
     /// The nearest of `known`, within an edit for every three letters.
-    fn nearest<'k>(self, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+    pub(super) fn nearest<'k>(self, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
         let text = shown(self.text).to_ascii_lowercase();
         let distance = |name| strsim::osa_distance(&text, &shown(name).to_ascii_lowercase());
         let (distance, name) = known.into_iter().map(|name| (distance(name), name)).min()?;
@@ -114,7 +114,7 @@ pub struct Line<'a> {
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut next = text.len() - body.len();
-    body.split_inclusive('\n').filter_map(move |whole| {
+    body.split_inclusive(['\n', '\r']).filter_map(move |whole| {
         let start = next;
         next += whole.len();
         let rest = whole.split('#').next().unwrap_or_default().trim_end();

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::line::{self, Descriptors, Token};
 use super::{Field, Line, MAX_BYTES, Parse, ParseError, body, descriptors, fields};
 use crate::linkage::{Abi, CallDescriptor};
-use crate::{Datum, Module, Operator, Symbol, runtime};
+use crate::{Datum, Module, ModuleError, Operator, Symbol, runtime};
 
 const DATA_LIMIT: usize = 1 << 22;
 
@@ -116,6 +116,9 @@ impl<'a, I: Iterator<Item = Line<'a>>> Reader<'a, I> {
 
     fn member(&mut self, token: Token<'a>) -> Result<Symbol, ParseError> {
         let name = fields::symbol(token, token.text)?;
+        if runtime::RESERVED.contains(&name) {
+            return Err(token.error(ModuleError::Reserved(name).to_string()));
+        }
         let is_new = self.members.insert(name);
         if is_new { Ok(name) } else { Err(token.error(format!("`{name}` is defined twice"))) }
     }

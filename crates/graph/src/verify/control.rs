@@ -12,6 +12,8 @@ use crate::cfg::{ends_path, forks, opens_block};
 use crate::{Cfg, Common, Graph, Node, Operator};
 
 const LOOP_DEPTH_LIMIT: u32 = 256;
+/// How many of a fork's sides an error lists.
+const SIDES_SHOWN: usize = 8;
 
 impl<O: Operator> Graph<O> {
     pub(super) fn verify_control(&self, nodes: &[Node]) -> Result<Cfg, VerifyError> {
@@ -83,7 +85,21 @@ impl<O: Operator> Graph<O> {
                 sides.is_empty() && followers == outputs.min(1)
             }
         };
-        self.require(complete, node, "has the wrong successors")
+        if complete {
+            return Ok(());
+        }
+        let wanted = match op.common() {
+            Some(Switch(_)) => "one IfDefault, and IfValues whose values and orders all differ",
+            _ if forks(op) => "one IfTrue and one IfFalse",
+            _ if outputs == 2 && !sides.is_empty() => "one IfSuccess and one IfException",
+            _ if outputs == 0 => "none",
+            _ => "one",
+        };
+        let found = match sides {
+            [] => followers.to_string(),
+            _ => Vec::from_iter(sides.iter().take(SIDES_SHOWN).map(Common::to_string)).join(", "),
+        };
+        Err(self.broken(node, format!("has the wrong successors: it needs {wanted}, not {found}")))
     }
 
     fn verify_no_headless_cycle(&self, nodes: &[Node]) -> Verdict {

@@ -69,8 +69,12 @@ impl<O: Operator> Graph<O> {
             }
             Parameter(index, rep, _) => {
                 require(values[0] == self.start(), "must take Start")?;
-                let exists = own.parameter(index).is_some_and(|place| place.rep == rep);
-                require(exists, "is not among the descriptor's parameters")
+                match own.parameter(index).map(|place| place.rep) {
+                    Some(wanted) if wanted != rep => {
+                        Err(self.broken(node, format!("is a {wanted:?} in the descriptor")))
+                    }
+                    wanted => require(wanted.is_some(), "is not among the descriptor's parameters"),
+                }
             }
             OsrValue(index, _) => {
                 require(self.controls(node) == [self.start()], "must belong to Start")?;

@@ -1,5 +1,7 @@
 //! Checks `%reg_classes`.
 
+use std::collections::HashSet;
+
 use crate::diagnostic::Problem;
 use crate::limits;
 use crate::perl::Value;
@@ -62,6 +64,14 @@ pub(super) fn read_classes(classes: &Value) -> Result<Vec<RegisterClass>, Proble
     };
     limits::few(classes, classes.entries()?.len(), "classes")?;
     let read: Vec<_> = classes.entries()?.iter().map(read_class).collect::<Result<_, _>>()?;
+    let mut seen = HashSet::new();
+    for (_, class) in classes.entries()? {
+        for name in class.list()?.iter().filter_map(|entry| entry.record().ok()?.get("name")) {
+            if !seen.insert(name.text()?) {
+                return Err(name.problem(format!("two registers are named `{}`", name.text()?)));
+            }
+        }
+    }
     let allocated = |mode| read.iter().filter(|class| !class.manual && class.mode == mode).count();
     if allocated(Mode::Word) > 1 || allocated(Mode::Float) > 1 {
         return Err(classes.problem("the allocator has one class for each mode"));

@@ -94,11 +94,28 @@ impl Evaluator<'_> {
             }
             Kind::Array(items) => Data::Array(self.list(items)?),
             Kind::Hash(items) => {
+                self.check_spread_hashes(&items);
                 let items = self.list(items)?;
                 Data::Hash(self.pair_up(items, span)?)
             }
         };
         Ok(Value { span, data })
+    }
+
+    /// A hash in the place of a value spreads its pairs there, which shifts all that follows.
+    fn check_spread_hashes(&mut self, items: &[Expression]) {
+        let is_list = |item: &Expression| match &item.kind {
+            Kind::Variable(name) => !name.starts_with('$'),
+            kind => matches!(kind, Kind::Group(_)),
+        };
+        if let Some((index, item)) = items.iter().enumerate().find(|(_, item)| is_list(item))
+            && let Kind::Variable(name) = &item.kind
+            && name.starts_with('%')
+            && index % 2 == 1
+        {
+            let cause = || format!("`{name}` is spread where a value belongs; write `\\{name}`");
+            self.warnings.add(item.span, || Problem::new(item.span, cause()));
+        }
     }
 
     fn interpolate(&mut self, part: Expression) -> Result<String, Problem> {

@@ -76,7 +76,7 @@ fn errors_say_where_and_what() {
         ("$a = 1 $b = 2;", "1:8: expected `;`"),
         ("%nodes ();", "1:8: expected `=`"),
         ("%nodes = (A => { a b });", "1:20: expected `,` or `}`"),
-        ("%nodes = (A => ,);", "1:16: expected a value"),
+        ("%nodes = (A => ,);", "1:11: `A` has no value"),
         ("$é = 1;", "1:1: expected an assignment"),
         ("system('ls');", "1:1: expected an assignment"),
         ("$a = 'é' 1;", "1:10: expected `;`"),

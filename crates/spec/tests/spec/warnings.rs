@@ -30,6 +30,29 @@ fn each_says_where_and_suggests_the_nearest_name() {
 }
 
 #[test]
+fn a_slip_that_would_turn_the_rules_off_is_pointed_out() {
+    let causes = |right, wrong| warnings(&WITH_RUST.replace(right, wrong)).join("\n");
+    assert!(causes("%reg_classes", "%reg_clases").contains("did you mean `%reg_clases`?"));
+    let source = "%reg_classes = (gp => [{ mode => 'word' }]); %nodes = ();";
+    assert_eq!(warnings(source), ["1:34: unknown mode `word`; did you mean `Word`?"]);
+}
+
+#[test]
+fn a_hash_without_its_backslash_is_pointed_out() {
+    let source = "%t = (mode => 1); %nodes = (A => { template => %t });";
+    assert_eq!(warnings(source)[0], "1:48: `%t` is spread where a value belongs; write `\\%t`");
+}
+
+#[test]
+fn a_register_is_named_once() {
+    let register = "{ name => 'r', type => 1 }";
+    let source = format!(
+        "$arch = 'T'; %nodes = (); %reg_classes = (gp => [\n{register},\n{register}, {{ mode => 'Word' }}]);"
+    );
+    assert_eq!(parse_error(&source), "3:11: two registers are named `r`");
+}
+
+#[test]
 fn a_loop_is_not_run() {
     let source = "%nodes = ();\nforeach my $op (keys(%nodes)) { $nodes{$op} = 1; }\nprint \"\";";
     assert_eq!(warnings(source), ["2:1: `foreach` is skipped: only assignments are read"]);
