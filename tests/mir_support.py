@@ -1,5 +1,6 @@
 """Looks at MIR through the public API alone, and checks what the manual promises of it."""
 
+import dis
 from collections import defaultdict
 from functools import cache
 from types import CodeType
@@ -8,6 +9,7 @@ from pelamis import mir
 
 BASES = (mir.MirNode, mir.HasNextMirNode, mir.HasPrevMirNode, mir.SerialMirNode)
 ACTIONS = mir.SerialMirNode.__subclasses__()
+MAY_BE_NULL = ("implicit", "keywords")
 LEAVING = (mir.ReturnMirNode, mir.RaiseMirNode, mir.ReraiseMirNode)
 
 
@@ -96,11 +98,22 @@ def check_fields(nodes, code):
     for node in nodes:
         assert 0 <= node.offset < len(code.co_code)
         if isinstance(node, mir.LiteralMirNode):
-            assert any(node.value is constant for constant in code.co_consts)
+            assert any(node.value is constant for constant in code.co_consts) or is_shared(
+                node, code
+            )
         elif isinstance(node, mir.SerialMirNode):
             fields = {name: getattr(node, name) for name in field_names(type(node))}
             assert sorted(names_in(tuple(fields.values()))) == sorted(node.operands + node.results)
-            assert nulls.intersection(node.operands) <= {fields.get("implicit")}
+            if not isinstance(node, mir.DiscardMirNode | mir.AssignMirNode):
+                allowed = {fields.get(name) for name in MAY_BE_NULL}
+                assert nulls.intersection(node.operands) <= allowed
+
+
+def is_shared(literal, code):
+    """Whether a literal comes from an instruction that needs no entry in `co_consts`."""
+    opcode, argument = code.co_code[literal.offset : literal.offset + 2]
+    name = dis.opname[opcode]
+    return name == "LOAD_COMMON_CONSTANT" or (name, literal.value) == ("LOAD_SMALL_INT", argument)
 
 
 def check_printing(nodes):

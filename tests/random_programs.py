@@ -70,7 +70,9 @@ def drive(function, odd):
             print(call, log)
         log.clear()
         del state
-    print(function.__name__, digest, sys.getrefcount(sentinel))
+    del sentinel  # It dies now, unless a reference was leaked or lost.
+    print(function.__name__, digest, log)
+    log.clear()
 """
 
 ODD = [

@@ -147,7 +147,8 @@ def test_an_unusable_interpreter_gets_one_warning(script, unavailable):
         pelamis.enable()
         assert not pelamis.is_enabled() and "the remedy" in pelamis.explain(squares)
     """
-    [warning] = script(source, env=unavailable).stderr.splitlines()
+    lines = script(source, env=unavailable).stderr.splitlines()
+    [warning] = [line for line in lines if not line.startswith("  ")]  # Not its quoted source.
     assert warning.startswith("<string>:")
     assert warning.endswith("RuntimeWarning: running without acceleration: the cause; the remedy")
 

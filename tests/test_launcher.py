@@ -19,8 +19,8 @@ LAUNCHERS = {
 DESCRIBE = """\
 import atexit, sys, traceback
 print(sys.argv, sys.path, list(globals()), vars(sys.modules["__main__"]) is globals())
-print(__name__, __doc__, __package__, __builtins__, __annotations__, __spec__ and __spec__.name)
-print(globals().get("__file__"), globals().get("__cached__"))
+print(__name__, __doc__, __package__, __builtins__, __spec__ and __spec__.name)
+print(globals().get("__file__"), globals().get("__cached__"), globals().get("__annotations__"))
 print(type(__loader__), getattr(__loader__, "name", None), getattr(__loader__, "path", None))
 print([frame.name for frame in traceback.extract_stack()])
 def depth():
@@ -143,6 +143,14 @@ def test_attached_values_and_the_end_of_options(same, app, tmp_path):
     (tmp_path / "-odd.py").write_text(DESCRIBE)
     for arguments in (["-mapp", "x"], ["-c" + DESCRIBE, "x"], ["--", "-odd.py", "--"]):
         assert same(*arguments).status == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["\n  if 1:\n    print(repr('''\n     \n  '''))\n  1 / 0", " x = 1\n\ty = 2", "1 / 0\n  "],
+)
+def test_an_indented_command(same, source):
+    assert same("-c", source).status == 1
 
 
 @pytest.mark.parametrize("arguments", [["-m", "absent"], ["."]])

@@ -128,10 +128,10 @@ def test_nodes_are_hashed_by_identity():
 
 
 def test_nodes_print_readably():
-    entry, load, _, branch, *_ = mir.walk(mir.build(lambda x: 1 if x else 2))
+    entry, load, _, branch, *_ = mir.walk(mir.build(lambda x: 1 if x is None else 2))
     assert repr(entry) == "<MIR n0: Join>"
     assert repr(load) == "<MIR n1: @0 = LoadLocal(name='x')>"
-    assert str(branch) == "If @1 then n4 else n5"
+    assert re.fullmatch(r"If @1 then n[45] else n[45]", str(branch))
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,9 @@ def test_nodes_print_readably():
     ids=["name", "surrogate", "long", "huge", "deep"],
 )
 def test_any_constant_prints(value, text):
-    (node,) = of_class(mir.LiteralMirNode, (lambda: None).__code__.replace(co_consts=(value,)))
+    code = (lambda: 0.5).__code__
+    constants = (value,) * len(code.co_consts)
+    (node,) = of_class(mir.LiteralMirNode, code.replace(co_consts=constants))
     assert node.value is value
     assert str(node) == f"@0 = Literal(value={text})"
 
@@ -230,13 +232,13 @@ def test_what_build_refuses(other):
         ({"co_code": bytes([dis.opmap["RETURN_VALUE"], 0])}, "the instruction at offset 0 needs"),
         ({"co_exceptiontable": b"\xff"}, "the exception table is malformed"),
         ({"co_names": ()}, "name 0 does not exist"),
-        ({"co_consts": ()}, "constant 1 does not exist"),
-        ({"co_consts": (None, 1, 2)}, "constant 2 does not name"),
-        ({"co_consts": (None, 1, ("a", "b"))}, "constant 2 does not name"),
+        ({"co_consts": ()}, r"constant \d does not exist"),
+        ({"co_consts": (None, 1, 2)}, r"constant \d does not name"),
+        ({"co_consts": (("a", "b"),) * 3}, r"constant \d does not name"),
     ],
 )
 def test_malformed_code_is_refused(damage, cause):
-    code = define("def f(): return g(key=1)").__code__.replace(**damage)
+    code = define("def f(): return g(key=0.5)").__code__.replace(**damage)
     with pytest.raises(ValueError, match=f"^f has no MIR: {cause}"):
         mir.build(code)
 

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,7 @@ def test_the_transcript_is_true():
     assert (failed, attempted > 0) == (0, True)
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the manual shows 3.11")
 @pytest.mark.parametrize("construct", CONSTRUCTS)
 def test_listings_are_true(construct):
     source, listing = re.findall(r"```\w+\n(.*?)\n```", CONSTRUCTS[construct], re.S)

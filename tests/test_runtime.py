@@ -183,7 +183,8 @@ import ctypes
 
 freed = []
 destructor = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(freed.append)
-ctypes.pythonapi._PyEval_RequestCodeExtraIndex(destructor)
+names = "PyUnstable_Eval_RequestCodeExtraIndex", "_PyEval_RequestCodeExtraIndex"
+ctypes.pythonapi[names[not hasattr(ctypes.pythonapi, names[0])]](destructor)
 for _ in range(3):
     exec("for i in range(1000): pass", {})
 print(freed)
@@ -209,7 +210,8 @@ producer.gr_frame.f_trace = listen
 sys.settrace(listen)
 producer.switch()
 sys.settrace(None)
-print(events)
+# With `sys.monitoring`, CPython misses a suspended greenlet's lines only until any tool changes.
+print([event for event in events if event != "line" or not hasattr(sys, "monitoring")])
 """
 
 
@@ -244,8 +246,12 @@ def test_interpreted_callees_start_while_a_collection_is_due(check):
     check(COLLECTION_FALLS_DUE)
 
 
-def test_memory_can_run_out_again_and_again(check):
-    check(OUT_OF_MEMORY)
+@pytest.mark.parametrize("mode", ["eager", "always", "stress"])
+def test_memory_can_run_out_again_and_again(runs, mode):
+    """Plain CPython is no guide here: 3.15 can crash."""
+    outcome, stats = runs.get(OUT_OF_MEMORY, mode)
+    assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "survived\n", "")
+    assert stats["native_entries"] + stats["osr_entries"] > 0
 
 
 def test_tracemalloc_sees_the_right_lines(check):

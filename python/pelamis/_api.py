@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from types import CodeType, FunctionType, MethodType
 
-from pelamis import _native, _runtime
+from pelamis import _runtime
+from pelamis._compiler import native
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than the rest of start-up.
 if TYPE_CHECKING:
@@ -22,17 +23,17 @@ def enable() -> None:
     Does nothing under `PELAMIS=0`. If Pelamis cannot work in this process, warns once.
     """
     if _prepare():
-        _native.enable(_runtime.mode, _runtime.seed)
+        native.enable(_runtime.mode, _runtime.seed)
 
 
 def disable() -> None:
     """Go back to the interpreter, until the next `enable()`."""
-    _native.disable()
+    native.disable()
 
 
 def is_enabled() -> bool:
     """Whether hot code is being compiled throughout the process."""
-    return _native.is_enabled()
+    return native.is_enabled()
 
 
 def is_available() -> bool:
@@ -42,12 +43,12 @@ def is_available() -> bool:
 
 def stats() -> dict[str, int | float]:
     """A copy of this process's counters."""
-    return _native.stats()
+    return native.stats()
 
 
 def is_compiled(function: object) -> bool:
     """Whether a function or method has native code now."""
-    return _native.is_compiled(_code_of(function, "is_compiled"))
+    return native.is_compiled(_code_of(function, "is_compiled"))
 
 
 def explain(function: object) -> str:
@@ -55,14 +56,14 @@ def explain(function: object) -> str:
     code = _code_of(function, "explain")
     if obstacle := _runtime.obstacle():
         return f"{code.co_qualname} is interpreted: {obstacle}"
-    return _native.explain(code)
+    return native.explain(code)
 
 
 def jit(function: _Function) -> _Function:
     """Compile a function and what it calls, without enabling the rest. Returns its argument."""
     code = _code_of(function, "jit")
     if _prepare():
-        _native.select(code)
+        native.select(code)
     return function
 
 

@@ -11,10 +11,10 @@ import marshal
 import os
 import sys
 from abc import ABC, abstractmethod
-from importlib.machinery import BuiltinImporter, SourceFileLoader, SourcelessFileLoader
+from importlib import machinery  # Asking it for names would import `warnings` on some versions.
 from types import CodeType, ModuleType
 
-from pelamis import _top_level
+from pelamis import _habits, _top_level
 from pelamis._options import Options, UsageError
 
 TYPE_CHECKING = False
@@ -64,12 +64,18 @@ class Program(ABC):
         if self._path_entry is not None and self._extends_path():
             sys.path.insert(0, self._path_entry)
         main = sys.modules["__main__"] = ModuleType("__main__")
-        vars(main).update(__loader__=BuiltinImporter, __annotations__={}, __builtins__=builtins)
+        vars(main).update(
+            __loader__=machinery.BuiltinImporter,
+            **_if_usual(__annotations__={}),
+            __builtins__=builtins,
+        )
 
         on_start()
         try:
             self._execute(vars(main))
         except BaseException as error:
+            if _habits.TIDIES_MAIN_FIRST:
+                self._tidy_up()
             if sys.flags.inspect or not isinstance(error, SystemExit):
                 _top_level.report_without_launcher(error, afterwards=self._tidy_up)
             raise
@@ -83,16 +89,19 @@ class Program(ABC):
         """Run the program's code in `__main__`'s namespace."""
 
     def _tidy_up(self) -> None:  # noqa: B027 (most programs leave nothing to tidy)
-        """Runs when the program has returned, or its uncaught exception has been reported."""
+        """Runs when the program has ended, and may run again."""
 
 
 class _Command(Program):
     def __init__(self, source: str) -> None:
         super().__init__("-c", "")
-        self._source = source + "\n"
+        self._source = (_dedent(source) if _habits.DEDENTS_COMMAND else source) + "\n"
 
     def _execute(self, namespace: dict[str, object]) -> None:
-        _top_level.execute(_compile(self._source, "<string>"), namespace)
+        code = _compile(self._source, "<string>")
+        if _habits.SHOWS_COMMAND_SOURCE:
+            _remember_source(code, self._source)
+        _top_level.execute(code, namespace)
 
 
 class _Module(Program):
@@ -125,7 +134,7 @@ class _File(Program):
 
     def _execute(self, namespace: dict[str, object]) -> None:
         self._namespace = namespace
-        namespace.update(__file__=self._path, __cached__=None)
+        namespace.update(__file__=self._path, **_if_usual(__cached__=None))
         try:
             _top_level.execute(self._load(), namespace)
         finally:
@@ -135,15 +144,41 @@ class _File(Program):
         if self._name == "-":
             return _compile(self._contents, self._path)
         if self._path.endswith(".pyc") or self._contents.startswith(_pyc_magic()[:2]):
-            self._namespace["__loader__"] = SourcelessFileLoader("__main__", self._path)
+            self._namespace["__loader__"] = machinery.SourcelessFileLoader("__main__", self._path)
             return _unmarshal(self._contents)
-        self._namespace["__loader__"] = SourceFileLoader("__main__", self._path)
+        self._namespace["__loader__"] = machinery.SourceFileLoader("__main__", self._path)
         return _compile(self._contents, self._path)
 
     def _tidy_up(self) -> None:
         self._namespace.pop("__file__", None)
         self._namespace.pop("__cached__", None)
         self._namespace = {}  # The program's globals must die with its module.
+
+
+def _if_usual(**attributes: object) -> dict[str, object]:
+    """Those of these attributes that this interpreter gives to a main module."""
+    return {name: value for name, value in attributes.items() if name in vars(_LAUNCHER_MAIN)}
+
+
+def _dedent(source: str) -> str:
+    """Unlike `textwrap.dedent`, this leaves source with no margin exactly as it is."""
+    lines = source.split("\n")
+    indents = [line[: -len(text)] for line in lines if (text := line.lstrip(" \t"))]
+    margin = 0
+    while len({indent[margin : margin + 1] for indent in indents}) == 1 and indents[0][margin:]:
+        margin += 1
+    if not margin:
+        return source
+    return "\n".join(line[margin:] if line.strip(" \t") else "" for line in lines)
+
+
+def _remember_source(code: CodeType, source: str) -> None:
+    """Let tracebacks show the lines of a command."""
+    import linecache
+
+    # Early releases file the source under its name, and later ones under each code object.
+    key = code if hasattr(linecache, "_interactive_cache") else code.co_filename
+    linecache._register_code(key, source, code.co_filename)  # type: ignore[attr-defined]
 
 
 def _compile(source: str | bytes, filename: str) -> CodeType:
@@ -159,7 +194,8 @@ def _pyc_magic() -> bytes:
 
 
 def _unmarshal(contents: bytes) -> CodeType:
-    if not contents.startswith(_pyc_magic()):
+    is_cut_short = _habits.REPORTS_SHORT_MAGIC_NUMBER and len(contents) < len(_pyc_magic())
+    if not is_cut_short and not contents.startswith(_pyc_magic()):
         raise RuntimeError("Bad magic number in .pyc file")
     if len(contents) < _PYC_HEADER_SIZE:
         raise EOFError("EOF read where not expected")

@@ -5,14 +5,15 @@ from __future__ import annotations
 import atexit
 import os
 
-from pelamis import _native
+from pelamis._compiler import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pelamis._native import _Mode
     from pelamis._stats_file import StatsFile
 
 # The launcher sets these, so that a program's own `enable()` stays in the chosen mode.
-mode: _native._Mode = "default"
+mode: _Mode = "default"
 seed = 0
 stats_file: StatsFile | None = None
 
@@ -22,13 +23,13 @@ _will_finish = False
 
 def obstacle() -> str | None:
     """Why nothing will be compiled, if that is so."""
-    return "PELAMIS=0 is set" if _is_switched_off() else _native.unavailable_reason()
+    return "PELAMIS=0 is set" if _is_switched_off() else native.unavailable_reason()
 
 
 def take_warning() -> str | None:
     """The warning for an obstacle that the user did not ask for, the first time only."""
     global _has_warned
-    if _has_warned or _is_switched_off() or (reason := _native.unavailable_reason()) is None:
+    if _has_warned or _is_switched_off() or (reason := native.unavailable_reason()) is None:
         return None
     _has_warned = True
     return f"running without acceleration: {reason}"
@@ -48,8 +49,8 @@ class _Finisher:
     def __del__(self) -> None:
         global _will_finish
         _will_finish = False
-        counters = _native.stats()
-        _native.shutdown()
+        counters = native.stats()
+        native.shutdown()
         if stats_file is not None:
             stats_file.write(counters)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from pelamis import _native
+from pelamis._compiler import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 def call(function: Callable[..., _Result], *arguments: object) -> _Result:
     """Call a function at the bottom of the stack."""
     if _can_hide_frames():
-        return _native.call_as_main(function, arguments)
+        return native.call_as_main(function, arguments)
     return function(*arguments)
 
 
 def execute(code: CodeType, namespace: dict[str, object]) -> None:
     """Run a module's code at the bottom of the stack."""
     if _can_hide_frames():
-        _native.run_as_main(code, namespace)
+        native.run_as_main(code, namespace)
     else:
         exec(code, namespace)
 
@@ -56,7 +56,7 @@ def report_without_launcher(error: BaseException, afterwards: Callable[[], None]
 
 def _can_hide_frames() -> bool:
     # Hiding needs the interpreter's layout. Without it, only tracebacks are cleaned.
-    return _native.unavailable_reason() is None
+    return native.unavailable_reason() is None
 
 
 def _report_missing_hook(

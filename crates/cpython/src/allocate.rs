@@ -6,11 +6,9 @@
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
-use crate::mirror::{PyFloatObject, PyTupleObject, Ref, SequenceIterator};
-use crate::places::places;
-use crate::{Class, Object, Owned, Thread, breaker, ffi, reserve};
-
-const LOWEST_SMALL_INT: i64 = -5;
+pub(crate) use crate::breaker::without_collection;
+use crate::mirror::{NEGATIVE_SMALL_INTS, PyTupleObject, Ref, SequenceIterator};
+use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, reserve, state};
 
 /// Insists on an allocation that can fail only for lack of memory.
 #[inline]
@@ -30,36 +28,6 @@ fn from_reserve(allocate: &dyn Fn() -> Option<Owned>) -> Owned {
     })
 }
 
-/// Runs `body`, putting off any collection that its allocations would start.
-#[inline]
-pub(crate) fn without_collection<T>(body: impl FnOnce() -> T) -> T {
-    let collecting = places().gc_collecting;
-    let before = collecting.replace(1);
-    let result = body();
-    collecting.set(before);
-    if is_collection_due() {
-        breaker::set();
-    }
-    result
-}
-
-#[inline]
-fn is_collection_due() -> bool {
-    let places = places();
-    let threshold = places.gc_threshold.get();
-    places.gc_count.get() > threshold
-        && threshold != 0
-        && places.gc_enabled.get() != 0
-        && places.gc_collecting.get() == 0
-}
-
-pub(crate) fn collect_if_due() {
-    // Only an allocation lets CPython choose the generation. Cells have no free list to avoid it.
-    if is_collection_due() && !Thread::current().is_raising() && ffi::PyCell_New(None).is_none() {
-        ffi::PyErr_Clear();
-    }
-}
-
 #[inline]
 fn container(allocate: impl Fn() -> Option<Owned>) -> Owned {
     without_collection(|| surely(allocate))
@@ -68,7 +36,7 @@ fn container(allocate: impl Fn() -> Option<Owned>) -> Owned {
 /// An int.
 #[inline]
 pub fn int(value: i64) -> Owned {
-    match places().small_ints.get(value.wrapping_sub(LOWEST_SMALL_INT) as usize) {
+    match state::small_ints().get((value as usize).wrapping_add(NEGATIVE_SMALL_INTS)) {
         Some(small) => Ref(NonNull::from(small)).object().retain(),
         None => surely(|| ffi::PyLong_FromLong(value)),
     }
@@ -77,17 +45,7 @@ pub fn int(value: i64) -> Owned {
 /// A float.
 #[inline]
 pub fn float(value: f64) -> Owned {
-    let places = places();
-    let Some(object) = places.free_floats.get() else {
-        return surely(|| ffi::PyFloat_FromDouble(value));
-    };
-    // SAFETY: the free list holds floats.
-    let float = unsafe { object.cast::<PyFloatObject>() };
-    places.free_floats.set(float.link.replace(Some(Class::float().0.object())));
-    places.free_float_count.update(|count| count - 1);
-    float.ob_refcnt.set(1);
-    float.ob_fval.set(value);
-    object.adopt()
+    floats::reuse(value).unwrap_or_else(|| surely(|| ffi::PyFloat_FromDouble(value)))
 }
 
 /// A tuple whose items are still null.
@@ -144,11 +102,12 @@ pub fn range_iterator(start: i64, stop: i64, step: i64) -> Owned {
     surely(|| ffi::PyObject_GetIter(*range))
 }
 
-/// The iterator of an exact list or tuple, about to give the item at `index`.
+/// The iterator of an exact list, tuple, str or bytes, about to give the item at `index`.
 pub fn sequence_iterator(sequence: Object, index: isize) -> Owned {
-    assert!(sequence.items().is_some(), "only lists and tuples have these iterators");
+    let is_text = [Class::str(), Class::bytes()].contains(&sequence.class());
+    assert!(is_text || sequence.items().is_some(), "only sequences have these iterators");
     let iterator = container(|| ffi::PyObject_GetIter(sequence));
-    // SAFETY: both kinds of iterator are laid out so.
+    // SAFETY: all their iterators are laid out so.
     unsafe { iterator.cast::<SequenceIterator>() }.index.set(index);
     iterator
 }

@@ -1,16 +1,20 @@
 //! Finds where an attribute is, if it can be reached without running any code.
 
 use std::ffi::c_int;
+use std::ptr::NonNull;
 
 use crate::dict::{Dict, Entry, Keys};
 use crate::mirror::{
-    PyFunctionObject, PyHeapTypeObject, PyMemberDescrObject, PyModuleObject, PyTypeObject, Slot,
+    PyDictValues, PyFunctionObject, PyHeapTypeObject, PyMemberDescrObject, PyModuleObject,
+    PyTypeObject, Ref,
 };
 use crate::{Class, Object, ffi};
 
 const OBJECT_MEMBER: c_int = 16;
 const READ_ONLY: c_int = 1;
 const AUDITED: c_int = 2;
+/// How many words before an instance its managed dict is.
+const DICT_WORD: usize = 3;
 
 /// What is done to an attribute.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,20 +131,20 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
     if !class.has(Class::MANAGED_DICT) {
         return if class.0.tp_dictoffset.get() == 0 { from_class(false) } else { None };
     }
-    let header: *mut *const Slot = owner.0.trailing(0);
-    // SAFETY: a class with a managed dict is a heap type, and puts these before its instances.
-    let (values, dict, keys) = unsafe {
-        let keys = class.0.object().cast::<PyHeapTypeObject>().ht_cached_keys.get();
-        (header.sub(4).read(), header.sub(3).cast::<Option<Object>>().read(), keys)
+    let values = match storage(owner)? {
+        Storage::Values(values) => values,
+        Storage::Dict(dict) => return in_dict(dict, name, access),
     };
-    if values.is_null() {
-        return in_dict(dict?, name, access);
+    // Inline values that a dict also shows can be written only through the dict.
+    if access == Access::Store && cfg!(Py_3_13) && managed(owner, DICT_WORD) != 0 {
+        return None;
     }
+    // SAFETY: a class with a managed dict is a heap type.
+    let keys = unsafe { class.0.object().cast::<PyHeapTypeObject>() }.ht_cached_keys.get();
     let keys = Keys(keys?);
     match keys.find(name)? {
         Some(index) => {
-            // SAFETY: there is a value slot for every shared key.
-            let is_set = unsafe { &*values.add(index) }.get().is_some();
+            let is_set = values.slot(index).get().is_some();
             (is_set || access == Access::Store).then_some(Location::Value(index.try_into().ok()?))
         }
         None if access == Access::Store => {
@@ -148,6 +152,43 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
         }
         None => from_class(true),
     }
+}
+
+/// What an instance of a class with a managed dict keeps its attributes in.
+enum Storage {
+    Values(Ref<PyDictValues>),
+    Dict(Object),
+}
+
+/// One of the words that such a class puts before its instances.
+fn managed(owner: Object, words_before: usize) -> usize {
+    // SAFETY: the callers have seen the class's flag.
+    unsafe { owner.0.trailing::<usize>(0).sub(words_before).read() }
+}
+
+fn storage(owner: Object) -> Option<Storage> {
+    let pointer = |address: usize| NonNull::new(address as *mut u8);
+    let dict = managed(owner, DICT_WORD);
+    #[cfg(Py_3_13)]
+    let values = owner
+        .class()
+        .has(Class::INLINE_VALUES)
+        .then(|| pointer((owner.address() + i64::from(inline_values(owner))) as usize))
+        .flatten()
+        .filter(|&values| Ref::<PyDictValues>(values.cast()).valid.get() != 0);
+    #[cfg(all(Py_3_12, not(Py_3_13)))]
+    let values = pointer(dict + 1).filter(|_| dict & 1 != 0);
+    #[cfg(not(Py_3_12))]
+    let values = pointer(managed(owner, DICT_WORD + 1));
+    Some(match values {
+        Some(values) => Storage::Values(Ref(values.cast())),
+        None => Storage::Dict(Object(Ref(pointer(dict)?.cast()))),
+    })
+}
+
+/// The offset of an instance's values, if they are inline.
+pub fn inline_values(owner: Object) -> i32 {
+    owner.class().0.tp_basicsize as i32
 }
 
 fn in_slot(class: Class, descriptor: Object, access: Access) -> Option<Location> {

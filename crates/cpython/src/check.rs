@@ -1,19 +1,25 @@
 //! The layout table, and the check at import that it describes the running interpreter.
 //!
-//! The table comes from the headers that the shim was built against. Patch releases have moved
-//! fields, so it is compared both with the mirrors and with what CPython's own functions say.
+//! The table and the mirrors come from the headers that Pelamis was built against. Patch releases
+//! have moved fields, so they are compared with what CPython's own functions and types say.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, c_char};
+use std::mem::offset_of;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::mirror::{OFFSETS, PyFloatObject, SequenceIterator};
-use crate::places::{pelamis_find_places, places};
-use crate::{Object, Thread, VERSION, allocate, ffi, free};
+use crate::mirror::*;
+use crate::state::{self, gil, interpreter, runtime, tracemalloc};
+use crate::{Class, Object, Thread, VERSION, allocate, ffi, free};
 
 /// Offsets and addresses by name.
-pub type Table = HashMap<String, i64>;
+pub type Table = HashMap<&'static str, i64>;
+
+type Verdict = Result<(), &'static str>;
+
+/// Looks immortal where objects can be, and else starts too high for any run of decrements.
+static SCRATCH_COUNT: AtomicI64 = AtomicI64::new(if cfg!(Py_3_12) { -1 } else { 1 << 62 });
 
 /// Whether the caller runs in the main interpreter. Needs no layout.
 pub fn is_main_interpreter() -> bool {
@@ -22,94 +28,125 @@ pub fn is_main_interpreter() -> bool {
 
 /// The layout table, or the name of something that is not where it says.
 pub fn layout() -> Result<&'static Table, &'static str> {
-    static CHECKED: OnceLock<Result<Table, String>> = OnceLock::new();
+    static CHECKED: OnceLock<Result<Table, &str>> = OnceLock::new();
     let checked = CHECKED.get_or_init(|| {
-        pelamis_find_places();
-        let table = read_table();
-        check_mirrors(&table)?;
+        let [.., major, minor, _, _] = ffi::Py_Version.to_be_bytes();
+        require((major, minor) == VERSION, "the version")?;
+        require(!cfg!(Py_GIL_DISABLED), "the GIL")?;
+        let lowest = ffi::PyLong_FromLong(-(NEGATIVE_SMALL_INTS as i64));
+        state::locate(lowest.and_then(|it| it.exactly()).ok_or("the small ints")?);
+        let table = TABLE.iter().copied().chain(addresses()).collect();
+        check_sizes()?;
         check_runtime()?;
+        check_thread(Thread::current())?;
         check_objects(&table)?;
         Ok(table)
     });
-    checked.as_ref().map_err(String::as_str)
+    checked.as_ref().map_err(|&what| what)
 }
 
-fn read_table() -> Table {
-    type Report = extern "C" fn(&mut Table, *const c_char, i64);
-    #[allow(improper_ctypes)]
-    unsafe extern "C" {
-        safe fn pelamis_report_layout(report: Report, table: &mut Table);
-    }
-    extern "C" fn report(table: &mut Table, name: *const c_char, value: i64) {
-        // SAFETY: the shim passes string literals.
-        table.insert(unsafe { CStr::from_ptr(name) }.to_string_lossy().into(), value);
-    }
-    let mut table = Table::new();
-    pelamis_report_layout(report, &mut table);
-    table
+fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
+    let objects = [
+        ("none", Object::none()),
+        ("true_object", Object::true_object()),
+        ("false_object", Object::false_object()),
+    ];
+    let classes = [
+        ("type_type", Class::type_()),
+        ("bool_type", Class::bool()),
+        ("int_type", Class::int()),
+        ("float_type", Class::float()),
+        ("str_type", Class::str()),
+        ("bytes_type", Class::bytes()),
+        ("bytearray_type", Class::bytearray()),
+        ("list_type", Class::list()),
+        ("tuple_type", Class::tuple()),
+        ("dict_type", Class::dict()),
+        ("set_type", Class::set()),
+        ("module_type", Class::module()),
+        ("builtin_type", Class::builtin()),
+        ("range_iterator_type", Class::range_iterator()),
+        ("list_iterator_type", Class::list_iterator()),
+        ("tuple_iterator_type", Class::tuple_iterator()),
+        #[cfg(Py_3_15)]
+        ("lazy_import_type", Class::lazy_import()),
+    ];
+    (objects.into_iter().map(|(name, object)| (name, object.address())))
+        .chain(classes.into_iter().map(|(name, class)| (name, class.address())))
+        .chain([("scratch_count", SCRATCH_COUNT.as_ptr() as i64)])
 }
 
-fn require(holds: bool, what: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(what.into()) }
+fn require(holds: bool, what: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(what) }
 }
 
-fn check_mirrors(table: &Table) -> Result<(), String> {
-    let mut fields = table.iter().filter(|(name, _)| name.contains('.'));
-    fields.try_for_each(|(name, &offset)| {
-        require(OFFSETS.contains(&(name.as_str(), offset as usize)), name)
-    })
+/// A struct that has gained or lost a field has another size.
+fn check_sizes() -> Verdict {
+    let frame_size = offset_of!(PyFrameObject, _f_frame_data) + size_of::<_PyInterpreterFrame>();
+    let sizes = [
+        (Class::type_(), TYPE_SIZE, "a class"),
+        (Class::function(), FUNCTION_SIZE, "a function"),
+        (Class::code(), offset_of!(PyCodeObject, co_code_adaptive), "a code object"),
+        (Class::frame(), frame_size, "a frame"),
+        (Class::tuple(), offset_of!(PyTupleObject, ob_item), "a tuple"),
+    ];
+    sizes.iter().try_for_each(|&(class, size, what)| require(class.0.tp_basicsize == size, what))
 }
 
-fn check_runtime() -> Result<(), String> {
-    let [.., major, minor, _, _] = ffi::Py_Version.to_be_bytes();
-    require((major, minor) == VERSION, "the version")?;
-    let (places, thread) = (places(), ffi::PyThreadState_Get());
-    require(places.gil_holder.load(Relaxed) as i64 == thread.0.address(), "the current thread")?;
-    require(places.gil_locked.load(Relaxed) == 1, "the GIL")?;
-    require(places.gil_interval.get() == ffi::_PyEval_GetSwitchInterval(), "the switch interval")?;
-    require(places.recursion_limit.get() == ffi::Py_GetRecursionLimit(), "the recursion limit")?;
-    require(places.gc_enabled.get() == ffi::PyGC_IsEnabled(), "the collector")?;
-    // SAFETY: that is the main interpreter.
-    let first_thread = unsafe { ffi::PyInterpreterState_ThreadHead(places.interpreter) };
-    require(places.first_thread.get() == first_thread, "the list of threads")?;
-    require(thread.0.interp == places.interpreter, "the thread's interpreter")?;
+fn check_runtime() -> Verdict {
+    let (main, it) = (ffi::PyInterpreterState_Main(), interpreter());
+    require(runtime().main_interpreter.get() == main.address() as usize, "the runtime")?;
+    require(it.initial_thread_interp.get() == main.address() as usize, "the interpreter")?;
+    require(it.first_thread.get() == ffi::PyInterpreterState_ThreadHead(main), "the threads")?;
+    require(it.recursion_limit.get() == ffi::Py_GetRecursionLimit(), "the recursion limit")?;
+    require(it.gc_enabled.get() == ffi::PyGC_IsEnabled(), "the collector")?;
+    let holder = gil().gil_holder.load(Relaxed) as i64;
+    require(holder == Thread::current().0.address(), "the GIL's holder")?;
+    require(gil().gil_locked.load(Relaxed) == 1, "the GIL")?;
+    let (is_on, frames) = (tracemalloc().traces_memory.get(), tracemalloc().traced_frames.get());
+    require(matches!((is_on, frames), (0..=1, 1..=0xffff)), "tracemalloc")?;
+    #[cfg(Py_3_14)]
+    require(it.common_consts[0] == ffi::PyExc_AssertionError, "the common constants")?;
+    Ok(())
+}
+
+fn check_thread(thread: Thread) -> Verdict {
+    require(thread.0.interp == ffi::PyInterpreterState_Main(), "the thread's interpreter")?;
     require(thread.0.thread_id.get() == ffi::PyThread_get_thread_ident(), "the thread's id")?;
-    check_frame(thread)
-}
-
-fn check_frame(thread: Thread) -> Result<(), String> {
     let Some(frame) = thread.frame() else { return Ok(()) };
-    let object = allocate::without_collection(|| ffi::PyThreadState_GetFrame(thread));
-    let address = frame.0.frame_obj.get().map(|object| object.address());
-    require(object.map(|object| object.address()) == address, "the current frame")?;
+    let address = thread.frame_object().map(|object| object.address());
+    require(address == frame.0.frame_obj.get().map(Ref::address), "the current frame")?;
     let (top, limit) = (thread.0.datastack_top.get(), thread.0.datastack_limit.get());
-    let chunk = thread.0.datastack_chunk.get().map_or(0, |chunk| chunk.address());
+    let chunk = thread.0.datastack_chunk.get().map_or(0, Ref::address);
     require(chunk <= top as i64 && top <= limit, "the data stack")
 }
 
-fn check_objects(table: &Table) -> Result<(), String> {
-    let zero = allocate::surely(|| ffi::PyLong_FromLong(0));
-    require(*allocate::int(0) == *zero, "the small ints")?;
+fn check_objects(table: &Table) -> Verdict {
+    let highest = (SMALL_INTS - NEGATIVE_SMALL_INTS - 1) as i64;
+    let int = allocate::surely(|| ffi::PyLong_FromLong(highest));
+    require(*allocate::int(highest) == *int && int.as_int() == Some(highest), "the small ints")?;
 
     let float = allocate::surely(|| ffi::PyFloat_FromDouble(0.5));
-    let freed = *float;
-    require(freed.is::<PyFloatObject>() && freed.as_float() == Some(0.5), "a float's value")?;
+    let freed = float.exactly::<PyFloatObject>();
+    require(float.as_float() == Some(0.5), "a float's value")?;
     drop(float);
-    require(places().free_floats.get() == Some(freed), "the free floats")?;
+    require(interpreter().free_floats.get() == freed, "the free floats")?;
 
     let iterator = allocate::range_iterator(3, 38, 5);
     let field = |name: &str| {
-        // SAFETY: the shim's offsets lie within the size that a range iterator has always had.
+        // SAFETY: the table's offsets lie within the size that a range iterator has always had.
         unsafe { iterator.0.trailing::<i64>(table[name] as usize).read() }
     };
-    let fields = ["index", "start", "step", "length"].map(|it| format!("range_iterator_{it}"));
-    require(fields.map(|name| field(&name)) == [0, 3, 5, 7], "a range iterator")?;
+    let fields = ["range_iterator_start", "range_iterator_step", "range_iterator_length"];
+    require(fields.map(field) == [3, 5, 7], "a range iterator")?;
 
     for sequence in [allocate::list(0), allocate::tuple(0)] {
         let iterator = allocate::sequence_iterator(*sequence, 0);
         // SAFETY: as above.
-        let held: Option<Object> = unsafe { iterator.cast::<SequenceIterator>() }.sequence.get();
+        let held = unsafe { iterator.cast::<SequenceIterator>() }.sequence.get();
         require(held == Some(*sequence), "a sequence iterator")?;
     }
+    #[cfg(Py_3_12)]
+    require(crate::operations::call::learn_plain_call(), "a function's call")?;
     require(free::learn_types(), "a class's destructor")
 }

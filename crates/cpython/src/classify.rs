@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_char};
 
 use crate::mirror::{Array, PyCFunctionObject, PyMethodDescrObject, PyModuleObject, PyTypeObject};
-use crate::{Class, GilBound, Object, ffi};
+use crate::object::Interned;
+use crate::{Class, GilBound, Object, allocate, ffi};
 
 /// An exact type.
 #[derive(Clone, Copy)]
@@ -72,9 +73,11 @@ fn array(object: Object) -> Option<Kind> {
         class.0.object().retain().surrender();
         KEPT.set(Some(class));
     }
+    static TYPE_CODE: Interned = Interned::new(c"typecode");
+    let type_code = allocate::surely(|| ffi::PyObject_GetAttr(object, TYPE_CODE.get()));
+    let &[type_code] = text(ffi::PyUnicode_AsUTF8(*type_code))?.to_bytes() else { return None };
     // SAFETY: it is an array.
-    let descriptor = unsafe { object.cast::<Array>() }.descriptor;
-    Some(Kind::Array { type_code: descriptor.type_code, descriptor: descriptor.address() })
+    Some(Kind::Array { type_code, descriptor: unsafe { object.cast::<Array>() }.descriptor })
 }
 
 /// A callable that is written in C.
@@ -117,7 +120,7 @@ pub fn builtin<'a>(callable: Object) -> Option<Builtin<'a>> {
     let owner = match receiver.exactly::<PyModuleObject>() {
         Some(module) => {
             // A package's extension module may be defined under a name as short as `math`.
-            let defined_as = text(module.md_def?.m_name)?;
+            let defined_as = text(ffi::PyModule_GetDef(module)?.m_name)?;
             let imported_as = text(ffi::PyModule_GetName(receiver)).or_else(|| {
                 ffi::PyErr_Clear();
                 None

@@ -81,6 +81,14 @@ impl Code {
         item(self.0.co_consts, index)
     }
 
+    /// One of the constants that the interpreter keeps for all code.
+    pub fn common_constant(index: u8) -> Object {
+        #[cfg(Py_3_14)]
+        return crate::state::interpreter().common_consts[usize::from(index)];
+        #[cfg(not(Py_3_14))]
+        unreachable!("this Python has no common constant {index}")
+    }
+
     /// One of the names of the globals and attributes that it uses.
     pub fn name(self, index: u32) -> Object {
         item(self.0.co_names, index)
@@ -103,12 +111,16 @@ impl Code {
 
     /// A copy of its instructions, unquickened.
     pub fn instructions(self) -> Vec<u8> {
-        bytes(*allocate::surely(|| ffi::PyCode_GetCode(self)))
+        self.with_instructions(<[u8]>::to_vec)
+    }
+
+    pub(crate) fn with_instructions<T>(self, read: impl FnOnce(&[u8]) -> T) -> T {
+        read(bytes(*allocate::surely(|| ffi::PyCode_GetCode(self))))
     }
 
     /// A copy of its exception table.
     pub fn exception_table(self) -> Vec<u8> {
-        bytes(self.0.co_exceptiontable)
+        bytes(self.0.co_exceptiontable).to_vec()
     }
 
     /// What a frame's position is while the instruction at `offset` runs.
@@ -134,12 +146,12 @@ fn text(string: Object) -> String {
     unsafe { CStr::from_ptr(utf8) }.to_string_lossy().into()
 }
 
-fn bytes(object: Object) -> Vec<u8> {
+pub(crate) fn bytes<'a>(object: Object) -> &'a [u8] {
     let (mut data, mut size) = (std::ptr::dangling(), 0);
     // SAFETY: the call either describes the object's bytes or leaves an empty slice.
     unsafe {
         ffi::PyBytes_AsStringAndSize(object, &mut data, &mut size);
-        std::slice::from_raw_parts(data, size).to_vec()
+        std::slice::from_raw_parts(data, size)
     }
 }
 
@@ -188,12 +200,12 @@ impl<T> CodeSlot<T> {
             }
         }
         if self.index.get() == Self::UNCLAIMED {
-            self.index.set(ffi::_PyEval_RequestCodeExtraIndex(free::<T>).try_into().ok()?);
+            self.index.set(ffi::PyUnstable_Eval_RequestCodeExtraIndex(free::<T>).try_into().ok()?);
         }
         make_extras(code, self.index.get() + 1)?;
         let extra = Box::into_raw(Box::new(value)).cast();
         // SAFETY: the index was claimed with the function that frees this.
-        if unsafe { ffi::_PyCode_SetExtra(code, self.index.get(), extra) } < 0 {
+        if unsafe { ffi::PyUnstable_Code_SetExtra(code, self.index.get(), extra) } < 0 {
             ffi::PyErr_Clear();
             free::<T>(extra);
         }

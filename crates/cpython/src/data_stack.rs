@@ -1,11 +1,11 @@
 //! Pushes and pops frames on a thread's data stack, in chunks that CPython can free too.
 
 use std::cell::Cell;
-use std::ffi::c_int;
 use std::mem::{MaybeUninit, offset_of};
 use std::ptr::NonNull;
 
 use crate::mirror::{_PyInterpreterFrame, _PyStackChunk, PyFunctionObject, PyTupleObject, Ref};
+use crate::stack_ref::StackRef;
 use crate::{Frame, GilBound, Object, Thread, binding, ffi};
 
 const HEADER_WORDS: usize = size_of::<_PyInterpreterFrame>() / size_of::<usize>();
@@ -55,7 +55,8 @@ impl Thread {
         Some(frame)
     }
 
-    /// `local` gives the reference for each slot. It is not called if there is no room.
+    /// `local` gives the reference for each slot. It is not called if there is no room. The frame
+    /// is [open](Frame::open).
     #[inline(always)]
     fn push_filled(
         self,
@@ -65,27 +66,18 @@ impl Thread {
         let code = function.func_code.get();
         let local_count = code.local_count() as usize;
         let base = self.reserve(HEADER_WORDS + local_count + code.0.co_stacksize as usize)?;
-        code.0.object().retain().surrender();
-        let header = _PyInterpreterFrame {
-            f_func: function.object(),
-            f_globals: function.func_globals,
-            f_builtins: function.func_builtins,
-            f_locals: Cell::new(None),
-            f_code: code,
-            frame_obj: Cell::new(None),
-            previous: Cell::new(None),
-            prev_instr: Cell::new(code.position(0).wrapping_sub(1)),
-            stacktop: Cell::new(local_count as c_int),
-            is_entry: Cell::new(false),
-            owner: Cell::new(0),
-            localsplus: [],
-        };
-        // SAFETY: room for the header was just reserved.
-        unsafe { base.write(header) };
+        // SAFETY: room for the header was just reserved. What is not set below starts as zero.
+        unsafe { base.write_bytes(0, 1) };
         let frame = Frame(Ref(base));
-        let slots = frame.first_slot().cast::<Option<Object>>();
+        frame.0.code.set(StackRef::new(Some(code.0.object().retain())));
+        frame.0.function.set(StackRef::plain(Some(function.object())));
+        frame.0.f_globals.set(function.func_globals);
+        frame.0.f_builtins.set(function.func_builtins);
+        frame.start_at(0);
+        frame.set_height(local_count);
+        let slots = frame.first_slot().cast::<StackRef>();
         for index in 0..local_count {
-            let value = local(index);
+            let value = StackRef::plain(local(index));
             // SAFETY: and for the locals. A volatile loop stays a loop: `memset` costs more here.
             unsafe { slots.add(index).write_volatile(value) };
         }
@@ -95,15 +87,28 @@ impl Thread {
     /// Disposes of the frame that was pushed last, once it has finished.
     #[inline(always)]
     pub fn pop_frame(self, frame: Frame) {
-        // Finalizers run at the depth of the frame that dies.
-        self.descend(1);
-        frame.clear();
-        self.descend(-1);
+        #[cfg(Py_3_13)]
+        if self.must_tell_of_pop(frame) {
+            frame.close();
+            // SAFETY: the frame is whole, unlinked and the last that was pushed.
+            return unsafe { ffi::_PyEval_FrameClearAndPop(self, frame) };
+        }
+        self.as_c_call(|| frame.clear());
         let base = frame.0.trailing(0);
         match self.0.datastack_chunk.get() {
             Some(chunk) if first_word(chunk) == base => self.pop_chunk(chunk),
             _ => self.0.datastack_top.set(base),
         }
+    }
+
+    #[cfg(Py_3_13)]
+    #[inline(always)]
+    fn must_tell_of_pop(self, frame: Frame) -> bool {
+        #[cfg(Py_3_15)]
+        if self.0.last_profiled_frame.get() == Some(frame) {
+            return true;
+        }
+        frame.0.frame_obj.get().is_some()
     }
 
     #[inline(always)]

@@ -3,8 +3,10 @@
 use std::cell::Cell;
 use std::mem::offset_of;
 
-use crate::mirror::{PyASCIIObject, PyDictKeysObject, PyDictObject, PySetObject, Ref, Slot};
-use crate::{Class, GilBound, Object, Owned, ffi, key};
+use crate::mirror::{
+    PyASCIIObject, PyDictKeysObject, PyDictObject, PyDictValues, PySetObject, Ref, Slot,
+};
+use crate::{Class, Object, Owned, ffi, key, versions};
 
 const EMPTY: isize = -1;
 const PERTURB_SHIFT: u32 = 5;
@@ -13,10 +15,8 @@ const SET_RUN: usize = 9;
 const ANY_KEYS: u8 = 0;
 const STRING_KEYS: u8 = 1;
 
-/// CPython counts up from the bottom of each range, so ours count down from the top.
-static NEXT_KEYS_VERSION: GilBound<Cell<u32>> = GilBound::new(Cell::new(i32::MAX as u32));
-static NEXT_DICT_VERSION: GilBound<Cell<u64>> = GilBound::new(Cell::new(u64::MAX));
-const LOWEST_KEYS_VERSION: u32 = 1 << 30;
+/// The bits of a dict's tag that name its watchers.
+const WATCHERS: u64 = if cfg!(Py_3_12) { 0xff } else { 0 };
 
 /// An exact dict.
 #[derive(Clone, Copy)]
@@ -55,9 +55,7 @@ impl Keys {
             return None;
         }
         if self.0.dk_version.get() == 0 {
-            let fresh = Some(NEXT_KEYS_VERSION.get()).filter(|&it| it >= LOWEST_KEYS_VERSION)?;
-            NEXT_KEYS_VERSION.set(fresh - 1);
-            self.0.dk_version.set(fresh);
+            self.0.dk_version.set(versions::for_keys()?);
         }
         version.set(self.0.dk_version.get().into());
         Some(())
@@ -150,7 +148,7 @@ impl Dict {
     /// Stores a value, and hands over the one that it replaces.
     #[inline]
     pub fn exchange(self, key: Object, value: Object) -> Option<Option<Owned>> {
-        let hash = key::hash(key)?;
+        let hash = key::hash(key).filter(|_| self.0.tag.get() & WATCHERS == 0)?;
         if let Some(slot) = self.keys().probe(key, hash)?.map(|index| self.value(index))
             && let Some(old) = slot.get()
         {
@@ -168,8 +166,10 @@ impl Dict {
     /// Does the bookkeeping for a value that was stored straight into an entry.
     #[inline]
     pub fn note_store(self, value: Object) {
-        // Extensions cache lookups by this version.
-        self.0.ma_version_tag.set(NEXT_DICT_VERSION.replace(NEXT_DICT_VERSION.get() - 1));
+        if cfg!(Py_3_14) {
+            return;
+        }
+        self.0.tag.update(versions::for_dict);
         if value.class().has(Class::COLLECTED) && ffi::PyObject_GC_IsTracked(self.0.object()) == 0 {
             // SAFETY: it is untracked.
             unsafe { ffi::PyObject_GC_Track(self.0.object()) }
@@ -194,13 +194,19 @@ impl Dict {
 
     #[inline]
     fn value<'a>(self, index: usize) -> &'a Slot {
-        let values = self.0.ma_values.get();
-        if values.is_null() {
-            &self.keys().pair(index).value
-        } else {
-            // SAFETY: a dict that shares its keys has a value slot for each of them.
-            unsafe { &*values.add(index) }
+        match self.0.ma_values.get() {
+            Some(values) => values.slot(index),
+            None => &self.keys().pair(index).value,
         }
+    }
+}
+
+impl Ref<PyDictValues> {
+    /// The slot for one of the shared keys.
+    #[inline]
+    pub(crate) fn slot<'a>(self, index: usize) -> &'a Slot {
+        // SAFETY: values have a slot for every key that they share.
+        unsafe { &*self.trailing::<Slot>(offset_of!(PyDictValues, values)).add(index) }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_int, c_ulong, c_void};
 
-use crate::mirror::{PyFrameObject, Ref, Slot};
+use crate::mirror::*;
 use crate::{Class, Code, Frame, Object, Owned, Thread};
 
 #[repr(C)]
@@ -15,8 +15,11 @@ pub(crate) struct ArenaAllocator {
     pub(crate) free: unsafe extern "C" fn(*mut c_void, *mut c_void, usize),
 }
 
+pub(crate) type PendingCall = extern "C" fn(*mut c_void) -> c_int;
+
 unsafe extern "C" {
     pub(crate) safe static Py_Version: c_ulong;
+    pub(crate) safe static _PyRuntime: _PyRuntimeState;
     pub(crate) safe static PyExc_AssertionError: Object;
     pub(crate) safe static PyExc_AttributeError: Object;
     pub(crate) safe static PyExc_KeyError: Object;
@@ -28,29 +31,17 @@ unsafe extern "C" {
     pub(crate) safe static PyExc_ValueError: Object;
 
     // The runtime.
-    pub(crate) safe fn PyInterpreterState_Get() -> *mut c_void;
-    pub(crate) safe fn PyInterpreterState_Main() -> *mut c_void;
-    pub(crate) fn PyInterpreterState_ThreadHead(interpreter: *mut c_void) -> Option<Thread>;
+    pub(crate) safe fn PyInterpreterState_Get() -> Ref<PyInterpreterState>;
+    pub(crate) safe fn PyInterpreterState_Main() -> Ref<PyInterpreterState>;
+    pub(crate) safe fn PyInterpreterState_ThreadHead(of: Ref<PyInterpreterState>)
+    -> Option<Thread>;
     pub(crate) safe fn PyThreadState_Get() -> Thread;
     pub(crate) safe fn PyThreadState_GetFrame(thread: Thread) -> Option<Owned>;
-    pub(crate) safe fn PyThreadState_EnterTracing(thread: Thread);
-    pub(crate) safe fn PyThreadState_LeaveTracing(thread: Thread);
     pub(crate) safe fn PyThread_get_thread_ident() -> c_ulong;
-    pub(crate) fn PyThread_acquire_lock(lock: *mut c_void, wait: c_int) -> c_int;
-    pub(crate) fn PyThread_release_lock(lock: *mut c_void);
-    pub(crate) fn PyEval_SaveThread() -> Thread;
-    pub(crate) fn PyEval_RestoreThread(thread: Thread);
-    pub(crate) fn PyGILState_Ensure() -> c_int;
-    pub(crate) fn PyGILState_Release(state: c_int);
-    pub(crate) safe fn _PyEval_GetSwitchInterval() -> c_ulong;
-    pub(crate) fn _PyEval_AddPendingCall(
-        interpreter: *mut c_void,
-        function: extern "C" fn(*mut c_void) -> c_int,
-        argument: *mut c_void,
-    ) -> c_int;
-    pub(crate) safe fn Py_MakePendingCalls() -> c_int;
+    pub(crate) safe fn Py_AddPendingCall(function: PendingCall, argument: *mut c_void) -> c_int;
     pub(crate) safe fn Py_GetRecursionLimit() -> c_int;
-    pub(crate) safe fn _Py_IsFinalizing() -> c_int;
+    #[cfg_attr(not(Py_3_13), link_name = "_Py_IsFinalizing")]
+    pub(crate) safe fn Py_IsFinalizing() -> c_int;
     pub(crate) fn _Py_FatalErrorFunc(function: *const c_char, message: *const c_char) -> !;
     pub(crate) fn PyImport_ImportModule(name: *const c_char) -> Option<Owned>;
 
@@ -60,18 +51,20 @@ unsafe extern "C" {
         frame: Frame,
         throwing: c_int,
     ) -> Option<Owned>;
-    pub(crate) safe fn _PyEval_RequestCodeExtraIndex(free: extern "C" fn(*mut c_void)) -> isize;
-    pub(crate) fn _PyCode_SetExtra(code: Code, index: usize, extra: *mut c_void) -> c_int;
+    #[cfg_attr(not(Py_3_12), link_name = "_PyEval_RequestCodeExtraIndex")]
+    pub(crate) safe fn PyUnstable_Eval_RequestCodeExtraIndex(
+        free: extern "C" fn(*mut c_void),
+    ) -> isize;
+    #[cfg_attr(not(Py_3_12), link_name = "_PyCode_SetExtra")]
+    pub(crate) fn PyUnstable_Code_SetExtra(code: Code, index: usize, extra: *mut c_void) -> c_int;
     pub(crate) safe fn PyCode_GetCode(code: Code) -> Option<Owned>;
     pub(crate) safe fn PyCode_Addr2Line(code: Code, byte_offset: c_int) -> c_int;
-    pub(crate) safe fn PyFrame_GetBack(frame: Ref<PyFrameObject>) -> Option<Owned>;
     pub(crate) safe fn PyFunction_New(code: Code, globals: Object) -> Option<Owned>;
 
     // Memory.
     pub(crate) fn _Py_Dealloc(object: Object);
     pub(crate) safe fn PyMem_Calloc(count: usize, size: usize) -> *mut c_void;
     pub(crate) fn PyMem_Realloc(block: *mut c_void, size: usize) -> *mut c_void;
-    pub(crate) safe fn PyMem_RawMalloc(size: usize) -> *mut c_void;
     pub(crate) fn PyObject_GetArenaAllocator(allocator: *mut ArenaAllocator);
     pub(crate) safe fn PyGC_IsEnabled() -> c_int;
     pub(crate) safe fn PyObject_GC_IsTracked(object: Object) -> c_int;
@@ -87,7 +80,6 @@ unsafe extern "C" {
         value: Option<Object>,
         traceback: Option<Object>,
     );
-    pub(crate) safe fn PyErr_SetNone(class: Object);
     pub(crate) fn PyErr_Format(class: Object, format: *const c_char, ...) -> Option<Owned>;
 
     // Any object.
@@ -95,7 +87,6 @@ unsafe extern "C" {
     pub(crate) safe fn PyObject_Repr(object: Object) -> Option<Owned>;
     pub(crate) safe fn PyObject_Str(object: Object) -> Option<Owned>;
     pub(crate) safe fn PyObject_Format(object: Object, format: Option<Object>) -> Option<Owned>;
-    pub(crate) safe fn _PyObject_FunctionStr(callable: Object) -> Option<Owned>;
     pub(crate) safe fn PyObject_IsTrue(object: Object) -> c_int;
     pub(crate) safe fn PyObject_RichCompare(a: Object, b: Object, test: c_int) -> Option<Owned>;
     pub(crate) safe fn PyObject_GetAttr(owner: Object, name: Object) -> Option<Owned>;
@@ -182,6 +173,129 @@ unsafe extern "C" {
     ) -> c_int;
     pub(crate) safe fn PyDict_DelItem(dict: Object, key: Object) -> c_int;
     pub(crate) safe fn PyDict_Update(dict: Object, mapping: Object) -> c_int;
-    pub(crate) safe fn _PyDict_MergeEx(dict: Object, mapping: Object, on_clash: c_int) -> c_int;
+    pub(crate) safe fn PyModule_GetDef(module: Ref<PyModuleObject>) -> Option<Ref<PyModuleDef>>;
     pub(crate) safe fn PyModule_GetName(module: Object) -> *const c_char;
+}
+
+#[cfg(not(Py_3_12))]
+unsafe extern "C" {
+    pub(crate) safe static _Py_tracemalloc_config: TraceMallocConfig;
+    pub(crate) safe fn PyThreadState_EnterTracing(thread: Thread);
+    pub(crate) safe fn PyThreadState_LeaveTracing(thread: Thread);
+    pub(crate) fn PyGILState_Ensure() -> c_int;
+    pub(crate) fn PyGILState_Release(state: c_int);
+    pub(crate) safe fn _PyEval_AddPendingCall(
+        interpreter: &PyInterpreterState,
+        function: PendingCall,
+        argument: *mut c_void,
+    ) -> c_int;
+    pub(crate) safe fn Py_MakePendingCalls() -> c_int;
+    pub(crate) safe fn PyMem_RawMalloc(size: usize) -> *mut c_void;
+}
+
+#[cfg(not(Py_3_13))]
+unsafe extern "C" {
+    pub(crate) fn PyThread_acquire_lock(lock: *mut c_void, wait: c_int) -> c_int;
+    pub(crate) fn PyThread_release_lock(lock: *mut c_void);
+    pub(crate) fn PyEval_SaveThread() -> Thread;
+    pub(crate) fn PyEval_RestoreThread(thread: Thread);
+    pub(crate) safe fn PyFrame_GetBack(frame: Ref<PyFrameObject>) -> Option<Owned>;
+    pub(crate) safe fn PyErr_SetNone(class: Object);
+}
+
+#[cfg(not(Py_3_14))]
+unsafe extern "C" {
+    pub(crate) safe fn _PyObject_FunctionStr(callable: Object) -> Option<Owned>;
+}
+
+#[cfg(not(Py_3_15))]
+unsafe extern "C" {
+    pub(crate) safe fn _PyDict_MergeEx(dict: Object, mapping: Object, on_clash: c_int) -> c_int;
+}
+
+#[cfg(Py_3_12)]
+unsafe extern "C" {
+    pub(crate) safe fn _PyEval_AddPendingCall(
+        interpreter: &PyInterpreterState,
+        function: PendingCall,
+        argument: *mut c_void,
+        flags: c_int,
+    ) -> c_int;
+    pub(crate) fn PySys_GetObject(name: *const c_char) -> Option<Object>;
+    pub(crate) fn PyCMethod_New(
+        definition: *const MethodDefinition,
+        receiver: Option<Object>,
+        module: Option<Object>,
+        class: Option<Class>,
+    ) -> Option<Owned>;
+    pub(crate) fn PyTraceBack_Here(frame: Object) -> c_int;
+    pub(crate) safe fn PyErr_GetRaisedException() -> Option<Owned>;
+}
+
+/// A whole `PyMethodDef`, for a function that takes an array of arguments.
+#[cfg(Py_3_12)]
+#[repr(C)]
+pub(crate) struct MethodDefinition {
+    pub(crate) name: *const c_char,
+    pub(crate) function: extern "C" fn(*mut c_void, *const Object, usize) -> Option<Owned>,
+    pub(crate) flags: c_int,
+    pub(crate) doc: *const c_char,
+}
+
+#[cfg(all(Py_3_12, not(Py_3_13)))]
+unsafe extern "C" {
+    pub(crate) safe fn _PyEval_MakePendingCalls(thread: Thread) -> c_int;
+    pub(crate) safe fn PyErr_CheckSignals() -> c_int;
+}
+
+#[cfg(Py_3_13)]
+unsafe extern "C" {
+    pub(crate) safe fn PyMutex_Lock(mutex: &std::sync::atomic::AtomicU8);
+    pub(crate) fn PyMutex_Unlock(mutex: &std::sync::atomic::AtomicU8);
+    pub(crate) safe fn _Py_HandlePending(thread: Thread) -> c_int;
+    pub(crate) fn _PyEval_FrameClearAndPop(thread: Thread, frame: Frame);
+    pub(crate) safe fn _PySuper_Lookup(
+        class: Class,
+        receiver: Object,
+        name: Object,
+        is_unbound: Option<&mut c_int>,
+    ) -> Option<Owned>;
+    pub(crate) safe fn _PyEval_FormatKwargsError(
+        thread: Thread,
+        callable: Object,
+        mapping: Object,
+        #[cfg(Py_3_15)] duplicate: Option<Object>,
+    );
+}
+
+/// A method of a context manager, and the two ways to say that it is missing.
+#[cfg(Py_3_14)]
+#[repr(C)]
+pub(crate) struct SpecialMethod {
+    pub(crate) name: Object,
+    pub(crate) complaint: *const c_char,
+    pub(crate) suggestion: *const c_char,
+}
+
+#[cfg(Py_3_14)]
+unsafe extern "C" {
+    pub(crate) safe static _Py_SpecialMethods: [SpecialMethod; 4];
+    pub(crate) safe fn _PyEval_SpecialMethodCanSuggest(owner: Object, index: c_int) -> c_int;
+    pub(crate) safe fn _Py_Check_ArgsIterable(
+        thread: Thread,
+        callable: Object,
+        it: Object,
+    ) -> c_int;
+    pub(crate) safe fn PyObject_Size(object: Object) -> isize;
+}
+
+#[cfg(Py_3_15)]
+unsafe extern "C" {
+    pub(crate) safe fn _PyDict_MergeUniq(
+        dict: Object,
+        from: Object,
+        key: &mut Option<Owned>,
+    ) -> c_int;
+    pub(crate) fn _PyImport_LoadLazyImportTstate(thread: Thread, lazy: Object) -> Option<Owned>;
+    pub(crate) safe fn PyObject_HasAttrWithError(owner: Object, name: Object) -> c_int;
 }

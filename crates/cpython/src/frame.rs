@@ -1,14 +1,14 @@
-//! The interpreter's frames: their slots, their position and their disposal.
+//! The interpreter's frames: their slots and their position.
 
-use std::ffi::c_int;
+use std::cell::Cell;
 use std::mem::offset_of;
-use std::ptr::NonNull;
 
-use crate::mirror::{_PyInterpreterFrame, PyDictObject, PyFrameObject, Ref, Slot};
-use crate::object::Exception;
-use crate::{Code, Object, Owned, ffi};
+use crate::mirror::{_PyInterpreterFrame, PyDictObject, Ref};
+use crate::stack_ref::StackRef;
+use crate::{Code, Object, Owned, allocate};
 
-const OWNED_BY_FRAME_OBJECT: u8 = 2;
+/// Before 3.13 a frame that is handed to the interpreter goes on after its position, not at it.
+const RESUMES_AFTER: usize = !cfg!(Py_3_13) as usize;
 
 /// An interpreter frame.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,22 +28,23 @@ impl Frame {
     /// The code that it runs.
     #[inline]
     pub fn code(self) -> Code {
-        self.0.f_code
+        // SAFETY: no handle is made on the interpreter's own frames, which have no code.
+        Code(unsafe { self.0.code.get().object_unchecked().cast() })
     }
 
     /// Its globals.
     #[inline]
     pub fn globals(self) -> Object {
-        self.0.f_globals
+        self.0.f_globals.get()
     }
 
     /// Its builtins.
     #[inline]
     pub fn builtins(self) -> Object {
-        self.0.f_builtins
+        self.0.f_builtins.get()
     }
 
-    /// The mapping of a module or class body, or the dict that `locals()` made for a function.
+    /// The mapping of a module or class body, or a dict that `locals()` made for a function.
     #[inline]
     pub fn namespace(self) -> Option<Object> {
         self.0.f_locals.get()
@@ -55,106 +56,155 @@ impl Frame {
         self.globals().is::<PyDictObject>() && self.builtins().is::<PyDictObject>()
     }
 
+    /// Whether it has gone beyond its prologue.
+    pub fn is_under_way(self) -> bool {
+        self.offset().is_some_and(|offset| offset > self.code().start_offset())
+    }
+
     /// The instruction in progress, unless none has begun.
     #[inline]
-    pub fn offset(self) -> Option<u32> {
-        let bytes = self.0.prev_instr.get().addr().checked_sub(self.code().position(0).addr())?;
+    pub(crate) fn offset(self) -> Option<u32> {
+        let bytes = self.0.position.get().addr().checked_sub(self.code().position(0).addr())?;
         Some((bytes / size_of::<u16>()) as u32)
     }
 
     /// Says which instruction is in progress.
     pub fn set_offset(self, offset: u32) {
-        self.0.prev_instr.set(self.code().position(offset));
+        self.0.position.set(self.code().position(offset));
     }
 
-    /// A slot of the operand stack, counted from the bottom, while the frame is stopped.
+    /// Says where the interpreter is to start when it is next handed the frame.
+    #[inline]
+    pub(crate) fn start_at(self, offset: u32) {
+        self.0.position.set(self.code().position(offset).wrapping_sub(RESUMES_AFTER));
+    }
+
+    /// A slot of the operand stack, counted from the bottom, while the frame is stopped. The
+    /// caller must know that the stack is that deep: not every event records its height.
     pub fn operand(self, index: usize) -> Option<Object> {
-        self.slots().get(self.code().local_count() as usize + index)?.get()
+        self.capacity().get(self.code().local_count() as usize + index)?.get().object()
+    }
+
+    /// Whether native code understands all that is on the operand stack.
+    #[cfg(Py_3_12)]
+    pub(crate) fn can_open(self) -> bool {
+        use crate::Class;
+
+        let sequences = [Class::list(), Class::tuple(), Class::str(), Class::bytes()];
+        self.slots().windows(2).all(|pair| {
+            pair[1].get().number().is_none()
+                || pair[0].get().object().is_some_and(|it| sequences.contains(&it.class()))
+        })
+    }
+
+    /// Readies a whole frame for native code, which takes over the references in its slots.
+    #[inline]
+    pub fn open(self) {
+        if cfg!(Py_3_14) {
+            let slots = self.slots();
+            for (index, slot) in slots.iter().enumerate() {
+                match slot.get().number() {
+                    Some(next) => make_iterator(&slots[index - 1], slot, next),
+                    None => slot.set(slot.get().counted()),
+                }
+            }
+            self.0.function.update(StackRef::counted);
+        }
+        self.set_height(self.code().local_count() as usize);
+    }
+
+    /// Puts the slots that native code has filled in the interpreter's form.
+    #[inline]
+    pub(crate) fn close(self) {
+        if cfg!(Py_3_14) {
+            self.slots()
+                .iter()
+                .chain([&self.0.function])
+                .for_each(|it| it.update(StackRef::marked));
+        }
     }
 
     /// Moves `count` results out from the bottom of the operand stack.
     pub fn take_results(self, count: usize) -> Vec<Option<Owned>> {
         let results = &self.capacity()[self.code().local_count() as usize..][..count];
-        results.iter().map(|slot| slot.take().map(Object::adopt)).collect()
+        results.iter().map(|slot| slot.get().object().map(Object::adopt)).collect()
     }
 
     /// Overwrites the locals without releasing what they held.
     pub fn overwrite_locals(self, values: impl IntoIterator<Item = Option<Owned>>) {
-        let locals = &self.capacity()[..self.code().local_count() as usize];
-        locals.iter().zip(values).for_each(|(slot, value)| slot.set(value.map(Owned::surrender)));
+        self.locals().iter().zip(values).for_each(|(slot, value)| slot.set(StackRef::new(value)));
     }
 
-    /// Overwrites the operand stack without releasing what it held.
+    /// Overwrites the operand stack without releasing what it held. That makes the frame whole.
     pub fn overwrite_stack(self, values: impl IntoIterator<Item = Option<Owned>>) {
-        let mut top = self.code().local_count() as usize;
-        for value in values {
-            self.capacity()[top].set(value.map(Owned::surrender));
-            top += 1;
+        self.set_height(self.code().local_count() as usize);
+        self.close();
+        values.into_iter().for_each(|value| self.push(StackRef::new(value)));
+    }
+
+    #[inline]
+    pub(crate) fn push(self, value: StackRef) {
+        let height = self.height();
+        self.capacity()[height].set(value);
+        self.set_height(height + 1);
+    }
+
+    /// Releases, top first, what the operand stack holds beyond `depth`.
+    #[cfg(Py_3_12)]
+    pub(crate) fn truncate_stack(self, depth: u32) {
+        for top in ((self.code().local_count() + depth) as usize..self.height()).rev() {
+            self.set_height(top);
+            self.capacity()[top].get().release();
         }
-        self.0.stacktop.set(top as c_int);
     }
 
     /// Every slot that the frame has room for.
     #[inline]
-    pub(crate) fn capacity<'a>(self) -> &'a [Slot] {
+    fn capacity<'a>(self) -> &'a [Cell<StackRef>] {
         let length = self.code().local_count() + self.code().0.co_stacksize;
         // SAFETY: that is the size that frames are made with.
         unsafe { std::slice::from_raw_parts(self.first_slot(), length as usize) }
     }
 
+    #[inline]
+    pub(crate) fn locals<'a>(self) -> &'a [Cell<StackRef>] {
+        // SAFETY: they are the first of the slots.
+        unsafe { std::slice::from_raw_parts(self.first_slot(), self.code().local_count() as usize) }
+    }
+
     /// The slots in use. The interpreter hides them while it runs the frame.
     #[inline]
-    fn slots<'a>(self) -> &'a [Slot] {
-        let length = self.0.stacktop.get().max(0) as usize;
+    pub(crate) fn slots<'a>(self) -> &'a [Cell<StackRef>] {
         // SAFETY: the top of the stack is within the frame.
-        unsafe { std::slice::from_raw_parts(self.first_slot(), length) }
+        unsafe { std::slice::from_raw_parts(self.first_slot(), self.height()) }
     }
 
     #[inline]
-    pub(crate) fn first_slot(self) -> *mut Slot {
+    pub(crate) fn first_slot(self) -> *mut Cell<StackRef> {
         self.0.trailing(offset_of!(_PyInterpreterFrame, localsplus))
     }
 
-    /// Releases what a finished and unlinked frame holds, or leaves it to its frame object.
-    #[inline(always)]
-    pub(crate) fn clear(self) {
-        if self.0.frame_obj.get().is_some() && self.bequeath() {
-            return;
-        }
-        for slot in self.slots() {
-            drop(slot.get().map(Object::adopt));
-        }
-        drop(self.namespace().map(Object::adopt));
-        drop(self.0.f_func.adopt());
-        drop(self.code().0.object().adopt());
+    #[inline]
+    fn height(self) -> usize {
+        #[cfg(Py_3_14)]
+        return (self.0.stackpointer.get().addr() - self.first_slot().addr()) / size_of::<usize>();
+        #[cfg(not(Py_3_14))]
+        return self.0.stacktop.get().max(0) as usize;
     }
 
-    /// Lets go of the frame object. If that lives on, moves the frame into it and says so.
-    #[cold]
-    fn bequeath(self) -> bool {
-        let Some(heir) = self.0.frame_obj.take() else { return false };
-        let object = Object(Ref(heir.0.cast())).adopt();
-        if object.0.ob_refcnt.get() == 1 {
-            return false;
-        }
-        let exception = Exception::take();
-        heir.f_back.set(ffi::PyFrame_GetBack(heir).map(Owned::surrender));
-        exception.restore();
-
-        let size = size_of::<_PyInterpreterFrame>() + size_of_val(self.slots());
-        let storage: *mut u8 = heir.trailing(offset_of!(PyFrameObject, _f_frame_data));
-        // SAFETY: a frame object is allocated with room for its frame.
-        let moved = unsafe {
-            storage.copy_from_nonoverlapping(self.0.trailing(0), size);
-            Frame(Ref(NonNull::new_unchecked(storage.cast())))
-        };
-        moved.0.owner.set(OWNED_BY_FRAME_OBJECT);
-        moved.0.previous.set(None);
-        heir.f_frame.set(moved);
-        if ffi::PyObject_GC_IsTracked(*object) == 0 {
-            // SAFETY: it is untracked, and whole again.
-            unsafe { ffi::PyObject_GC_Track(*object) }
-        }
-        true
+    #[inline]
+    pub(crate) fn set_height(self, slots: usize) {
+        #[cfg(Py_3_14)]
+        self.0.stackpointer.set(self.first_slot().wrapping_add(slots));
+        #[cfg(not(Py_3_14))]
+        self.0.stacktop.set(slots as _);
     }
+}
+
+/// Turns a sequence that the interpreter walks by index into an iterator and a null.
+#[cold]
+fn make_iterator(first: &Cell<StackRef>, second: &Cell<StackRef>, next: isize) {
+    let sequence = first.get().object().expect("`can_open` has seen a sequence").adopt();
+    first.set(StackRef::plain(Some(allocate::sequence_iterator(*sequence, next).surrender())));
+    second.set(StackRef::plain(None));
 }

@@ -8,16 +8,12 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 
-use crate::mirror::{PyFloatObject, PyGenObject, PyTypeObject, Slot};
+use crate::mirror::{GENERATOR_CLEARED, PyGenObject, PyTypeObject, Slot};
 use crate::object::Interned;
-use crate::places::places;
-use crate::{Class, GilBound, Object, ffi};
+use crate::{Class, GilBound, Object, ffi, floats};
 
 /// How many references the walk may follow.
 const BUDGET: usize = 256;
-/// How long CPython lets the free list of floats grow.
-const FREE_FLOAT_LIMIT: c_int = 100;
-const GENERATOR_COMPLETED: i8 = 1;
 
 /// The `tp_dealloc` of every class that a `class` statement makes.
 static CLASS_DESTRUCTOR: GilBound<Cell<usize>> = GilBound::new(Cell::new(0));
@@ -40,14 +36,9 @@ pub(crate) fn learn_types() -> bool {
 /// Frees an exact int or float whose count has reached zero.
 #[inline]
 pub fn number(object: Object) {
-    let places = places();
-    match object.exactly::<PyFloatObject>() {
-        Some(float) if places.free_float_count.get() < FREE_FLOAT_LIMIT => {
-            float.link.set(places.free_floats.replace(Some(object)));
-            places.free_float_count.update(|count| count + 1);
-        }
+    if !object.exactly().is_some_and(floats::keep) {
         // SAFETY: its count is zero.
-        _ => unsafe { ffi::_Py_Dealloc(object) },
+        unsafe { ffi::_Py_Dealloc(object) }
     }
 }
 
@@ -96,14 +87,15 @@ fn dies_quietly(object: Object) -> bool {
     let class = object.class();
     let weak_list = class.0.tp_weaklistoffset.get();
     // SAFETY: that is where the type says its instances list their weak references.
-    if weak_list > 0 && unsafe { &*object.0.trailing::<Slot>(weak_list as usize) }.get().is_some() {
+    if weak_list != 0 && unsafe { &*object.0.trailing::<Slot>(weak_list as usize) }.get().is_some()
+    {
         return false;
     }
     if class.has(Class::HEAP) {
         return is_plain_class(class);
     }
     if let Some(generator) = object.exactly::<PyGenObject>() {
-        return generator.gi_frame_state.get() >= GENERATOR_COMPLETED;
+        return generator.gi_frame_state.get() == GENERATOR_CLEARED as i8;
     }
     const CONTAINERS: &[fn() -> Class] = &[
         Class::tuple,
@@ -177,7 +169,7 @@ impl Walk {
 
     #[inline]
     fn release(&mut self, object: Object) -> bool {
-        if is_atom(object) {
+        if object.is_immortal() || is_atom(object) {
             return true;
         }
         let Some(entry) = self.released.get_mut(self.length) else { return false };

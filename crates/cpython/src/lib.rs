@@ -9,6 +9,9 @@
 //! 3. A `Copy` handle is a borrowed reference, used only while something else keeps its target
 //!    alive. [`Owned`] is the counted kind.
 
+// A flag that only some versions have is zero on the others.
+#![allow(clippy::bad_bit_mask)]
+
 pub mod allocate;
 pub mod attribute;
 mod binding;
@@ -16,33 +19,47 @@ pub mod breaker;
 pub mod check;
 pub mod classify;
 mod code;
+mod control;
 mod data_stack;
 pub mod dict;
+mod disposal;
+mod exposure;
 mod ffi;
+mod floats;
 mod frame;
 pub mod free;
 mod gil;
-mod handover;
-pub mod hook;
 pub mod instance;
 mod key;
-mod marks;
 mod mirror;
 pub mod native_stack;
 mod object;
 pub mod operations;
-mod places;
+pub mod own_thread;
 pub mod reserve;
 pub mod sampling;
 pub mod sequence;
+mod stack_ref;
+mod state;
 mod thread;
-pub mod trace;
+mod versions;
 
 pub use code::{Code, CodeSlot};
+pub use control::{Call, Control, Ending, Event, Handled, Interpreter, Listener, Router, Scope};
+pub use exposure::Exposure;
 pub use frame::{Continuation, Frame};
 pub use gil::GilBound;
 pub use object::{Class, Object, Owned, Raised};
 pub use thread::Thread;
 
 /// The major and minor version of the interpreter.
-pub const VERSION: (u8, u8) = (3, 11);
+pub const VERSION: (u8, u8) = (3, mirror::MINOR_VERSION);
+
+/// Slots in the order in which the interpreter releases them: from 3.14 on, the last first.
+#[inline(always)]
+fn in_release_order<T>(slots: &[T]) -> impl Iterator<Item = &T> {
+    #[cfg(Py_3_14)]
+    return slots.iter().rev();
+    #[cfg(not(Py_3_14))]
+    return slots.iter();
+}

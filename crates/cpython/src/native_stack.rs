@@ -88,7 +88,7 @@ fn hang_on_forced_exit() {
         );
     }
     extern "C" fn hang(_: *mut c_void) {
-        while ffi::_Py_IsFinalizing() != 0 {
+        while ffi::Py_IsFinalizing() != 0 {
             std::thread::sleep(std::time::Duration::MAX);
         }
     }

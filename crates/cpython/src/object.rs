@@ -28,9 +28,9 @@ pub struct Class(pub(crate) Ref<PyTypeObject>);
 pub struct Raised;
 
 macro_rules! statics {
-    ($type:ident($mirror:ident): $($name:ident = $symbol:ident,)+) => {
+    ($type:ident($mirror:ident): $($(#[$only:meta])? $name:ident = $symbol:ident,)+) => {
         impl $type {
-            $(#[inline]
+            $($(#[$only])? #[inline]
             pub(crate) fn $name() -> Self {
                 unsafe extern "C" {
                     safe static $symbol: $mirror;
@@ -66,10 +66,13 @@ statics! { Class(PyTypeObject):
     enumerate = PyEnum_Type,
     filter = PyFilter_Type,
     float = PyFloat_Type,
+    frame = PyFrame_Type,
     frozenset = PyFrozenSet_Type,
     function = PyFunction_Type,
     generator = PyGen_Type,
     int = PyLong_Type,
+    #[cfg(Py_3_15)]
+    lazy_import = PyLazyImport_Type,
     list = PyList_Type,
     list_iterator = PyListIter_Type,
     list_reverse_iterator = PyListRevIter_Type,
@@ -87,6 +90,7 @@ statics! { Class(PyTypeObject):
     slice = PySlice_Type,
     str = PyUnicode_Type,
     str_iterator = PyUnicodeIter_Type,
+    super_ = PySuper_Type,
     tuple = PyTuple_Type,
     tuple_iterator = PyTupleIter_Type,
     type_ = PyType_Type,
@@ -112,6 +116,7 @@ macro_rules! exact {
 exact! {
     PyASCIIObject: str,
     PyCFunctionObject: builtin,
+    PyCellObject: cell,
     PyCodeObject: code,
     PyDictObject: dict,
     PyFloatObject: float,
@@ -123,6 +128,7 @@ exact! {
     PyMethodDescrObject: method_descriptor,
     PyMethodObject: method,
     PyModuleObject: module,
+    PySliceObject: slice,
     PyTupleObject: tuple,
     PyTypeObject: type_,
 }
@@ -160,8 +166,15 @@ impl Object {
     /// A new reference.
     #[inline]
     pub fn retain(self) -> Owned {
-        self.0.ob_refcnt.set(self.0.ob_refcnt.get() + 1);
+        if !self.is_immortal() {
+            self.0.ob_refcnt.update(|count| count + 1);
+        }
         Owned(self)
+    }
+
+    #[inline]
+    pub(crate) fn is_immortal(self) -> bool {
+        cfg!(Py_3_12) && self.0.ob_refcnt.get() < 0
     }
 
     /// Takes over a reference that a slot or compiled code has given up.
@@ -174,9 +187,12 @@ impl Object {
     #[inline]
     pub fn as_int(self) -> Option<i64> {
         let int = self.exactly::<PyLongObject>()?;
-        let signed_digits = int.ob_size.get();
-        if signed_digits.unsigned_abs() <= 1 {
-            return Some(signed_digits as i64 * i64::from(int.ob_digit.get()));
+        #[cfg(Py_3_12)]
+        let (digits, sign) = (int.lv_tag >> 3, 1 - (int.lv_tag & 3) as i64);
+        #[cfg(not(Py_3_12))]
+        let (digits, sign) = (int.ob_size.unsigned_abs(), int.ob_size as i64);
+        if digits <= 1 {
+            return Some(sign * i64::from(int.ob_digit));
         }
         let mut overflow = 0;
         let value = ffi::PyLong_AsLongAndOverflow(self, &mut overflow);
@@ -187,6 +203,14 @@ impl Object {
     #[inline]
     pub fn as_float(self) -> Option<f64> {
         Some(self.exactly::<PyFloatObject>()?.ob_fval.get())
+    }
+
+    /// The start, stop and step of a slice, if each is `None` or an int that fits 64 bits.
+    pub fn as_slice(self) -> Option<[Option<i64>; 3]> {
+        let slice = self.exactly::<PySliceObject>()?;
+        let bound =
+            |it: Object| if it == Self::none() { Some(None) } else { it.as_int().map(Some) };
+        Some([bound(slice.start)?, bound(slice.stop)?, bound(slice.step)?])
     }
 
     #[inline]
@@ -264,6 +288,9 @@ impl Deref for Owned {
 impl Drop for Owned {
     #[inline]
     fn drop(&mut self) {
+        if self.is_immortal() {
+            return;
+        }
         let count = self.0.0.ob_refcnt.get() - 1;
         self.0.0.ob_refcnt.set(count);
         if count == 0 {
@@ -274,6 +301,8 @@ impl Drop for Owned {
 }
 
 impl Class {
+    #[cfg(Py_3_13)]
+    pub(crate) const INLINE_VALUES: c_ulong = 1 << 2;
     pub(crate) const MANAGED_DICT: c_ulong = 1 << 4;
     pub(crate) const IMMUTABLE: c_ulong = 1 << 8;
     pub(crate) const HEAP: c_ulong = 1 << 9;

@@ -1,12 +1,11 @@
 //! A thread's state: which frames it runs, and how deep.
 
 use std::cell::Cell;
-use std::ptr::NonNull;
 
-use crate::mirror::{_PyCFrame, PyThreadState, Ref};
+use crate::mirror::{OWNED_BY_FRAME_OBJECT, PyThreadState, Ref};
 use crate::object::Exception;
-use crate::places::places;
-use crate::{Continuation, Frame, Owned, breaker, ffi, sampling};
+use crate::state::interpreter;
+use crate::{Control, Frame, Interpreter, Owned, allocate, ffi, sampling};
 
 /// A thread of the main interpreter.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,19 +20,36 @@ impl Thread {
 
     /// Every thread.
     pub fn all() -> impl Iterator<Item = Self> {
-        std::iter::successors(places().first_thread.get(), |thread| thread.0.next.get())
+        std::iter::successors(interpreter().first_thread.get(), |thread| thread.0.next.get())
     }
 
-    /// Its innermost frame.
+    /// Its innermost frame, unless that is one of the interpreter's own.
     #[inline]
     pub fn frame(self) -> Option<Frame> {
-        self.cframe().current_frame.get()
+        self.innermost().get().filter(|it| usize::from(it.0.owner.get()) < OWNED_BY_FRAME_OBJECT)
+    }
+
+    #[inline]
+    pub(crate) fn innermost<'a>(self) -> &'a Cell<Option<Frame>> {
+        #[cfg(Py_3_13)]
+        let holder = self.0;
+        #[cfg(not(Py_3_13))]
+        let holder = self.0.cframe.get();
+        // SAFETY: the holder lasts as long as the thread stays in the same interpreter call.
+        &unsafe { holder.0.as_ref() }.current_frame
+    }
+
+    /// The object of its innermost frame, made now if need be, without running Python code.
+    pub(crate) fn frame_object(self) -> Option<Owned> {
+        self.without_exception(|| {
+            allocate::without_collection(|| ffi::PyThreadState_GetFrame(self))
+        })
     }
 
     /// Whether an exception is set.
     #[inline]
     pub fn is_raising(self) -> bool {
-        self.0.curexc_type.get().is_some()
+        self.0.exception.get().is_some()
     }
 
     /// Runs `body` with any exception set aside, since few of CPython's functions can work past one.
@@ -44,12 +60,6 @@ impl Thread {
         result
     }
 
-    /// Whether the interpreter would report events, to anyone.
-    #[inline]
-    pub fn reports_events(self) -> bool {
-        self.cframe().use_tracing.get() != 0
-    }
-
     /// How many more frames the recursion limit allows.
     #[inline]
     pub fn remaining_depth(self) -> i32 {
@@ -57,40 +67,42 @@ impl Thread {
     }
 
     #[inline]
-    pub(crate) fn cframe(self) -> Ref<_PyCFrame> {
-        self.0.cframe.get()
-    }
-
-    #[inline]
-    pub(crate) fn descend(self, levels: i32) {
+    fn descend(self, levels: i32) {
         self.0.recursion_remaining.set(self.remaining_depth() - levels);
     }
 
-    /// Has the interpreter run a frame that is not linked, from where it stands.
-    #[inline]
-    pub fn interpret(self, frame: Frame, throwing: bool) -> Option<Owned> {
-        if breaker::is_set() {
-            breaker::recompute(self);
-        }
-        ffi::_PyEval_EvalFrameDefault(self, frame, throwing.into())
+    /// Runs `body` as CPython runs C code that may recurse. Only 3.11 counts that as a frame.
+    #[inline(always)]
+    pub(crate) fn as_c_call<T>(self, body: impl FnOnce() -> T) -> T {
+        let levels = i32::from(!cfg!(Py_3_12));
+        self.descend(levels);
+        let result = body();
+        self.descend(-levels);
+        result
     }
 
-    /// Unlinks the innermost frame, which is whole, and has the interpreter finish it.
-    pub fn resume(self, frame: Frame, continuation: Continuation) -> Option<Owned> {
-        match continuation {
-            Continuation::At(offset) => {
-                frame.0.prev_instr.set(frame.code().position(offset).wrapping_sub(1));
-            }
-            Continuation::Raise => self.hide_throw(frame),
-        }
-        self.unlink(frame);
-        self.interpret(frame, continuation == Continuation::Raise)
+    /// How many units of the C recursion limit an entry to the interpreter takes.
+    pub(crate) const INTERPRETER_DEPTH: i32 = 2;
+
+    /// Runs `body` without the cost of `units` that plain CPython would not have spent, where it
+    /// counts them. Native code has a limit of its own on the machine stack.
+    #[inline(always)]
+    pub(crate) fn refunding<T>(self, units: i32, body: impl FnOnce() -> T) -> T {
+        #[cfg(all(Py_3_12, not(Py_3_14)))]
+        let add = |units: i32| self.0.c_recursion_remaining.update(|left| left + units);
+        #[cfg(any(not(Py_3_12), Py_3_14))]
+        let add = |_: i32| ();
+        add(units);
+        let result = body();
+        add(-units);
+        result
     }
 
-    /// Makes `frame` the innermost, one level deeper. The depth is not checked.
+    /// Makes `frame` the innermost, one level deeper, for native code. The depth is not checked.
     #[inline]
     pub fn link(self, frame: Frame) {
-        frame.0.previous.set(self.cframe().current_frame.replace(Some(frame)));
+        frame.0.previous.set(self.innermost().replace(Some(frame)));
+        sampling::publish_native(Some(frame));
         self.descend(1);
     }
 
@@ -98,43 +110,34 @@ impl Thread {
     #[inline]
     pub fn unlink(self, frame: Frame) {
         self.descend(-1);
-        self.cframe().current_frame.set(frame.0.previous.get());
+        sampling::publish_native(frame.0.previous.get());
+        self.innermost().set(frame.0.previous.get());
     }
 
     /// Runs `body` as a stretch of native code, which the sampler leaves alone.
     #[inline(always)]
-    pub fn natively<T>(self, body: impl FnOnce() -> T) -> T {
-        self.with_cframe(self.frame(), || {
-            let outer = sampling::publish_native(self.cframe().address());
-            let result = body();
-            sampling::publish_native(outer);
-            result
-        })
+    pub(crate) fn natively<T>(self, body: impl FnOnce() -> T) -> T {
+        let outer = sampling::published_native();
+        sampling::publish_native(self.innermost().get());
+        let result = body();
+        sampling::publish_native(outer);
+        result
     }
 
     /// Runs `body` with no frames beneath it and at a recursion depth of zero.
     pub fn as_outermost<T>(self, body: impl FnOnce() -> T) -> T {
         // The hidden frames are not to be profiled or taken over.
-        self.stop_tracing();
+        Interpreter::stop_tracing(self);
+        #[cfg(Py_3_15)]
+        let bottom = self.0.base_frame;
+        #[cfg(not(Py_3_15))]
+        let bottom = None;
         let depth = self.0.recursion_limit.get() - self.remaining_depth();
+        let hidden = self.innermost().replace(bottom);
         self.descend(-depth);
-        let result = self.with_cframe(None, body);
-        self.descend(depth);
-        result
-    }
-
-    #[inline(always)]
-    fn with_cframe<T>(self, frame: Option<Frame>, body: impl FnOnce() -> T) -> T {
-        let outer = self.cframe();
-        let inner = _PyCFrame {
-            use_tracing: outer.use_tracing.clone(),
-            current_frame: Cell::new(frame),
-            previous: outer,
-        };
-        self.0.cframe.set(Ref(NonNull::from(&inner)));
         let result = body();
-        self.0.cframe.set(outer);
-        outer.use_tracing.set(inner.use_tracing.get());
+        self.descend(depth);
+        self.innermost().set(hidden);
         result
     }
 }

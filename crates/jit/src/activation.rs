@@ -3,7 +3,9 @@
 use std::cell::Cell;
 
 use pelamis_cpython::operations::Outcome;
-use pelamis_cpython::{Continuation, Frame, Owned, Thread};
+use pelamis_cpython::{
+    Continuation, Control, Exposure, Frame, Interpreter, Owned, Scope, Thread, breaker,
+};
 use pelamis_graph::Exit;
 
 use crate::compile::Version;
@@ -12,7 +14,10 @@ use crate::runtime::RUNTIME;
 use crate::window;
 
 /// The first argument of compiled code, which passes it on to opaque functions and exits.
+#[repr(C)]
 pub(crate) struct Activation<'a> {
+    /// Compiled code expects this first.
+    breaker: *const u8,
     pub(crate) thread: Thread,
     pub(crate) frame: Frame,
     pub(crate) record: &'a Record,
@@ -30,7 +35,7 @@ pub(crate) struct Departure {
 }
 
 impl<'a> Activation<'a> {
-    /// `frame` must be the thread's innermost, and stand at the version's entry.
+    /// `frame` must be the thread's innermost, be open, and stand at the version's entry.
     #[inline(always)]
     pub(crate) fn new(
         thread: Thread,
@@ -39,7 +44,8 @@ impl<'a> Activation<'a> {
         version: &'a Version,
         stack_limit: usize,
     ) -> Self {
-        Self { thread, frame, record, version, stack_limit, departure: Cell::new(None) }
+        let breaker = breaker::flag(thread);
+        Self { breaker, thread, frame, record, version, stack_limit, departure: Cell::new(None) }
     }
 
     /// Runs the code, which gives the function's result or leaves a departure.
@@ -54,25 +60,22 @@ impl<'a> Activation<'a> {
 
     /// What an opaque function returns: nonzero to make the code leave.
     #[inline(always)]
-    pub(crate) fn status(&self, outcome: Outcome) -> i64 {
-        let is_undisturbed =
-            RUNTIME.is_steady() && !self.thread.may_be_watched() && !self.has_exposed_locals();
-        (outcome.is_err() || (!is_undisturbed && self.must_leave())).into()
-    }
-
-    #[inline(always)]
-    fn has_exposed_locals(&self) -> bool {
-        self.frame.namespace().is_some() && self.frame.code().is_function()
+    pub(crate) fn status(&self, outcome: Outcome, before: Exposure) -> i64 {
+        let must_leave = self.frame.may_have_changed(before) || {
+            let is_undisturbed =
+                RUNTIME.is_steady() && !Interpreter::may_be_watched(self.thread, self.record.code);
+            !is_undisturbed && outcome.is_ok() && self.must_stand_down()
+        };
+        (outcome.is_err() || must_leave).into()
     }
 
     #[cold]
-    fn must_leave(&self) -> bool {
-        if self.thread.is_traced() {
+    fn must_stand_down(&self) -> bool {
+        if Interpreter::is_traced(self.thread, Scope::Everything) {
             // A window that a callee opened must end even if nothing more is interpreted.
             window::spend(self.thread);
         }
-        self.has_exposed_locals()
-            || self.thread.is_watched()
+        Interpreter::is_watched(self.thread, self.record.code)
             || !self.record.is_switched_on()
             || RUNTIME.stress_strikes()
     }

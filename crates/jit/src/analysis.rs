@@ -10,7 +10,7 @@ use crate::mir;
 
 /// Longer code, in code units, would take too long to compile.
 const LENGTH_LIMIT: u32 = 10_000;
-/// Code without loops or calls needs this many instructions to repay a trip through the hook.
+/// Code without loops or calls needs this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_STEPS: usize = 16;
 
 pub(crate) struct Analysis {

@@ -17,7 +17,7 @@ use pelamis_optimizer::{
 
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::{dump, leaf, observe, opaque, restore, sampler};
+use crate::{dump, leaf, mir, observe, opaque, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -163,15 +163,16 @@ impl Host for CodeHost {
         static LAYOUT: OnceLock<Layout> = OnceLock::new();
         LAYOUT.get_or_init(|| {
             let table = check::layout().expect("nothing is compiled unless the check passed");
-            Layout::new(|name| table.get(name).copied()).expect("the shim reports every entry")
+            Layout::new(|name| table.get(name).copied()).expect("the table has every entry")
         })
     }
 
-    fn constant(&self, index: u32) -> Constant {
-        let object = self.code.constant(index);
-        let value = match (object.as_int(), object.as_float()) {
-            (Some(int), _) if int != i64::MIN => ConstantValue::Int(int),
-            (_, Some(float)) => ConstantValue::Float(float),
+    fn constant(&self, constant: pelamis_mir::Constant) -> Constant {
+        let object = mir::constant(self.code, constant);
+        let value = match (object.as_int(), object.as_float(), object.as_slice()) {
+            (Some(int), ..) if int != i64::MIN => ConstantValue::Int(int),
+            (_, Some(float), _) => ConstantValue::Float(float),
+            (.., Some(bounds)) => ConstantValue::Slice(bounds),
             _ => ConstantValue::Other(observe::describe(object).0),
         };
         Constant { address: object.address(), value }

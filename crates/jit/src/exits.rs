@@ -3,7 +3,7 @@
 //! Every discard either follows a change in the feedback or makes one, and a site can be blamed
 //! only a few times before nothing is assumed there, so recompiling comes to an end.
 
-use pelamis_cpython::Continuation;
+use pelamis_cpython::{Continuation, Control, Interpreter};
 use pelamis_optimizer::{Entry, Reason};
 use rustc_hash::FxHashMap;
 
@@ -187,6 +187,6 @@ fn watch(activation: &Activation<'_>) {
         && record.admits(frame)
         && window::attend(thread, record)
     {
-        thread.trace_instructions();
+        Interpreter::trace_at_once(thread);
     }
 }

@@ -36,7 +36,7 @@ static ALLOCATOR: pelamis_cpython::reserve::Allocator = pelamis_cpython::reserve
 mod _native {
     use std::sync::atomic::{AtomicBool, Ordering};
 
-    use pelamis_cpython::{Code, Object, Thread};
+    use pelamis_cpython::{Code, Object, Thread, own_thread};
     use pyo3::exceptions::{PyRuntimeError, PyValueError};
     use pyo3::prelude::*;
     use pyo3::types::{IntoPyDict, PyCode, PyDict, PyTuple};
@@ -85,7 +85,7 @@ mod _native {
     /// Whether hot code is being compiled throughout the process.
     #[pyfunction]
     fn is_enabled() -> bool {
-        RUNTIME.is_enabled()
+        runtime::is_supported() && RUNTIME.is_enabled()
     }
 
     /// Compile this code and what it calls, without enabling the rest.
@@ -99,7 +99,9 @@ mod _native {
     /// Leave the interpreter as it was found.
     #[pyfunction]
     fn shutdown(py: Python<'_>) {
-        RUNTIME.has_selection.set(false);
+        if runtime::is_supported() {
+            RUNTIME.has_selection.set(false);
+        }
         disable(py);
     }
 
@@ -182,14 +184,27 @@ mod _native {
         }
     }
 
+    /// The sampler stops for a `fork`, which would otherwise warn of it, or copy a lock that it holds.
     fn watch_forks(py: Python<'_>) -> PyResult<()> {
         #[pyfunction]
-        fn restart_sampler() -> PyResult<()> {
-            Ok(sampler::restart_after_fork()?)
+        fn before(py: Python<'_>) {
+            stop_sampler(py);
+        }
+        #[pyfunction]
+        fn in_parent() {
+            own_thread::after_fork_returns(sampler::restart);
+        }
+        #[pyfunction]
+        fn in_child() {
+            sampler::restart();
         }
         static IS_WATCHING: AtomicBool = AtomicBool::new(false);
         if !IS_WATCHING.swap(true, Ordering::Relaxed) {
-            let hooks = [("after_in_child", wrap_pyfunction!(restart_sampler, py)?)];
+            let hooks = [
+                ("before", wrap_pyfunction!(before, py)?),
+                ("after_in_parent", wrap_pyfunction!(in_parent, py)?),
+                ("after_in_child", wrap_pyfunction!(in_child, py)?),
+            ];
             // `os` only passes this function on, and may not have been imported.
             py.import("posix")?.call_method(
                 "register_at_fork",

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
 use pelamis_cpython::Code;
-use pelamis_mir::{Function, Kind, Name, NodeId, Parameter};
+use pelamis_mir::{Constant, Function, Kind, Name, NodeId, Parameter};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -93,7 +93,17 @@ impl<'py> Exporter<'py> {
 
     fn resolve(&self, parameter: Parameter, operand_count: usize) -> PyResult<Bound<'py, PyAny>> {
         match parameter {
-            Parameter::Constant(index) => self.item(&self.constants, "constant", index),
+            Parameter::Constant(Constant::Pooled(index)) => {
+                self.item(&self.constants, "constant", index)
+            }
+            Parameter::Constant(shared) => {
+                let object = mir::constant(self.handle, shared).address() as *mut _;
+                // SAFETY: the interpreter keeps these objects for ever.
+                Ok(unsafe { Bound::from_borrowed_ptr(self.py(), object) })
+            }
+            Parameter::NameAndFlag(index, flag) => {
+                (self.item(&self.names, "name", index)?, flag).into_bound_py_any(self.py())
+            }
             Parameter::Keywords(index) => self.keywords(index, operand_count),
             Parameter::Name(index) => self.item(&self.names, "name", index),
             Parameter::Local(index) => self.item(&self.locals, "local", index),

@@ -27,7 +27,7 @@ pub(crate) fn step(site: &mut Site, versions: &mut Versions, step: &Step, frame:
     site.operands.resize(step.operands.len(), Types::empty());
     for (index, seen) in site.operands.iter_mut().enumerate() {
         let (types, array) = operand(index).map_or((Types::NULL, None), describe);
-        *seen |= types;
+        *seen |= if step.action == Some(Action::Next) { as_iterator(types) } else { types };
         site.array = array.or(site.array);
     }
     if site.generic {
@@ -54,6 +54,15 @@ pub(crate) fn step(site: &mut Site, versions: &mut Versions, step: &Step, frame:
         _ => Some(()),
     };
     site.generic = described.is_none();
+}
+
+/// The interpreter may walk a sequence in place, where native code is given an iterator.
+fn as_iterator(types: Types) -> Types {
+    match types {
+        Types::LIST => Types::LIST_ITERATOR,
+        Types::TUPLE => Types::TUPLE_ITERATOR,
+        _ => types,
+    }
 }
 
 /// An object's type, and what kind of array it is if it is one.
@@ -127,6 +136,7 @@ fn note_attribute(
     name: Object,
     access: Access,
 ) -> Option<()> {
+    let inline_values = attribute::inline_values(owner);
     let (owner, location) = attribute::find(owner, name, access)?;
     let place = match location {
         Location::Unassigned => return Some(()),
@@ -159,11 +169,11 @@ fn note_attribute(
         versions.insert(version, class.address());
     }
     (site.attributes.len() < Site::RECEIVERS)
-        .then(|| site.attributes.push(Attribute { receiver, place }))
+        .then(|| site.attributes.push(Attribute { receiver, place, inline_values }))
 }
 
-fn note_callee(site: &mut Site, method: Option<Object>, callable: Option<Object>) -> Option<()> {
-    let builtin = classify::builtin(method.or(callable)?)?;
+fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) -> Option<()> {
+    let builtin = classify::builtin(lower.or(upper)?)?;
     let owner = match builtin.owner.to_bytes() {
         b"builtins" => optimizer::Owner::Builtins,
         b"math" => optimizer::Owner::Math,
@@ -171,7 +181,7 @@ fn note_callee(site: &mut Site, method: Option<Object>, callable: Option<Object>
         b"dict" => optimizer::Owner::Dict,
         _ => return None,
     };
-    let identity = match (builtin.identity, method) {
+    let identity = match (builtin.identity, lower.and(upper)) {
         (classify::Identity::Type(address), None) => Identity::Type(address),
         (classify::Identity::Definition(address), None) => Identity::Definition(address),
         (classify::Identity::Descriptor(address), Some(_)) => Identity::Descriptor(address),

@@ -3,7 +3,9 @@
 use std::ffi::c_int;
 
 use pelamis_cpython::operations::{self, Operands, Outcome};
-use pelamis_cpython::operations::{build, call, iterate, member, operator, variable};
+use pelamis_cpython::operations::{
+    build, call, context, function, iterate, member, operator, variable,
+};
 use pelamis_cpython::{Code, Object};
 use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
 use pelamis_optimizer::Opaque;
@@ -29,7 +31,8 @@ macro_rules! opaque {
             // SAFETY: compiled code calls this for the action that it was chosen for.
             let $operands = unsafe { Operands::new(activation.thread, activation.frame, stack, count) };
             let $activation = activation;
-            activation.status($body)
+            let before = activation.frame.exposure();
+            activation.status($body, before)
         }
         Opaque { address: opaque as *const () as i64, argument: $argument }
     }};
@@ -56,7 +59,16 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::LoadItem => opaque!(member::load_item),
         Action::StoreItem => opaque!(member::store_item),
         Action::DeleteItem => opaque!(member::delete_item),
-        Action::EnterContext => opaque!(member::enter_context),
+        Action::LoadSlice => opaque!(member::load_slice),
+        Action::StoreSlice => opaque!(member::store_slice),
+        Action::LoadSuper { name: it, explicit } => match (explicit, results == 2) {
+            (false, false) => opaque!(member::load_super::<false, false>, name(it) => Object),
+            (false, true) => opaque!(member::load_super::<false, true>, name(it) => Object),
+            (true, false) => opaque!(member::load_super::<true, false>, name(it) => Object),
+            (true, true) => opaque!(member::load_super::<true, true>, name(it) => Object),
+        },
+        Action::EnterContext => opaque!(context::enter),
+        Action::LoadSpecial(method) => opaque!(context::load_special, method as i64 => usize),
 
         Action::Unary(UnaryOp::Positive) => opaque!(operator::positive),
         Action::Unary(UnaryOp::Negative) => opaque!(operator::negative),
@@ -65,6 +77,8 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::Binary(op) => binary(op),
         Action::InPlace(op) => in_place(op),
         Action::Compare(test) => opaque!(operator::compare, test as i64 => c_int),
+        Action::CompareToBool(test) => opaque!(operator::compare_to_bool, test as i64 => c_int),
+        Action::ToBool => opaque!(operator::to_bool),
         Action::Contains { negated } => opaque!(operator::contains, negated.into() => bool),
         Action::Truth => opaque!(operator::truth),
 
@@ -78,7 +92,10 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         }
         Action::CallUnpacked => opaque!(call::call_unpacked),
         Action::MergeKeywords => opaque!(call::merge_keywords),
-        Action::MakeFunction(present) => opaque!(build::function, present.into() => u8),
+        Action::MakeFunction(present) => opaque!(function::make, present.into() => u8),
+        Action::SetFunctionPart(part @ ..function::PARTS) => {
+            opaque!(function::set_part, part.into() => usize)
+        }
 
         Action::BuildSet => opaque!(build::set),
         Action::BuildDict => opaque!(build::dict),
@@ -89,6 +106,9 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::Format(Conversion::Str) => opaque!(build::format_str),
         Action::Format(Conversion::Repr) => opaque!(build::format_repr),
         Action::Format(Conversion::Ascii) => opaque!(build::format_ascii),
+        Action::Convert(Conversion::Str) => opaque!(build::convert_str),
+        Action::Convert(Conversion::Repr) => opaque!(build::convert_repr),
+        Action::Convert(Conversion::Ascii) => opaque!(build::convert_ascii),
         Action::ListAppend => opaque!(build::list_append),
         Action::ListExtend => opaque!(build::list_extend),
         Action::ListToTuple => opaque!(build::list_to_tuple),

@@ -6,16 +6,16 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use pelamis_cpython::{Code, CodeSlot, Frame};
+use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope};
 use pelamis_optimizer::Entry;
 
 use crate::analysis::Analysis;
 use crate::compile::{self, Failure, Version};
 use crate::exits::History;
-use crate::hotness;
 use crate::profile::Profile;
 use crate::runtime::{Mode, RUNTIME};
 use crate::window::Pace;
+use crate::{entry, hotness};
 
 static RECORDS: CodeSlot<Record> = CodeSlot::unclaimed();
 
@@ -78,8 +78,21 @@ impl Record {
     /// Whether native code can run this frame of the code.
     #[inline]
     pub(crate) fn admits(&self, frame: Frame) -> bool {
-        // Once a function's locals have a dict, a debugger can write to them.
-        frame.has_plain_scopes() && (frame.namespace().is_none() || !self.code.is_function())
+        frame.has_plain_scopes() && !frame.is_exposed()
+    }
+
+    /// Whether the interpreter's calls are worth sending here.
+    #[inline]
+    pub(crate) fn wants_calls(&self) -> bool {
+        let is_worth_it = || match self.analysis.get() {
+            Some(Ok(analysis)) => analysis.is_worth_routing || self.is_selected.get(),
+            _ => self.is_selected.get(),
+        };
+        self.is_hot()
+            && self.is_switched_on()
+            && !self.shuns_calls.get()
+            && self.refusal().is_none()
+            && is_worth_it()
     }
 
     pub(crate) fn select(&self) {
@@ -87,6 +100,7 @@ impl Record {
             self.warmup.update(|warmup| warmup.min(Pace::current().selected_warmup));
             self.mark_hot();
         }
+        Interpreter::route(Scope::Code(self.code), entry::route);
     }
 
     pub(crate) fn is_hot(&self) -> bool {

@@ -28,7 +28,8 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
         Resume::AfterOpaque { results, next, if_null } => {
             stack.extend(frame.take_results(results as usize));
             let target = if_null.filter(|_| matches!(stack.last(), Some(None))).unwrap_or(next);
-            surplus = stack.split_off(target.depth as usize);
+            surplus = stack.split_off(stack.len().min(target.depth as usize));
+            stack.resize_with(target.depth as usize, || None);
             Continuation::At(target.offset)
         }
     };

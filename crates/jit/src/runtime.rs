@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use pelamis_cpython::{Code, GilBound, Thread, check, hook, trace};
+use pelamis_cpython::{Code, Control, GilBound, Interpreter, Scope, Thread, check};
 
 use crate::record::Record;
 use crate::{entry, window};
@@ -179,8 +179,7 @@ pub(crate) fn obstacle() -> Option<String> {
              reinstall Pelamis from source with this Python"
         ));
     }
-    let reason = "another tool, such as a debugger or a JIT, evaluates frames; run without it";
-    hook::is_foreign().then(|| reason.into())
+    Interpreter::obstacle().map(String::from)
 }
 
 pub(crate) fn enable(mode: Mode, seed: u64) {
@@ -190,7 +189,7 @@ pub(crate) fn enable(mode: Mode, seed: u64) {
     RUNTIME.random_state.set(seed);
     RUNTIME.refill_stress_counter();
     if mode.is_test() {
-        hook::install(entry::evaluate);
+        Interpreter::route(Scope::Everything, entry::route);
     }
     if mode.counts() {
         for thread in Thread::all() {
@@ -202,9 +201,9 @@ pub(crate) fn enable(mode: Mode, seed: u64) {
 pub(crate) fn disable() {
     RUNTIME.is_enabled.set(false);
     RUNTIME.is_steady.set(false);
-    trace::stop_all();
+    Interpreter::stop_all_tracing();
     if !RUNTIME.has_selection.get() {
-        hook::remove();
+        Interpreter::stop_routing();
     }
 }
 
@@ -212,6 +211,5 @@ pub(crate) fn select(code: Code) {
     if let Some(record) = Record::attach(code) {
         record.select();
         RUNTIME.has_selection.set(true);
-        hook::install(entry::evaluate);
     }
 }

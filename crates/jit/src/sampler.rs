@@ -11,15 +11,16 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use pelamis_cpython::GilBound;
 use pelamis_cpython::sampling::{self, Activity};
+use pelamis_cpython::{GilBound, own_thread};
 
 use crate::hotness;
+use crate::runtime::RUNTIME;
 
 pub(crate) const PERIOD: Duration = Duration::from_millis(1);
 /// The period doubles up to this while nobody holds the GIL.
 const IDLE_PERIOD: Duration = Duration::from_millis(64);
-/// Visiting a thread other than the main one takes the GIL from it, so one tick in this many does.
+/// Interrupting a thread takes the GIL from it, so one tick in this many does.
 const TICKS_PER_THREAD_VISIT: u32 = 4;
 /// The stride grows by a tick after this many without a compilation, up to the longest.
 const QUIET_TICKS_PER_STEP: u64 = 24;
@@ -37,7 +38,7 @@ pub(crate) static NATIVE_TICKS: AtomicU64 = AtomicU64::new(0);
 static SAMPLER: GilBound<Cell<Option<Sampler>>> = GilBound::new(Cell::new(None));
 
 pub(crate) struct Sampler {
-    thread: JoinHandle<()>,
+    thread: JoinHandle<i32>,
     is_dismissed: Arc<AtomicBool>,
 }
 
@@ -46,7 +47,9 @@ impl Sampler {
     pub(crate) fn wait(self) {
         self.thread.thread().unpark();
         // A panic there has been reported already.
-        drop(self.thread.join());
+        if let Ok(id) = self.thread.join() {
+            own_thread::wait_until_gone(id);
+        }
     }
 }
 
@@ -66,19 +69,24 @@ pub(crate) fn dismiss() -> Option<Sampler> {
     SAMPLER.take().inspect(|sampler| sampler.is_dismissed.store(true, Relaxed))
 }
 
-/// Replaces the thread that a child process did not inherit.
-pub(crate) fn restart_after_fork() -> io::Result<()> {
-    let Some(parents) = SAMPLER.take() else { return Ok(()) };
-    std::mem::forget(parents);
-    sampling::forget_pending_visit();
-    start()
+/// Starts the sampler again after a `fork`, if it is still wanted. Without it the program only
+/// runs more slowly.
+pub(crate) fn restart() {
+    if RUNTIME.is_sampling() {
+        drop(start());
+    }
 }
 
 fn spawn() -> io::Result<Sampler> {
     let is_dismissed = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&is_dismissed);
     let builder = thread::Builder::new().name("pelamis-sampler".into());
-    let thread = sampling::with_signals_blocked(|| builder.spawn(move || run(&flag)))?;
+    let thread = own_thread::with_signals_blocked(|| {
+        builder.spawn(move || {
+            run(&flag);
+            own_thread::id()
+        })
+    })?;
     Ok(Sampler { thread, is_dismissed })
 }
 
@@ -99,14 +107,14 @@ fn run(is_dismissed: &AtomicBool) {
             Activity::Native => {
                 NATIVE_TICKS.fetch_add(stride.into(), Relaxed);
             }
-            Activity::MainThread => {
-                sampling::visit_main_thread(|it| hotness::note_sample(it, STRIDE.load(Relaxed)));
+            Activity::Polling => {
+                sampling::ask(|it| hotness::note_sample(it, STRIDE.load(Relaxed)));
             }
-            Activity::OtherThread(id) => {
+            Activity::Deaf(id) => {
                 unvisited_ticks += stride;
                 if unvisited_ticks >= TICKS_PER_THREAD_VISIT {
                     unvisited_ticks = 0;
-                    sampling::visit_thread(id, |it| {
+                    sampling::interrupt(id, |it| {
                         hotness::note_sample(it, STRIDE.load(Relaxed).max(TICKS_PER_THREAD_VISIT));
                     });
                 }

@@ -1,12 +1,11 @@
 //! The tracing window: a short stretch in which the interpreter reports every instruction.
 //!
-//! It profiles whatever runs, warms it up, and moves a frame of hot, warm code into native code at
+//! It profiles the code that it was opened for, and perhaps whatever else runs, warms it up, and moves a frame of hot, warm code into native code at
 //! the next loop header. In the counting modes it never closes.
 
 use std::cell::Cell;
 
-use pelamis_cpython::trace::Event;
-use pelamis_cpython::{Frame, GilBound, Thread};
+use pelamis_cpython::{Control, Event, Frame, GilBound, Interpreter, Scope, Thread};
 use pelamis_optimizer::Entry;
 
 use crate::analysis::Analysis;
@@ -59,32 +58,33 @@ impl Pace {
 
 /// Opens a window on a thread, and says whether it has one.
 pub(crate) fn open(thread: Thread) -> bool {
-    open_for(thread, LENGTH)
+    open_for(thread, Scope::Everything, LENGTH)
 }
 
 /// Opens a window for hot code: to profile it or, if it is warm, to catch its next loop header.
 pub(crate) fn attend(thread: Thread, record: &Record) -> bool {
-    if thread.is_traced() {
+    let scope = Scope::Code(record.code);
+    if Interpreter::is_traced(thread, scope) {
         return true;
     }
-    let is_open = open_for(thread, if record.is_warm() { TRAP_LENGTH } else { LENGTH });
+    let is_open = open_for(thread, scope, if record.is_warm() { TRAP_LENGTH } else { LENGTH });
     if is_open {
         record.warm_by(Pace::current().window);
     }
     is_open
 }
 
-fn open_for(thread: Thread, events: u32) -> bool {
+fn open_for(thread: Thread, scope: Scope, events: u32) -> bool {
     EVENTS_LEFT.set(events);
     RUNTIME.mode() != Mode::Always
         && thread.remaining_depth() > RECURSION_MARGIN
-        && thread.start_tracing(listen)
+        && Interpreter::trace(thread, scope, listen)
 }
 
 /// Closes a window that has done its work.
 pub(crate) fn close(thread: Thread) {
     if !RUNTIME.is_counting() {
-        thread.stop_tracing();
+        Interpreter::stop_tracing(thread);
     }
 }
 
@@ -94,27 +94,28 @@ pub(crate) fn spend(thread: Thread) -> bool {
     let has_time = EVENTS_LEFT.get() > 0 || RUNTIME.is_counting();
     let stays_open = has_time && thread.remaining_depth() > RECURSION_MARGIN;
     if !stays_open {
-        thread.stop_tracing();
+        Interpreter::stop_tracing(thread);
     }
     stays_open
 }
 
-fn listen(thread: Thread, frame: Frame, event: Event) {
-    if spend(thread)
-        && let Some(record) = Record::attach(frame.code())
-        && let Some(analysis) = record.analysis()
-        && let Some(offset) = frame.offset()
-    {
-        match event {
-            Event::Instruction => note_instruction(thread, frame, record, analysis, offset),
-            _ if !record.admits(frame) => {}
-            Event::Call if offset == record.code.start_offset() => {
-                frame.trace_instructions();
-                note_call(record, analysis, offset);
+fn listen(thread: Thread, frame: Frame, event: Event) -> bool {
+    let Some(record) = spend(thread).then(|| Record::attach(frame.code())).flatten() else {
+        return false;
+    };
+    let Some(analysis) = record.analysis() else { return false };
+    match event {
+        Event::Step { offset, can_take_over } => {
+            let heads_loop = note_instruction(frame, record, analysis, offset);
+            if heads_loop && can_take_over {
+                note_iteration(thread, frame, record, offset);
             }
-            Event::Call | Event::Line => frame.trace_instructions(),
         }
+        _ if !record.admits(frame) => return false,
+        Event::Start => note_call(record, analysis, record.code.start_offset()),
+        Event::Glimpse => {}
     }
+    true
 }
 
 fn note_call(record: &Record, analysis: &Analysis, start: u32) {
@@ -125,20 +126,15 @@ fn note_call(record: &Record, analysis: &Analysis, start: u32) {
     }
 }
 
-fn note_instruction(
-    thread: Thread,
-    frame: Frame,
-    record: &Record,
-    analysis: &Analysis,
-    offset: u32,
-) {
-    let pace = Pace::current();
-    record.warm_by(pace.instruction);
-    let Some(step) = analysis.step(offset) else { return };
+/// Says whether the instruction heads a loop.
+fn note_instruction(frame: Frame, record: &Record, analysis: &Analysis, offset: u32) -> bool {
+    record.warm_by(Pace::current().instruction);
+    let Some(step) = analysis.step(offset) else { return false };
     record.profile.borrow_mut().observe(offset, step, frame);
-    if !step.heads_loop {
-        return;
-    }
+    step.heads_loop
+}
+
+fn note_iteration(thread: Thread, frame: Frame, record: &Record, offset: u32) {
     if record.is_hot()
         && record.is_warm()
         && entry::can_enter(thread, frame, record)
@@ -147,5 +143,5 @@ fn note_instruction(
         close(thread);
         return entry::enter_loop(thread, frame, record, version);
     }
-    record.warm_by(pace.call_or_iteration);
+    record.warm_by(Pace::current().call_or_iteration);
 }

@@ -1,23 +1,30 @@
 //! The atomic actions of a Python program.
 //!
 //! Each comment reads `operands -> results`, both in operand-stack order. `name` indexes the code
-//! object's names, `constant` its constants and `local` the frame's local slots.
+//! object's names and `local` the frame's local slots. No one Python version has every action.
+//!
+//! A `callee` takes two slots: a callable and its implicit first argument, or else a callable and
+//! null. Those two are in the order in which the interpreter has them.
+
+use std::fmt;
 
 /// What a serial node does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     /// `-> value`, for a constant.
-    Literal(u32),
-    /// `-> null`: the empty slot beneath a callable that takes no implicit first argument.
+    Literal(Constant),
+    /// `-> null`: an empty slot, beside a callable or an iterator.
     Null,
     /// `values -> values`: renames stack slots, all at once, on the way into a Join.
     Assign,
     /// `value ->`
     Discard,
 
-    /// `-> value`, for a local. Raises if it is unbound.
+    /// `-> value`, for a local. Raises if it is unbound, unless its node has no point before it.
     LoadLocal(u32),
-    /// `value ->`, for a local.
+    /// `-> value or null`: unbinds a local that a comprehension is to use.
+    TakeLocal(u32),
+    /// `value or null ->`, for a local.
     StoreLocal(u32),
     /// Unbinds a local. Raises if it is unbound.
     DeleteLocal(u32),
@@ -50,14 +57,25 @@ pub enum Action {
     StoreAttribute(u32),
     /// `owner ->`, for a name.
     DeleteAttribute(u32),
-    /// `owner -> method, owner` or `owner -> null, callable`, for a name.
+    /// `owner -> callee`, for a name.
     LoadMethod(u32),
+    /// `super, class, self -> value or callee`: an attribute of what `super` returns.
+    LoadSuper {
+        /// The attribute.
+        name: u32,
+        /// Whether the source passes the class and `self`.
+        explicit: bool,
+    },
     /// `container, key -> value`
     LoadItem,
     /// `value, container, key ->`
     StoreItem,
     /// `container, key ->`
     DeleteItem,
+    /// `container, start, stop -> value`
+    LoadSlice,
+    /// `value, container, start, stop ->`
+    StoreSlice,
 
     /// `value -> result`
     Unary(UnaryOp),
@@ -67,6 +85,10 @@ pub enum Action {
     InPlace(BinaryOp),
     /// `left, right -> result`
     Compare(CompareOp),
+    /// `left, right -> bool`: the truth of a comparison.
+    CompareToBool(CompareOp),
+    /// `value -> bool`
+    ToBool,
     /// `left, right -> bool`
     Is {
         /// `is not`
@@ -91,16 +113,19 @@ pub enum Action {
     /// `sequence -> items`, the first item last.
     Unpack,
 
-    /// `method or null, self or callable, arguments -> result`
+    /// `callee, arguments -> result`
     Call {
         /// The constant that names the last arguments.
         keywords: Option<u32>,
     },
-    /// `null, callable, positional, [keywords] -> result`
+    /// `callee, positional, [keywords or null] -> result`. The callee has no implicit argument.
     CallUnpacked,
     /// `[defaults], [keyword defaults], [annotations], [closure], code -> function`.
     /// Bits 0 to 3 say which of the first four are present.
     MakeFunction(u8),
+    /// `part, function -> function`. Parts 0 to 3 are those of [`Action::MakeFunction`], and 4 is
+    /// the function that computes the annotations.
+    SetFunctionPart(u8),
     /// `value ->`. Ends the chain.
     Return,
 
@@ -120,6 +145,12 @@ pub enum Action {
     BuildSlice,
     /// `value, [specification] -> string`
     Format(Conversion),
+    /// `value -> string`
+    Convert(Conversion),
+    /// `value, source text, [specification] -> interpolation`, in a template string.
+    BuildInterpolation(Conversion),
+    /// `tuple of strings, tuple of interpolations -> template`
+    BuildTemplate,
     /// `list, item ->`. The list stays on the stack.
     ListAppend,
     /// `list, iterable ->`. The list stays on the stack.
@@ -141,6 +172,8 @@ pub enum Action {
     EnterContext,
     /// `manager -> exit method, awaitable`
     EnterAsyncContext,
+    /// `manager -> callee`
+    LoadSpecial(Special),
     /// `exit method, exception -> result`, as an exception leaves a `with`. Both stay on the stack.
     ExitContext,
 
@@ -176,6 +209,13 @@ pub enum Action {
     Send,
     /// `reply -> bool`, for the If that follows: whether [`Action::Send`]'s receiver yielded.
     HasYielded,
+    /// `receiver, value -> value`, once the receiver has returned.
+    FinishSend,
+    /// `sent, exception -> value`: what a receiver returned when the exception was thrown into it.
+    /// Raises the exception again unless it is `StopIteration`.
+    RecoverThrow,
+    /// `exception -> exception`: a `RuntimeError` for a `StopIteration` that leaves a generator.
+    ConvertStopIteration,
     /// `value -> wrapper`, which tells an asynchronous generator's `yield` from its `await`.
     WrapAsyncYield,
     /// `iterable -> iterator`, for `async for`.
@@ -187,6 +227,8 @@ pub enum Action {
 
     /// `level, names -> module`, for a name.
     Import(u32),
+    /// `level, names -> placeholder`, for a name.
+    ImportLazily(u32),
     /// `module -> value`, for a name. The module stays on the stack.
     ImportFrom(u32),
     /// `module ->`
@@ -212,10 +254,64 @@ pub enum Action {
     LoadClassBuilder,
     /// `-> value`, from a class body's namespace, or else from the cell in a local.
     LoadClassCell(u32),
+    /// `-> namespace`, of a class body.
+    LoadNamespace,
+    /// `namespace -> value`, or else from the cell in a local.
+    LoadEntryOrCell(u32),
+    /// `namespace -> value`, for a name, or else the global.
+    LoadEntryOrGlobal(u32),
+    /// `one or two arguments -> result`, for type parameters and `type` statements.
+    Typing(TypingOp),
     /// Makes `__annotations__` in a module or class body, unless it is there.
     SetUpAnnotations,
     /// `value ->`, to `sys.displayhook`.
     Display,
+}
+
+/// Where a literal's value is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// At this index of the code object's constants.
+    Pooled(u32),
+    /// It is this int.
+    Small(u8),
+    /// At this index of the constants that the interpreter keeps for all code.
+    Common(u8),
+}
+
+impl fmt::Debug for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pooled(index) => write!(f, "{index}"),
+            Self::Small(value) => write!(f, "int {value}"),
+            Self::Common(index) => write!(f, "common {index}"),
+        }
+    }
+}
+
+/// A method of a context manager.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Special {
+    Enter,
+    Exit,
+    AsyncEnter,
+    AsyncExit,
+}
+
+/// What is made or set for a generic function, class or alias.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum TypingOp {
+    TypeVar,
+    BoundTypeVar,
+    ConstrainedTypeVar,
+    ParamSpec,
+    TypeVarTuple,
+    SetDefault,
+    SetParameters,
+    Generic,
+    Alias,
 }
 
 /// A prefix operator.

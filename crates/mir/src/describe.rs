@@ -1,21 +1,23 @@
 //! An action as a name and a parameter, for readers that cannot match on [`Action`].
 
-use crate::{Action, BinaryOp, CompareOp, Conversion, UnaryOp};
+use crate::{Action, BinaryOp, CompareOp, Constant, Conversion, Special, TypingOp, UnaryOp};
 
 /// What an action holds besides its operands and results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Parameter {
-    /// An index into the code object's constants.
-    Constant(u32),
+    /// A literal's value.
+    Constant(Constant),
     /// The index of the constant that names the last arguments of a call.
     Keywords(u32),
     /// An index into the code object's names.
     Name(u32),
+    /// An index into the code object's names, and a flag.
+    NameAndFlag(u32, bool),
     /// An index into the frame's local slots.
     Local(u32),
     /// This many slots at the end of the frame's locals.
     LastLocals(u32),
-    /// An operator or a conversion, as the source spells it.
+    /// An operator, a conversion or a special name, as the source spells it.
     Symbol(&'static str),
     /// A count or a set of bits, as the action says.
     Number(u32),
@@ -45,18 +47,31 @@ impl Action {
             | StoreAttribute(name)
             | DeleteAttribute(name)
             | LoadMethod(name)
+            | LoadEntryOrGlobal(name)
             | Import(name)
+            | ImportLazily(name)
             | ImportFrom(name) => Parameter::Name(name),
-            LoadLocal(local) | StoreLocal(local) | DeleteLocal(local) | MakeCell(local)
-            | LoadCell(local) | StoreCell(local) | DeleteCell(local) | LoadClassCell(local) => {
-                Parameter::Local(local)
-            }
+            LoadSuper { name, explicit } => Parameter::NameAndFlag(name, explicit),
+            TakeLocal(local)
+            | LoadEntryOrCell(local)
+            | LoadLocal(local)
+            | StoreLocal(local)
+            | DeleteLocal(local)
+            | MakeCell(local)
+            | LoadCell(local)
+            | StoreCell(local)
+            | DeleteCell(local)
+            | LoadClassCell(local) => Parameter::Local(local),
             CopyFreeVariables(count) => Parameter::LastLocals(count),
             Unary(operator) => Parameter::Symbol(operator.symbol()),
             Binary(operator) | InPlace(operator) => Parameter::Symbol(operator.symbol()),
-            Compare(operator) => Parameter::Symbol(operator.symbol()),
-            Format(conversion) => Parameter::Symbol(conversion.symbol()?),
-            MakeFunction(parts) => Parameter::Number(parts.into()),
+            Compare(operator) | CompareToBool(operator) => Parameter::Symbol(operator.symbol()),
+            Format(conversion) | Convert(conversion) | BuildInterpolation(conversion) => {
+                Parameter::Symbol(conversion.symbol()?)
+            }
+            LoadSpecial(method) => Parameter::Symbol(method.symbol()),
+            Typing(operation) => Parameter::Symbol(operation.symbol()),
+            MakeFunction(parts) | SetFunctionPart(parts) => Parameter::Number(parts.into()),
             GetAwaitable(number) | MatchClass(number) | UnpackStarred { leading: number } => {
                 Parameter::Number(number)
             }
@@ -117,6 +132,33 @@ impl Conversion {
             Self::Str => Some("s"),
             Self::Repr => Some("r"),
             Self::Ascii => Some("a"),
+        }
+    }
+}
+
+impl Special {
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::Enter => "__enter__",
+            Self::Exit => "__exit__",
+            Self::AsyncEnter => "__aenter__",
+            Self::AsyncExit => "__aexit__",
+        }
+    }
+}
+
+impl TypingOp {
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::TypeVar => "TypeVar",
+            Self::BoundTypeVar => "bound TypeVar",
+            Self::ConstrainedTypeVar => "constrained TypeVar",
+            Self::ParamSpec => "ParamSpec",
+            Self::TypeVarTuple => "TypeVarTuple",
+            Self::SetDefault => "set default",
+            Self::SetParameters => "set parameters",
+            Self::Generic => "Generic",
+            Self::Alias => "alias",
         }
     }
 }

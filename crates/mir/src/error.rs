@@ -12,10 +12,12 @@ pub enum Error {
     UnknownOpcode { offset: u32, opcode: u8 },
     #[error("the argument of the instruction at offset {offset} is out of range")]
     BadArgument { offset: u32 },
-    #[error("the call sequence at offset {offset} is incomplete")]
-    BrokenCall { offset: u32 },
+    #[error("the opcode at offset {offset} lacks one that must go with it")]
+    BrokenSequence { offset: u32 },
     #[error("control goes to offset {target}, where no instruction starts")]
     BadTarget { target: u32 },
+    #[error("control reaches offset {offset}, which the interpreter only jumps over")]
+    Unreachable { offset: u32 },
     #[error("the exception table is malformed")]
     BadExceptionTable,
     #[error("the instruction at offset {offset} needs more than the operand stack holds")]

@@ -53,7 +53,7 @@ pub struct Node {
     pub handler: Option<Handler>,
     /// Where the interpreter would start in order to do this node's work.
     ///
-    /// `None` within an instruction whose effects have begun, and on the edges that only rename
+    /// `None` for all but one node of an instruction, of which none can fail, and on the edges that only rename
     /// the stack. A Join with several predecessors always has one.
     pub before: Option<Point>,
 }
@@ -108,9 +108,10 @@ pub enum Kind {
 /// Where the interpreter continues after an action.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum After {
-    /// Nowhere: the action ends the chain, or is a step that can neither raise nor release.
+    /// Nowhere: the action ends the chain, or its instruction is not over. What it lets go of is
+    /// released at the next point.
     Nowhere,
-    /// At one point, whose stack ends with the action's results.
+    /// At one point, whose stack ends with the action's results, and perhaps a null.
     At(Point),
     /// At one of two points, as the action's result decides. Each stack is a prefix of the stack
     /// before the action followed by that result.

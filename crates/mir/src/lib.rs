@@ -17,7 +17,7 @@ mod function;
 mod listing;
 mod verify;
 
-pub use action::{Action, BinaryOp, CompareOp, Conversion, UnaryOp};
+pub use action::{Action, BinaryOp, CompareOp, Constant, Conversion, Special, TypingOp, UnaryOp};
 pub use build::build;
 pub use decode::Bytecode;
 pub use describe::Parameter;

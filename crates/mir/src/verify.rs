@@ -18,6 +18,7 @@
 //! - All points at one offset have stacks of one depth.
 //! - A node's operands are on the stack before it, and its handler keeps no more than that stack.
 //! - The stack after a node is the bottom of the stack before it, followed by its results.
+//!   Both rules pass over a null or a constant that the same instruction has just made.
 //!
 //! Cost: the total length of the names' live ranges.
 
@@ -25,7 +26,7 @@ use std::collections::HashMap;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::{Action, After, Function, Kind, Name, Node, NodeId, Point};
+use crate::{Action, After, Function, Kind, Name, Names, Node, NodeId, Point};
 
 /// An invariant that does not hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -220,24 +221,29 @@ impl Function {
             require!(self.assigns_for(id).is_some(), id, "does not lead into a Join");
             require!(operands.len() == results.len(), id, "has unpaired names");
         }
-        if let After::At(point) = after {
-            require!(point.stack.ends_with(results), id, "{point} does not end with the results");
-        }
-        let Some(before) = &node.before else { return Ok(()) };
-        for name in operands {
-            require!(before.stack.contains(name), id, "{name} is not in {before}");
-        }
-        for point in after.points() {
-            let mut kept = point.stack.strip_suffix(&results[..]).unwrap_or(&point.stack);
-            // A null that the same instruction pushed lies between the old slots and the results.
-            if let Node {
-                kind: Kind::Serial { action: Action::Null, results: null, .. },
+        // An instruction may make a null or a constant before its work starts.
+        let prepared = match &self.nodes[*prev] {
+            Node {
+                kind: Kind::Serial { action: Action::Null | Action::Literal(_), results, .. },
                 before: None,
                 ..
-            } = &self.nodes[*prev]
-            {
-                kept = kept.strip_suffix(&null[..]).unwrap_or(kept);
-            }
+            } => &results[..],
+            _ => &[],
+        };
+        let unprepared = |stack: &[Name]| -> Names {
+            stack.iter().copied().filter(|name| !prepared.contains(name)).collect()
+        };
+        if let After::At(point) = after {
+            let ends = unprepared(&point.stack).ends_with(results);
+            require!(ends, id, "{point} does not end with the results");
+        }
+        let Some(before) = &node.before else { return Ok(()) };
+        for name in unprepared(operands) {
+            require!(before.stack.contains(&name), id, "{name} is not in {before}");
+        }
+        for point in after.points() {
+            let stack = unprepared(&point.stack);
+            let kept = stack.strip_suffix(&results[..]).unwrap_or(&stack);
             require!(before.stack.starts_with(kept), id, "{point} does not follow from {before}");
         }
         Ok(())

@@ -19,6 +19,10 @@ pub(crate) fn word(offset: i32, alias: AliasSet) -> Access {
     Access { memory: Memory::I64, offset, alias }
 }
 
+pub(crate) fn byte(offset: i32, alias: AliasSet) -> Access {
+    Access { memory: Memory::U8, offset, alias }
+}
+
 /// Where the frame keeps a local or, past the last of those, an operand.
 pub(crate) fn frame_slot(host: &dyn Host, index: usize) -> Access {
     word(host.layout().frame_slots + WORD * index as i32, crate::alias::FRAME)

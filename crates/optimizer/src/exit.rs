@@ -77,7 +77,7 @@ numbered! {
 pub struct Target {
     /// The next instruction.
     pub offset: u32,
-    /// What lies deeper is released, top first.
+    /// What lies deeper is released, top first. A slot that is missing is null.
     pub depth: u32,
 }
 

@@ -118,6 +118,8 @@ pub struct Attribute {
     pub receiver: Receiver,
     /// Where the attribute is.
     pub place: Place,
+    /// The offset of the receiver's values, if they are inline.
+    pub inline_values: i32,
 }
 
 /// A kind of attribute owner.

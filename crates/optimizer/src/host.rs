@@ -1,7 +1,7 @@
 //! All that the optimizer asks of the running interpreter.
 
 use pelamis_graph::linkage::Abi;
-use pelamis_mir::Action;
+use pelamis_mir::{self as mir, Action};
 
 use crate::{Layout, Leaf, Types};
 
@@ -15,8 +15,8 @@ pub trait Host {
     /// Where CPython keeps things.
     fn layout(&self) -> &Layout;
 
-    /// One of the code's constants.
-    fn constant(&self, index: u32) -> Constant;
+    /// The value of a literal.
+    fn constant(&self, constant: mir::Constant) -> Constant;
 
     /// The address of one of the code's names.
     fn name(&self, index: u32) -> i64;
@@ -51,6 +51,8 @@ pub enum ConstantValue {
     Int(i64),
     /// An exact float.
     Float(f64),
+    /// A slice whose start, stop and step are each a [`Types::INT`] or `None`.
+    Slice([Option<i64>; 3]),
     /// Anything else.
     Other(Types),
 }

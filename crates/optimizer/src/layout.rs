@@ -5,9 +5,38 @@
 #[error("the layout table lacks `{0}`")]
 pub struct MissingEntry(&'static str);
 
+/// What an entry can be. A host leaves out the flags and optional entries that do not apply to it.
+trait Entry: Sized {
+    fn read(value: Option<i64>) -> Option<Self>;
+}
+
+impl Entry for i32 {
+    fn read(value: Option<i64>) -> Option<Self> {
+        value?.try_into().ok()
+    }
+}
+
+impl Entry for i64 {
+    fn read(value: Option<i64>) -> Option<Self> {
+        value
+    }
+}
+
+impl Entry for bool {
+    fn read(value: Option<i64>) -> Option<Self> {
+        Some(value.is_some())
+    }
+}
+
+impl<T: Entry> Entry for Option<T> {
+    fn read(value: Option<i64>) -> Option<Self> {
+        value.map_or(Some(None), |value| T::read(Some(value)).map(Some))
+    }
+}
+
 macro_rules! layout {
     ($($(#[$doc:meta])* $name:ident: $type:ty,)+) => {
-        /// Offsets in bytes (`i32`) and addresses (`i64`).
+        /// Offsets in bytes (`i32`), addresses (`i64`) and flags.
         #[derive(Debug)]
         pub struct Layout {
             $($(#[$doc])* pub(crate) $name: $type,)+
@@ -17,8 +46,7 @@ macro_rules! layout {
             /// Fills the table by asking for each entry by name.
             pub fn new(mut entry: impl FnMut(&str) -> Option<i64>) -> Result<Self, MissingEntry> {
                 Ok(Self {
-                    $($name: entry(stringify!($name))
-                        .and_then(|value| value.try_into().ok())
+                    $($name: Entry::read(entry(stringify!($name)))
                         .ok_or(MissingEntry(stringify!($name)))?,)+
                 })
             }
@@ -28,6 +56,12 @@ macro_rules! layout {
 
 layout! {
     object_count: i32,
+    /// A count has 32 bits, and one that is negative never changes.
+    has_immortals: bool,
+    /// An instruction releases its operands from the top of the stack down.
+    releases_top_first: bool,
+    /// A specialized call of a built-in method releases its receiver after its arguments.
+    releases_receiver_last: bool,
     object_type: i32,
     /// The length of a list, tuple, bytes, bytearray or array; an int's signed digit count.
     object_size: i32,
@@ -36,6 +70,8 @@ layout! {
     /// The keys that a class's instances share.
     type_shared_keys: i32,
 
+    /// In place of a size: an int's digit count times eight, plus one less its sign.
+    int_tag: Option<i32>,
     /// The lowest digit, in 32 bits.
     int_digit: i32,
     float_value: i32,
@@ -53,6 +89,8 @@ layout! {
     tuple_items: i32,
     dict_length: i32,
     dict_keys: i32,
+    /// The byte that is nonzero if something must hear of each change.
+    dict_watchers: Option<i32>,
     /// The 16 bits that [`DictEntry::shape`](crate::DictEntry::shape) is.
     keys_shape: i32,
     /// 32 bits.
@@ -60,11 +98,18 @@ layout! {
     /// From an entry's key to its value.
     entry_value: i32,
 
-    /// The pointer to an instance's attribute values; null once it has a dict.
+    /// The pointer to an instance's attribute values; null once it has a dict. If that is also
+    /// the place of the dict, the pointer is one too low. Unused if values are inline.
     instance_values: i32,
     instance_dict: i32,
-    /// The byte that counts the values that are set. Their indices lie below it, oldest highest.
+    values_first: i32,
+    /// The byte that counts the values that are set. Their indices lie below it, oldest highest,
+    /// unless the values are inline.
     values_length: i32,
+    /// The byte that says how many inline values there are room for. Their indices follow them.
+    values_capacity: Option<i32>,
+    /// The byte that is nonzero while inline values are in use, with or without a dict.
+    values_valid: Option<i32>,
     module_dict: i32,
     cell_value: i32,
     function_closure: i32,
@@ -72,7 +117,8 @@ layout! {
     builtin_definition: i32,
     builtin_self: i32,
 
-    range_iterator_index: i32,
+    /// Without an index, the start moves on and the length counts down.
+    range_iterator_index: Option<i32>,
     range_iterator_start: i32,
     range_iterator_step: i32,
     range_iterator_length: i32,
@@ -91,9 +137,11 @@ layout! {
     frame_position: i32,
     /// The first local. The operand stack follows the last.
     frame_slots: i32,
+    /// What CPython expects in a slot that holds null.
+    empty_slot: i64,
+    /// The null of a callee lies above its callable.
+    null_above_callable: bool,
 
-    /// The 32 bits that are nonzero when a signal, a thread or the collector wants a turn.
-    eval_breaker: i64,
     /// A count that starts too high ever to reach zero. It is kept for what is not an object.
     scratch_count: i64,
     none: i64,
@@ -115,4 +163,6 @@ layout! {
     range_iterator_type: i64,
     list_iterator_type: i64,
     tuple_iterator_type: i64,
+    /// What stands in a module's dict for an import that has yet to happen.
+    lazy_import_type: Option<i64>,
 }

@@ -55,7 +55,8 @@ pub struct Request<'a> {
 ///
 /// The frame must be the thread's current one. The code takes over the references in its slots.
 /// It ends in an exit, or returns a new reference with the slots owning the locals again.
-/// Code entered at a loop always exits. The activation is only passed on, to opaque calls and in snapshots.
+/// Code entered at a loop always exits. The activation starts with the address of a byte that is
+/// nonzero when the thread should poll. It is passed on to opaque calls and in snapshots.
 pub struct Optimized {
     /// The code.
     pub graph: Graph<Machine>,

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 _Value = TypeVar("_Value")
 
+# Python can be set to refuse a decimal of over 640 digits.
+_MOST_BITS_SHOWN = 2048
+
 
 def raw_parameter(node: SerialMirNode) -> Any:
     return node._row["parameter"]
@@ -92,10 +95,9 @@ class _ConstantPrinter(reprlib.Repr):
         return f"<code {code.co_name}>"
 
     def repr_int(self, number: int, level: int) -> str:
-        try:
-            return super().repr_int(number, level)
-        except ValueError:  # Python limits the length of a decimal.
+        if number.bit_length() > _MOST_BITS_SHOWN:
             return f"<int of {number.bit_length()} bits>"
+        return super().repr_int(number, level)
 
 
 _CONSTANTS = _ConstantPrinter()

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-from pelamis import _native
 from pelamis._api import innermost_code
+from pelamis._compiler import native
 from pelamis.mir import _actions
 from pelamis.mir._nodes import IfMirNode, JoinMirNode, MirNode
+
+if TYPE_CHECKING:
+    from pelamis._native import _MirRow
 
 _CLASSES: dict[str, type[MirNode]] = {"Join": JoinMirNode, "If": IfMirNode, **_actions.BY_NAME}
 
@@ -26,14 +29,14 @@ class Function:
     """What the nodes of one code object share."""
 
     def __init__(self, code: CodeType) -> None:
-        table = _native.mir_table(code)
+        table = native.mir_table(code)
         rows = table["rows"]
         self.nodes = [self._view(number, row) for number, row in enumerate(rows)]
         self.entry = cast("JoinMirNode", self.nodes[table["entry"]])
         self.lines = {unit: position[0] for unit, position in enumerate(code.co_positions())}
         self.nulls = {row["results"][0] for row in rows if row["kind"] == "Null"}
 
-    def _view(self, number: int, row: _native._MirRow) -> MirNode:
+    def _view(self, number: int, row: _MirRow) -> MirNode:
         node = object.__new__(_CLASSES[row["kind"]])
         vars(node).update(_function=self, _number=number, _row=row)
         return node

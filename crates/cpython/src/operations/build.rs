@@ -1,9 +1,9 @@
-//! Displays, comprehensions, formatted strings and function definitions.
+//! Displays, comprehensions and formatted strings.
 
 use super::{Operands, Outcome, is_never_iterable, is_raising, wrong_type};
-use crate::mirror::{PyASCIIObject, PyFunctionObject, PyListObject};
+use crate::mirror::{PyASCIIObject, PyListObject};
 use crate::object::{Interned, status};
-use crate::{Code, Object, Owned, Raised, ffi};
+use crate::{Object, Owned, Raised, ffi};
 
 /// `items -> set`
 pub fn set(operands: Operands) -> Outcome {
@@ -19,7 +19,7 @@ pub fn set(operands: Operands) -> Outcome {
 /// `key, value, ... -> dict`
 pub fn dict(operands: Operands) -> Outcome {
     let dict = dict_of(operands.rest(0).chunks_exact(2).map(|pair| (pair[0], pair[1])));
-    operands.release_top_first();
+    operands.release_items();
     operands.finish(dict)
 }
 
@@ -28,7 +28,7 @@ pub fn keyed_dict(operands: Operands) -> Outcome {
     let (keys, values) = operands.rest(0).split_last().expect("the keys are an operand");
     let keys = keys.items().unwrap_or_default();
     let dict = dict_of(keys.iter().copied().zip(values.iter().copied()));
-    operands.release_top_first();
+    operands.release_items();
     operands.finish(dict)
 }
 
@@ -43,7 +43,7 @@ pub fn string(operands: Operands) -> Outcome {
     let parts = operands.rest(0);
     // SAFETY: the separator is a string, and there are that many parts.
     let string = unsafe { ffi::_PyUnicode_JoinArray(EMPTY.get(), parts.as_ptr(), parts.len()) };
-    operands.release_top_first();
+    operands.release_items();
     operands.finish(string)
 }
 
@@ -82,6 +82,21 @@ fn format_after(operands: Operands, convert: fn(Owned) -> Option<Owned>) -> Outc
         return operands.finish(Some(value));
     }
     operands.finish(ffi::PyObject_Format(*value, specification.as_deref().copied()))
+}
+
+/// `value -> str(value)`
+pub fn convert_str(operands: Operands) -> Outcome {
+    operands.finish(ffi::PyObject_Str(*operands.take_one(0)))
+}
+
+/// `value -> repr(value)`
+pub fn convert_repr(operands: Operands) -> Outcome {
+    operands.finish(ffi::PyObject_Repr(*operands.take_one(0)))
+}
+
+/// `value -> ascii(value)`
+pub fn convert_ascii(operands: Operands) -> Outcome {
+    operands.finish(ffi::PyObject_ASCII(*operands.take_one(0)))
 }
 
 /// `list, item ->`
@@ -124,8 +139,8 @@ pub fn set_update(operands: Operands) -> Outcome {
 
 /// `dict, key, value ->`
 pub fn dict_add(operands: Operands) -> Outcome {
-    let held = operands.take::<3>();
-    status(ffi::PyDict_SetItem(*held[0], *held[1], *held[2]))
+    let held = operands.hold::<3>();
+    status(ffi::PyDict_SetItem(held.0[0], held.0[1], held.0[2]))
 }
 
 /// `dict, mapping ->`
@@ -133,25 +148,26 @@ pub fn dict_update(operands: Operands) -> Outcome {
     let [dict, mapping] = operands.take();
     status(ffi::PyDict_Update(*dict, *mapping)).inspect_err(|_| {
         if is_raising(ffi::PyExc_AttributeError) {
-            wrong_type(c"'%.200s' object is not a mapping", *mapping);
+            blame_mapping(*mapping);
         }
     })
 }
 
-/// `[defaults], [keyword defaults], [annotations], [closure], code -> function`.
-/// The low bits of `present` say which of the first four there are.
-pub fn function(operands: Operands, present: u8) -> Outcome {
-    let code = operands.rest(0).last().and_then(|&code| Code::new(code));
-    let code = code.expect("a definition's last operand is its code");
-    let function = ffi::PyFunction_New(code, operands.frame.globals());
-    if let Some(new) = function.as_ref().and_then(|it| it.exactly::<PyFunctionObject>()) {
-        let fields =
-            [&new.func_defaults, &new.func_kwdefaults, &new.func_annotations, &new.func_closure];
-        let given = fields.iter().enumerate().filter(|(bit, _)| present >> bit & 1 != 0);
-        for ((_, field), value) in given.zip(operands.rest(0)) {
-            field.set(Some(value.retain().surrender()));
-        }
+#[cfg(not(Py_3_15))]
+fn blame_mapping(mapping: Object) {
+    wrong_type(c"'%.200s' object is not a mapping", mapping);
+}
+
+/// A mapping's own AttributeError passes through.
+#[cfg(Py_3_15)]
+fn blame_mapping(mapping: Object) {
+    static KEYS: Interned = Interned::new(c"keys");
+    let exception = crate::object::Exception::take();
+    if ffi::PyObject_HasAttrWithError(mapping, KEYS.get()) != 0 {
+        return exception.restore();
     }
-    operands.release_top_first();
-    operands.finish(function)
+    // SAFETY: the format takes one object.
+    unsafe {
+        ffi::PyErr_Format(ffi::PyExc_TypeError, c"'%T' object is not a mapping".as_ptr(), mapping)
+    };
 }

@@ -42,10 +42,7 @@ pub(super) fn call(
         (NO_ARGUMENTS, 0) | (ONE_ARGUMENT, 1) if thread.remaining_depth() > 0 => {
             // SAFETY: the flags give the function this signature.
             let function = unsafe { transmute::<*const (), Single>(function) };
-            thread.descend(1);
-            let result = function(receiver, arguments.first().copied());
-            thread.descend(-1);
-            result
+            thread.as_c_call(|| function(receiver, arguments.first().copied()))
         }
         // SAFETY: as above.
         (FAST, _) => unsafe { transmute::<*const (), Fast>(function)(receiver, first, count) },

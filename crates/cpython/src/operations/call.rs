@@ -1,20 +1,53 @@
 //! Calls. Like the interpreter, they serve the eval breaker after a callee that is written in C.
 
-use std::ffi::{CStr, c_int};
-
-use super::{Operands, Outcome, builtin, is_never_iterable, is_raising};
-use crate::mirror::{PyDictObject, PyFunctionObject, PyMethodObject, PyTupleObject};
-use crate::object::Exception;
-use crate::{Frame, Object, Owned, Raised, breaker, ffi};
+use super::{Operands, Outcome, builtin, release, unpacking};
+use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject};
+use crate::{Frame, Object, Owned, Thread, breaker, ffi};
 
 /// Lets a callee borrow the slot before its arguments.
 const SPARE_SLOT: usize = 1 << (usize::BITS - 1);
-const REJECT_DUPLICATES: c_int = 2;
+
+/// The `vectorcall` of a function that no tool has given another.
+#[cfg(Py_3_12)]
+static PLAIN_CALL: crate::GilBound<std::cell::Cell<usize>> =
+    crate::GilBound::new(std::cell::Cell::new(0));
+
+/// Finds what not every version exports, and says whether it did.
+#[cfg(Py_3_12)]
+pub(crate) fn learn_plain_call() -> bool {
+    let learn = || {
+        let frame = Thread::current().frame()?;
+        let function = ffi::PyFunction_New(frame.code(), frame.globals())?;
+        PLAIN_CALL.set(function.exactly::<PyFunctionObject>()?.vectorcall.get());
+        Some(())
+    };
+    learn().ok_or_else(|| ffi::PyErr_Clear()).is_ok()
+}
+
+/// Whether the interpreter would run a callable's code itself.
+#[inline(always)]
+fn is_python(callable: Object) -> bool {
+    #[cfg(Py_3_12)]
+    return callable
+        .exactly::<PyFunctionObject>()
+        .is_some_and(|it| it.vectorcall.get() == PLAIN_CALL.get());
+    #[cfg(not(Py_3_12))]
+    return callable.is::<PyFunctionObject>();
+}
 
 impl Operands {
+    /// Moves a callee's null beneath its callable, where the arguments do not need the room.
+    #[inline]
+    fn sink_null(&self) {
+        if cfg!(Py_3_13) && self.slot(1).get().is_none() {
+            self.slot(1).set(self.slot(0).take());
+        }
+    }
+
     /// Spreads a bound method over the first two operands. Gives the index of the callable.
     #[inline]
     fn find_callable(&self) -> usize {
+        self.sink_null();
         if self.slot(0).get().is_some() {
             return 0;
         }
@@ -28,7 +61,7 @@ impl Operands {
     /// Whether these are the operands of a call to a Python function.
     #[inline(always)]
     pub fn calls_python(&self) -> bool {
-        self.rest(self.find_callable())[0].is::<PyFunctionObject>()
+        is_python(self.rest(self.find_callable())[0])
     }
 
     /// Moves the operands of a call into a new frame, if the callee is a Python function that they
@@ -48,14 +81,14 @@ impl Operands {
 
     #[inline]
     fn finish_call(&self, result: Option<Owned>, polls: bool) -> Outcome {
-        if polls && result.is_some() && breaker::is_set() {
-            breaker::serve_natively(self.thread)?;
+        if polls && result.is_some() && breaker::is_set(self.thread) {
+            breaker::serve(self.thread)?;
         }
         self.finish(result)
     }
 }
 
-/// `method or null, self or callable, arguments -> result`. `keywords` names the last arguments.
+/// `callee, arguments -> result`. `keywords` names the last arguments.
 #[inline(always)]
 pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let held = operands.rest(operands.find_callable());
@@ -65,84 +98,40 @@ pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let polls = !callable.is::<PyFunctionObject>();
     let direct = keywords.is_none().then(|| builtin::call(operands.thread, callable, &held[1..]));
     let result = direct.flatten().unwrap_or_else(|| {
+        // From 3.13 on the interpreter runs an `__init__` itself, which also saves the class's call.
+        let is_inlined = cfg!(Py_3_13) && callable.is::<PyTypeObject>();
+        let units = if is_inlined { Thread::INTERPRETER_DEPTH + 1 } else { 0 };
         // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
-        unsafe { ffi::PyObject_Vectorcall(callable, arguments, positional, keywords) }
+        operands.thread.refunding(units, || unsafe {
+            ffi::PyObject_Vectorcall(callable, arguments, positional, keywords)
+        })
     });
-    held.iter().for_each(|operand| drop(operand.adopt()));
+    release(held);
     operands.finish_call(result, polls)
 }
 
-/// `null, callable, positional, [keywords] -> result`
+/// `callee, positional, [keywords or null] -> result`
 pub fn call_unpacked(operands: Operands) -> Outcome {
+    operands.sink_null();
     let (callable, positional) = (operands.take_one(1), operands.take_one(2));
-    let keywords = (operands.count == 4).then(|| operands.take_one(3));
-    let keywords = keywords.map(|mapping| keyword_dict(*callable, mapping)).transpose()?;
-    let positional = positional_tuple(*callable, positional)?;
+    let keywords =
+        (operands.count == 4).then(|| operands.slot(3).get()).flatten().map(Object::adopt);
+    let keywords = keywords.map(|it| unpacking::keywords(*callable, it)).transpose()?;
+    let positional = unpacking::positional(*callable, positional)?;
     // SAFETY: they are a tuple and a dict.
-    let result =
-        unsafe { ffi::PyObject_Call(*callable, *positional, keywords.as_deref().copied()) };
-    drop((callable, positional, keywords));
+    let result = operands.as_inlined(|| unsafe {
+        ffi::PyObject_Call(*callable, *positional, keywords.as_deref().copied())
+    });
+    if cfg!(Py_3_14) {
+        drop((keywords, positional, callable));
+    } else {
+        drop((callable, positional, keywords));
+    }
     operands.finish_call(result, true)
 }
 
 /// `callable, dict, mapping ->`, for `**`.
 pub fn merge_keywords(operands: Operands) -> Outcome {
     let [callable, dict, mapping] = operands.take();
-    merge(*callable, *dict, *mapping)
-}
-
-fn positional_tuple(callable: Object, iterable: Owned) -> Result<Owned, Raised> {
-    if iterable.is::<PyTupleObject>() {
-        return Ok(iterable);
-    }
-    if is_never_iterable(*iterable) {
-        let format = c"%U argument after * must be an iterable, not %.200s";
-        return Err(wrong_argument(format, callable, *iterable));
-    }
-    ffi::PySequence_Tuple(*iterable).ok_or(Raised)
-}
-
-fn keyword_dict(callable: Object, mapping: Owned) -> Result<Owned, Raised> {
-    if mapping.is::<PyDictObject>() {
-        return Ok(mapping);
-    }
-    let dict = ffi::PyDict_New().ok_or(Raised)?;
-    merge(callable, *dict, *mapping).map(|()| dict)
-}
-
-fn merge(callable: Object, dict: Object, mapping: Object) -> Outcome {
-    if ffi::_PyDict_MergeEx(dict, mapping, REJECT_DUPLICATES) == 0 {
-        return Ok(());
-    }
-    if is_raising(ffi::PyExc_AttributeError) {
-        ffi::PyErr_Clear();
-        wrong_argument(c"%U argument after ** must be a mapping, not %.200s", callable, mapping);
-    } else if is_raising(ffi::PyExc_KeyError) {
-        // The merge reports a duplicate as a bare tuple. A mapping's own KeyError passes through.
-        let exception = Exception::take();
-        let arguments = exception.value().and_then(Object::exactly::<PyTupleObject>);
-        match arguments.map(|tuple| tuple.items()) {
-            Some(&[keyword]) => duplicate_keyword(callable, keyword),
-            _ => exception.restore(),
-        }
-    }
-    Err(Raised)
-}
-
-fn duplicate_keyword(callable: Object, keyword: Object) {
-    let format = c"%U got multiple values for keyword argument '%S'";
-    if let Some(name) = ffi::_PyObject_FunctionStr(callable) {
-        // SAFETY: the format takes a string object and any object.
-        unsafe { ffi::PyErr_Format(ffi::PyExc_TypeError, format.as_ptr(), *name, keyword) };
-    }
-}
-
-/// `format` takes the callable's name, then the name of the argument's type.
-fn wrong_argument(format: &'static CStr, callable: Object, argument: Object) -> Raised {
-    if let Some(name) = ffi::_PyObject_FunctionStr(callable) {
-        let class = argument.class().name().as_ptr();
-        // SAFETY: the format takes a string object and a string.
-        unsafe { ffi::PyErr_Format(ffi::PyExc_TypeError, format.as_ptr(), *name, class) };
-    }
-    Raised
+    unpacking::merge(*callable, *dict, *mapping)
 }

@@ -19,7 +19,7 @@ pub fn next(operands: Operands) -> Outcome {
     let Some(advance) = iterator.class().0.tp_iternext.get() else {
         return Err(wrong_type(c"'%.200s' object is not an iterator", *iterator));
     };
-    let item = advance(*iterator);
+    let item = operands.as_inlined(|| advance(*iterator));
     if item.is_none() && operands.thread.is_raising() {
         if !is_raising(ffi::PyExc_StopIteration) {
             return Err(Raised);
@@ -62,6 +62,15 @@ fn unpack_iterable(operands: &Operands, iterable: Object, count: usize) -> Outco
     } else {
         items.next().map(|_| c"too many values to unpack (expected %d)")
     };
+    #[cfg(Py_3_14)]
+    let (complaint, found_in_all) = match complaint.and(size_if_built_in(iterable)) {
+        Some(size) if size > count => {
+            (Some(c"too many values to unpack (expected %d, got %d)"), size)
+        }
+        _ => (complaint, found),
+    };
+    #[cfg(not(Py_3_14))]
+    let found_in_all = found;
     if !operands.thread.is_raising() {
         let Some(format) = complaint else { return Ok(()) };
         // SAFETY: neither format takes more than two ints.
@@ -70,10 +79,16 @@ fn unpack_iterable(operands: &Operands, iterable: Object, count: usize) -> Outco
                 ffi::PyExc_ValueError,
                 format.as_ptr(),
                 count as c_int,
-                found as c_int,
+                found_in_all as c_int,
             )
         };
     }
     (count - found..count).for_each(|index| drop(operands.take_one(index)));
     Err(Raised)
+}
+
+#[cfg(Py_3_14)]
+fn size_if_built_in(iterable: Object) -> Option<usize> {
+    let is_built_in = iterable.items().is_some() || iterable.class() == crate::Class::dict();
+    is_built_in.then(|| ffi::PyObject_Size(iterable) as usize)
 }

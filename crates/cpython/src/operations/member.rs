@@ -1,23 +1,23 @@
-//! Attributes, items and context managers.
+//! Attributes and items.
 
-use super::{Operands, Outcome, wrong_type};
+use super::{Operands, Outcome};
 use crate::dict::Dict;
-use crate::mirror::PyListObject;
-use crate::object::{Interned, status};
-use crate::{Object, Owned, Raised, ffi};
+use crate::mirror::{PyListObject, PyTypeObject};
+use crate::object::status;
+use crate::{Class, Object, Owned, Raised, ffi};
 
 /// `owner -> value`
 #[inline]
 pub fn load_attribute(operands: Operands, name: Object) -> Outcome {
     let [owner] = operands.take();
-    operands.finish(ffi::PyObject_GetAttr(*owner, name))
+    operands.finish(operands.as_inlined(|| ffi::PyObject_GetAttr(*owner, name)))
 }
 
 /// `value, owner ->`
 #[inline]
 pub fn store_attribute(operands: Operands, name: Object) -> Outcome {
-    let held = operands.take::<2>();
-    status(ffi::PyObject_SetAttr(*held[1], name, Some(*held[0])))
+    let held = operands.hold::<2>();
+    status(ffi::PyObject_SetAttr(held.0[1], name, Some(held.0[0])))
 }
 
 /// `owner ->`
@@ -26,36 +26,72 @@ pub fn delete_attribute(operands: Operands, name: Object) -> Outcome {
     status(ffi::PyObject_SetAttr(*owner, name, None))
 }
 
-/// `owner -> method, owner` or `owner -> null, callable`
+/// `owner -> callee`
 #[inline]
 pub fn load_method(operands: Operands, name: Object) -> Outcome {
     let [owner] = operands.take();
     let mut found = None;
     let is_unbound = ffi::_PyObject_GetMethod(*owner, name, &mut found) != 0;
-    let found = found.ok_or(Raised)?;
-    let (method, next) = if is_unbound { (Some(found), owner) } else { (None, found) };
-    operands.put(0, method);
-    operands.put(1, Some(next));
+    operands.put_callee(found.ok_or(Raised)?, is_unbound.then_some(owner));
+    Ok(())
+}
+
+/// `super, class, self -> value`, or a callee if `IS_METHOD`. `EXPLICIT` says whether the source
+/// passes the class and `self`.
+pub fn load_super<const EXPLICIT: bool, const IS_METHOD: bool>(
+    operands: Operands,
+    name: Object,
+) -> Outcome {
+    let held = operands.hold::<3>();
+    let [callable, class, receiver] = held.0;
+    let class = class.exactly::<PyTypeObject>().filter(|_| callable == Class::super_().0.object());
+    #[cfg_attr(not(Py_3_13), allow(unused_mut))]
+    let mut is_unbound = 0;
+    let value = match class {
+        #[cfg(Py_3_13)]
+        Some(class) => {
+            let getter = |class: Class| class.0.tp_getattro.get();
+            let may_stay_unbound = IS_METHOD && getter(receiver.class()) == getter(Class::object());
+            ffi::_PySuper_Lookup(
+                Class(class),
+                receiver,
+                name,
+                may_stay_unbound.then_some(&mut is_unbound),
+            )
+        }
+        _ => {
+            let count = if EXPLICIT || class.is_some() { 2 } else { 0 };
+            // SAFETY: two operands follow the callable.
+            let proxy =
+                unsafe { ffi::PyObject_Vectorcall(callable, held.0[1..].as_ptr(), count, None) };
+            ffi::PyObject_GetAttr(*proxy.ok_or(Raised)?, name)
+        }
+    };
+    if !IS_METHOD {
+        return operands.finish(value);
+    }
+    operands.put_callee(value.ok_or(Raised)?, (is_unbound != 0).then(|| receiver.retain()));
     Ok(())
 }
 
 /// `container, key -> value`
 #[inline]
 pub fn load_item(operands: Operands) -> Outcome {
-    let held = operands.take::<2>();
-    let (container, key) = (*held[0], *held[1]);
-    let quick = match container.items() {
-        Some(items) => key.as_int().and_then(|index| items.get(index as usize).copied()),
-        None => Dict::new(container).and_then(|dict| dict.lookup(key)?),
-    };
-    operands.finish(quick.map(Object::retain).or_else(|| ffi::PyObject_GetItem(container, key)))
+    operands.binary(|container, key| {
+        let quick = match container.items() {
+            Some(items) => key.as_int().and_then(|index| items.get(index as usize).copied()),
+            None => Dict::new(container).and_then(|dict| dict.lookup(key)?),
+        };
+        let general = || operands.as_inlined(|| ffi::PyObject_GetItem(container, key));
+        quick.map(Object::retain).or_else(general)
+    })
 }
 
 /// `value, container, key ->`
 #[inline]
 pub fn store_item(operands: Operands) -> Outcome {
-    let held = operands.take::<3>();
-    let (value, container, key) = (*held[0], *held[1], *held[2]);
+    let held = operands.hold::<3>();
+    let (value, container, key) = (held.0[0], held.0[1], held.0[2]);
     if let Some(list) = container.exactly::<PyListObject>()
         && let Some(index) = key.as_int()
         && (0..list.ob_size.get() as i64).contains(&index)
@@ -70,28 +106,30 @@ pub fn store_item(operands: Operands) -> Outcome {
 
 /// `container, key ->`
 pub fn delete_item(operands: Operands) -> Outcome {
-    let held = operands.take::<2>();
-    status(ffi::PyObject_DelItem(*held[0], *held[1]))
+    let held = operands.hold::<2>();
+    status(ffi::PyObject_DelItem(held.0[0], held.0[1]))
 }
 
-/// `manager -> exit method, value`
-pub fn enter_context(operands: Operands) -> Outcome {
-    static ENTER: Interned = Interned::new(c"__enter__");
-    static EXIT: Interned = Interned::new(c"__exit__");
-    let [manager] = operands.take();
-    let special = |name: &Interned, complaint| -> Result<Owned, Raised> {
-        ffi::_PyObject_LookupSpecial(*manager, name.get()).ok_or_else(|| {
-            if operands.thread.is_raising() { Raised } else { wrong_type(complaint, *manager) }
-        })
-    };
-    let enter = special(&ENTER, c"'%.200s' object does not support the context manager protocol")?;
-    let exit = special(
-        &EXIT,
-        c"'%.200s' object does not support the context manager protocol (missed __exit__ method)",
-    )?;
-    drop(manager);
-    let value = ffi::PyObject_CallNoArgs(*enter);
-    drop(enter);
-    operands.put(1, Some(value.ok_or(Raised)?));
-    operands.finish(Some(exit))
+/// `container, start, stop -> value`
+pub fn load_slice(operands: Operands) -> Outcome {
+    if cfg!(Py_3_15) {
+        let held = operands.hold::<3>();
+        let slice = ffi::PySlice_New(held.0[1], held.0[2], Object::none()).ok_or(Raised)?;
+        return operands.finish(ffi::PyObject_GetItem(held.0[0], *slice));
+    }
+    let container = operands.take_one(0);
+    let slice = slice_at(&operands, 1)?;
+    operands.finish(ffi::PyObject_GetItem(*container, *slice))
+}
+
+/// `value, container, start, stop ->`
+pub fn store_slice(operands: Operands) -> Outcome {
+    let held = operands.hold::<2>();
+    let slice = slice_at(&operands, 2)?;
+    status(ffi::PyObject_SetItem(held.0[1], *slice, held.0[0]))
+}
+
+fn slice_at(operands: &Operands, first: usize) -> Result<Owned, Raised> {
+    let [start, stop] = [first, first + 1].map(|index| operands.take_one(index));
+    ffi::PySlice_New(*start, *stop, Object::none()).ok_or(Raised)
 }

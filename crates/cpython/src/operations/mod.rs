@@ -6,15 +6,18 @@
 pub mod build;
 mod builtin;
 pub mod call;
+pub mod context;
+pub mod function;
 pub mod iterate;
 pub mod member;
 pub mod operator;
+mod unpacking;
 pub mod variable;
 
 use std::ffi::CStr;
 
 use crate::mirror::Slot;
-use crate::{Frame, Object, Owned, Raised, Thread, ffi};
+use crate::{Frame, Object, Owned, Raised, Thread, ffi, in_release_order};
 
 /// Whether an operation wrote its results.
 pub type Outcome = Result<(), Raised>;
@@ -57,7 +60,13 @@ impl Operands {
         unsafe { std::slice::from_raw_parts(self.slots.add(first).cast(), self.count - first) }
     }
 
-    /// The first operands. Like any array they are dropped first to last.
+    /// The first operands, to be released in the interpreter's order.
+    #[inline]
+    fn hold<const N: usize>(&self) -> Held<N> {
+        Held(std::array::from_fn(|index| self.take_one(index).surrender()))
+    }
+
+    /// The first operands.
     #[inline]
     fn take<const N: usize>(&self) -> [Owned; N] {
         std::array::from_fn(|index| self.take_one(index))
@@ -69,8 +78,34 @@ impl Operands {
         unsafe { self.slot(index).get().unwrap_unchecked() }.adopt()
     }
 
-    fn release_top_first(&self) {
+    /// Releases the operands of a display.
+    fn release_items(&self) {
         (0..self.count).rev().for_each(|index| drop(self.take_one(index)));
+    }
+
+    /// Runs an infix operator or a subscript. 3.14 releases just their operands from the left.
+    #[inline(always)]
+    fn binary(&self, operator: impl FnOnce(Object, Object) -> Option<Owned>) -> Outcome {
+        let mut held = self.hold::<2>();
+        let result = operator(held.0[0], held.0[1]);
+        if cfg!(all(Py_3_14, not(Py_3_15))) {
+            held.0.reverse();
+        }
+        self.finish(result)
+    }
+
+    /// Runs `body`, which may call through C a function that the interpreter would run itself.
+    #[inline(always)]
+    fn as_inlined<T>(&self, body: impl FnOnce() -> T) -> T {
+        self.thread.refunding(Thread::INTERPRETER_DEPTH, body)
+    }
+
+    /// Writes a callable, with its implicit argument if it has one.
+    #[inline]
+    fn put_callee(&self, callable: Owned, implicit: Option<Owned>) {
+        let callable_is_lower = implicit.is_some() || cfg!(Py_3_13);
+        self.put(usize::from(callable_is_lower), implicit);
+        self.put(usize::from(!callable_is_lower), Some(callable));
     }
 
     #[inline]
@@ -84,6 +119,20 @@ impl Operands {
         self.put(0, Some(result.ok_or(Raised)?));
         Ok(())
     }
+}
+
+struct Held<const N: usize>([Object; N]);
+
+impl<const N: usize> Drop for Held<N> {
+    #[inline]
+    fn drop(&mut self) {
+        release(&self.0);
+    }
+}
+
+#[inline(always)]
+fn release(operands: &[Object]) {
+    in_release_order(operands).for_each(|operand| drop(operand.adopt()));
 }
 
 /// Releases a value.

@@ -5,33 +5,32 @@ use std::ffi::c_int;
 use super::{Operands, Outcome};
 use crate::mirror::PyASCIIObject;
 use crate::object::answer;
-use crate::{Class, Object, Owned, ffi};
-
-macro_rules! operators {
-    ($($(#[$doc:meta])* $name:ident = $symbol:ident($($index:literal: $type:ty),+),)+) => {
-        $($(#[$doc])*
-        #[inline]
-        pub fn $name(operands: Operands) -> Outcome {
-            unsafe extern "C" {
-                safe fn $symbol($(_: $type),+) -> Option<Owned>;
-            }
-            let held = [$(operands.take_one($index)),+];
-            operands.finish($symbol($(*held[$index]),+))
-        })+
-    };
-}
+use crate::{Class, Object, Owned, Raised, ffi};
 
 macro_rules! prefix {
     ($($text:literal $name:ident = $symbol:ident,)+) => {
-        operators! { $(#[doc = concat!("`", $text, "value`")] $name = $symbol(0: Object),)+ }
+        $(#[doc = concat!("`", $text, "value`")]
+        #[inline]
+        pub fn $name(operands: Operands) -> Outcome {
+            unsafe extern "C" {
+                safe fn $symbol(value: Object) -> Option<Owned>;
+            }
+            let [value] = operands.take();
+            operands.finish($symbol(*value))
+        })+
     };
 }
 
 macro_rules! infix {
     ($($text:literal $name:ident = $symbol:ident,)+) => {
-        operators! {
-            $(#[doc = concat!("`left ", $text, " right`")] $name = $symbol(0: Object, 1: Object),)+
-        }
+        $(#[doc = concat!("`left ", $text, " right`")]
+        #[inline]
+        pub fn $name(operands: Operands) -> Outcome {
+            unsafe extern "C" {
+                safe fn $symbol(left: Object, right: Object) -> Option<Owned>;
+            }
+            operands.binary(|left, right| $symbol(left, right))
+        })+
     };
 }
 
@@ -94,41 +93,62 @@ fn append_or(operands: Operands, otherwise: impl FnOnce(Operands) -> Outcome) ->
 
 /// `left ** right`
 pub fn power(operands: Operands) -> Outcome {
-    let held = operands.take::<2>();
-    operands.finish(ffi::PyNumber_Power(*held[0], *held[1], Object::none()))
+    operands.binary(|left, right| ffi::PyNumber_Power(left, right, Object::none()))
 }
 
 /// `left **= right`
 pub fn power_in_place(operands: Operands) -> Outcome {
-    let held = operands.take::<2>();
-    operands.finish(ffi::PyNumber_InPlacePower(*held[0], *held[1], Object::none()))
+    operands.binary(|left, right| ffi::PyNumber_InPlacePower(left, right, Object::none()))
 }
 
 /// `left, right -> result`, for a test from `Py_LT` to `Py_GE`.
 #[inline]
 pub fn compare(operands: Operands, test: c_int) -> Outcome {
-    let held = operands.take::<2>();
-    let (left, right, class) = (*held[0], *held[1], held[0].class());
+    operands.finish(comparison(&operands, test))
+}
+
+/// The same, but only the result's truth.
+#[inline]
+pub fn compare_to_bool(operands: Operands, test: c_int) -> Outcome {
+    let result = comparison(&operands, test).ok_or(Raised)?;
+    finish_with_truth(&operands, result, true)
+}
+
+#[inline]
+fn comparison(operands: &Operands, test: c_int) -> Option<Owned> {
+    let held = operands.hold::<2>();
+    let (left, right, class) = (held.0[0], held.0[1], held.0[0].class());
     // The interpreter compares these without taking a level of recursion.
     let is_simple =
         class == right.class() && [Class::int(), Class::float(), Class::str()].contains(&class);
     let direct = class.0.tp_richcompare.get().filter(|_| is_simple);
-    operands.finish(direct.unwrap_or(ffi::PyObject_RichCompare)(left, right, test))
+    direct.unwrap_or(ffi::PyObject_RichCompare)(left, right, test)
 }
 
 /// `item, container -> bool`
 #[inline]
 pub fn contains(operands: Operands, is_negated: bool) -> Outcome {
-    let held = operands.take::<2>();
-    let is_member = answer(ffi::PySequence_Contains(*held[1], *held[0]))?;
+    let held = operands.hold::<2>();
+    let is_member = answer(ffi::PySequence_Contains(held.0[1], held.0[0]))?;
     operands.finish(Some(Object::from_bool(is_member != is_negated).retain()))
 }
 
 /// `not value`
 #[inline]
 pub fn not(operands: Operands) -> Outcome {
-    let [value] = operands.take();
-    operands.finish(Some(Object::from_bool(!answer(ffi::PyObject_IsTrue(*value))?).retain()))
+    finish_with_truth(&operands, operands.take_one(0), false)
+}
+
+/// `bool(value)`
+#[inline]
+pub fn to_bool(operands: Operands) -> Outcome {
+    finish_with_truth(&operands, operands.take_one(0), true)
+}
+
+#[inline]
+fn finish_with_truth(operands: &Operands, value: Owned, expected: bool) -> Outcome {
+    let is_true = answer(ffi::PyObject_IsTrue(*value))?;
+    operands.finish(Some(Object::from_bool(is_true == expected).retain()))
 }
 
 /// `value -> True or null`

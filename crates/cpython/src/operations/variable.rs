@@ -14,6 +14,20 @@ pub fn load_global(operands: Operands, name: Object) -> Outcome {
             lookup(&operands, operands.frame.builtins(), name)?.ok_or_else(|| undefined(name))?
         }
     };
+    finish_load(operands, name, value)
+}
+
+/// Ends a load. An import that was put off happens now, and its result takes its place.
+#[inline]
+fn finish_load(operands: Operands, _name: Object, value: Owned) -> Outcome {
+    #[cfg(Py_3_15)]
+    if value.class() == crate::Class::lazy_import() {
+        // SAFETY: it is a lazy import.
+        let imported = unsafe { ffi::_PyImport_LoadLazyImportTstate(operands.thread, *value) };
+        let imported = imported.ok_or(Raised)?;
+        status(ffi::PyDict_SetItem(operands.frame.globals(), _name, *imported))?;
+        return operands.finish(Some(imported));
+    }
     operands.finish(Some(value))
 }
 
@@ -46,7 +60,10 @@ pub fn load_name(operands: Operands, name: Object) -> Outcome {
         }
         value
     };
-    if value.is_some() { operands.finish(value) } else { load_global(operands, name) }
+    match value {
+        Some(value) => finish_load(operands, name, value),
+        None => load_global(operands, name),
+    }
 }
 
 /// `value ->`

@@ -15,7 +15,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use smallvec::smallvec;
 
 use self::merge::{Merge, Raiser};
-use crate::decode::{Instruction, Op, Program, Protected, Step, decode};
+use crate::decode::{Instruction, Kept, Op, Program, Protected, Step, decode};
 use crate::{Action, After, Bytecode, Error, Function, Kind, Name, Names, Node, NodeId, Point};
 
 /// Bounds the stack slots summed over all instructions, and so the memory that points take.
@@ -115,7 +115,7 @@ impl<'a> Builder<'a> {
         let &Instruction { start, offset, end, ref op } = instruction;
         self.spend(path.stack.len())?;
         let is_merge = self.merges.contains_key(&start);
-        let site = if is_merge || makes_nodes(op) {
+        let site = if is_merge || op.makes_nodes() {
             self.site(instruction, &path.stack)?
         } else {
             // Without a node to start from, an exception edge would leave its handler unreachable.
@@ -134,18 +134,30 @@ impl<'a> Builder<'a> {
                 path.stack.swap(top, other);
             }
             Op::Copy(depth) => path.stack.push(path.stack[slot(&path.stack, depth, offset)?]),
-            Op::Do(ref step) | Op::NullThen(ref step) => {
-                if matches!(op, Op::NullThen(_)) {
-                    let null = self.compute(&mut path, site, Action::Null, None);
-                    path.stack.push(null);
-                }
-                self.step(&mut path, site, step, before)?;
-                self.set_after(
-                    path.tail,
-                    After::At(Point { offset: end, stack: path.stack.clone() }),
-                );
+            Op::Unreachable => return Err(Error::Unreachable { offset }),
+            Op::Do(ref step) => self.step(&mut path, site, step, Some(before))?,
+            Op::Both(ref first, ref second) => {
+                self.step(&mut path, site, first, Some(before))?;
+                self.step(&mut path, site, second, None)?;
             }
-            Op::Leave(ref step) => return self.step(&mut path, site, step, before),
+            Op::NullBelow(ref step) => {
+                let null = self.compute(&mut path, site, Action::Null, None);
+                path.stack.push(null);
+                self.step(&mut path, site, step, Some(before))?;
+            }
+            Op::NullAbove(ref step) => {
+                let null = self.compute(&mut path, site, Action::Null, None);
+                self.step(&mut path, site, step, Some(before))?;
+                path.stack.push(null);
+            }
+            Op::Leave(ref step) => return self.step(&mut path, site, step, Some(before)),
+            Op::ReturnConstant(constant) => {
+                let value = self.compute(&mut path, site, Action::Literal(constant), None);
+                let node =
+                    self.serial(path.tail, site, Action::Return, smallvec![value], Names::new());
+                self.nodes[node].before = Some(before);
+                return Ok(());
+            }
             Op::Branch { test, jump_if, target, keep_on_jump } => {
                 let top = slot(&path.stack, 1, offset)?;
                 let value = path.stack[top];
@@ -162,23 +174,30 @@ impl<'a> Builder<'a> {
                 }
                 return self.branch(path.tail, site, cond, sides);
             }
-            Op::Advance { ref step, test, exit, keep_on_exit } => {
-                self.step(&mut path, site, step, before)?;
-                let source = slot(&path.stack, 2, offset)?;
-                let answer = path.stack[source + 1];
+            Op::Advance { ref step, test, exit, keeps } => {
+                self.step(&mut path, site, step, Some(before))?;
+                let source = slot(&path.stack, step.reads[0] + 1, offset)?;
+                let answer = path.stack[path.stack.len() - 1];
                 let mut rest = Names::from(&path.stack[..source]);
-                rest.extend(keep_on_exit.then_some(answer));
+                match keeps {
+                    Kept::Nothing => {}
+                    Kept::Answer => rest.push(answer),
+                    Kept::All => rest.clone_from(&path.stack),
+                }
                 let sides = [
                     Side { point: Point { offset: end, stack: path.stack.clone() }, discard: None },
                     Side {
                         point: Point { offset: exit, stack: rest },
-                        discard: Some(path.stack[source]),
+                        discard: (keeps != Kept::All).then_some(path.stack[source]),
                     },
                 ];
                 self.set_after(path.tail, fork(&sides));
                 let cond = self.compute(&mut path, site, test, Some(answer));
                 return self.branch(path.tail, site, cond, sides);
             }
+        }
+        if op.makes_nodes() {
+            self.set_after(path.tail, After::At(Point { offset: end, stack: path.stack.clone() }));
         }
         self.go_to(end, path)
     }
@@ -187,16 +206,16 @@ impl<'a> Builder<'a> {
     fn site(&mut self, instruction: &Instruction, stack: &[Name]) -> Result<Site, Error> {
         let offset = instruction.offset;
         let Some(range) = self.protecting(offset) else { return Ok(Site::unprotected(offset)) };
-        let depth = range.depth as usize;
-        if stack.len() < depth + instruction.op.disturbs() as usize {
-            // CPython's ranges also cover the instructions that arrange a handler's own slots.
-            return if may_raise(&instruction.op) {
-                Err(Error::StackUnderflow { offset })
-            } else {
-                Ok(Site::unprotected(offset))
-            };
+        let (mut depth, mut caught) = (range.depth as usize, 1 + usize::from(range.pushes_offset));
+        let is_yield = matches!(instruction.op, Op::Do(Step { action: Action::Yield, .. }));
+        if is_yield && depth > 0 && depth == stack.len() && !range.pushes_offset {
+            // `throw` fills the slot of the yielded value anew, so that comes with the exception.
+            (depth, caught) = (depth - 1, caught + 1);
         }
-        let caught = 1 + usize::from(range.pushes_offset);
+        if stack.len() < depth + instruction.op.disturbs() as usize {
+            // CPython's ranges also cover instructions that cannot raise, whatever their stack.
+            return Ok(Site::unprotected(offset));
+        }
         let raiser = self.raisers.len();
         self.raisers.push(Raiser { surviving: stack[..depth].into(), nodes: Vec::new() });
         self.merge_at(range.target, depth + caught)?.raisers.push(raiser);
@@ -215,7 +234,7 @@ impl<'a> Builder<'a> {
         path: &mut Path,
         site: Site,
         step: &Step,
-        before: Point,
+        before: Option<Point>,
     ) -> Result<(), Error> {
         let underflow = Error::StackUnderflow { offset: site.offset };
         let kept = path.stack.len().checked_sub(step.pops as usize).ok_or(underflow)?;
@@ -223,12 +242,13 @@ impl<'a> Builder<'a> {
         for &depth in &step.reads {
             operands.push(path.stack[slot(&path.stack[..kept], depth, site.offset)?]);
         }
-        operands.extend(path.stack.drain(kept..));
+        let popped = path.stack.drain(kept..).zip((1..=step.pops).rev());
+        operands.extend(popped.filter(|&(_, depth)| step.ignores != Some(depth)).map(|it| it.0));
         self.spend(step.pushes as usize)?;
         let results = self.fresh_names(step.pushes as usize);
         path.stack.extend_from_slice(&results);
         path.tail = self.serial(path.tail, site, step.action, operands, results);
-        self.nodes[path.tail].before = Some(before);
+        self.nodes[path.tail].before = before;
         Ok(())
     }
 
@@ -355,17 +375,4 @@ fn fork(sides: &[Side; 2]) -> After {
 fn slot(stack: &[Name], depth: u32, offset: u32) -> Result<usize, Error> {
     let index = stack.len().checked_sub(depth as usize).filter(|_| depth > 0);
     index.ok_or(Error::StackUnderflow { offset })
-}
-
-fn makes_nodes(op: &Op) -> bool {
-    !matches!(op, Op::Nothing | Op::Swap(_) | Op::Copy(_) | Op::Jump(_))
-}
-
-fn may_raise(op: &Op) -> bool {
-    match op {
-        Op::Do(step) => {
-            !matches!(step.action, Action::EnterHandler | Action::LeaveHandler | Action::Discard)
-        }
-        _ => makes_nodes(op),
-    }
 }

@@ -19,7 +19,7 @@ fn each_fault_has_its_error() {
         ("a quickened opcode", &[3, 0], Error::UnknownOpcode { offset: 0, opcode: 3 }),
         ("no such local", &[124, 1], Error::BadArgument { offset: 0 }),
         ("a jump before the start", &[140, 2], Error::BadArgument { offset: 0 }),
-        ("PRECALL alone", &[166, 0, 0, 0, 83, 0], Error::BrokenCall { offset: 0 }),
+        ("PRECALL alone", &[166, 0, 0, 0, 83, 0], Error::BrokenSequence { offset: 0 }),
         ("running off the end", &[9, 0], Error::BadTarget { target: 1 }),
         ("nothing to return", &[83, 0], Error::StackUnderflow { offset: 0 }),
         ("a loop that pushes", &[100, 0, 140, 2], Error::StackMismatch { offset: 0 }),

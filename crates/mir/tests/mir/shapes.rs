@@ -1,7 +1,7 @@
 //! The shape of the MIR for each kind of construct.
 
 use insta::assert_snapshot;
-use pelamis_mir::{Action, Kind};
+use pelamis_mir::{Action, Constant, Kind};
 
 use crate::fixtures::*;
 
@@ -59,6 +59,9 @@ fn a_point_includes_the_prefix_and_a_traceback_does_not() {
     // EXTENDED_ARG 1, LOAD_CONST 2, RETURN_VALUE
     let function = verified(&bytecode(0, &[144, 1, 100, 2, 83, 0], &[]));
     let load = &function.nodes[function.successors(function.entry)[0]];
-    assert!(matches!(load.kind, Kind::Serial { action: Action::Literal(258), .. }));
+    assert!(matches!(
+        load.kind,
+        Kind::Serial { action: Action::Literal(Constant::Pooled(258)), .. }
+    ));
     assert_eq!((load.before.as_ref().unwrap().offset, load.offset), (0, 1));
 }

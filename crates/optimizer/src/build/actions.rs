@@ -6,7 +6,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::FunctionBuilder;
 use super::control::Path;
-use super::exits::Values;
 use super::frame::Slot;
 use super::sequences::Sequence;
 use crate::emit::{Emit, FRAME, word};
@@ -50,8 +49,13 @@ impl FunctionBuilder<'_> {
             self.leave(Reason::Unsupported);
             return Path::Ended;
         };
-        let has_null = matches!(self.step.action, Action::LoadMethod(_));
-        let own = |(index, address)| Slot::Object(self.own(address, has_null && index == 0));
+        let is_callee = self.step.results.len() == 2
+            && matches!(
+                self.step.action,
+                Action::LoadMethod(_) | Action::LoadSuper { .. } | Action::LoadSpecial(_)
+            );
+        let null_slot = is_callee.then_some(usize::from(self.layout.null_above_callable));
+        let own = |(index, address)| Slot::Object(self.own(address, null_slot == Some(index)));
         let results: Results = addresses.into_iter().enumerate().map(own).collect();
         self.define(results);
         Path::Open
@@ -60,10 +64,11 @@ impl FunctionBuilder<'_> {
     /// The actions that need no feedback.
     fn certain(&mut self) -> Option<Results> {
         Some(match self.step.action {
-            Action::Literal(index) => one(self.literal(index)),
+            Action::Literal(constant) => one(self.literal(constant)),
             Action::Null => one(self.null()),
             Action::Discard => Results::new(),
             Action::LoadLocal(index) => one(self.load_local(index)),
+            Action::TakeLocal(index) => one(self.take_local(index)),
             Action::StoreLocal(index) => self.store_local(index),
             Action::DeleteLocal(index) => self.delete_local(index),
             Action::MakeCell(index) => self.make_cell(index),
@@ -90,6 +95,8 @@ impl FunctionBuilder<'_> {
             Action::StoreAttribute(name) => self.store_attribute(name)?,
             Action::LoadItem => one(self.load_entry().or_else(|| self.load_item())?),
             Action::StoreItem => self.store_entry().or_else(|| self.store_item())?,
+            Action::LoadSlice => one(self.load_between()?),
+            Action::StoreSlice => self.store_between()?,
             Action::BuildSlice => self.build_slice()?,
             Action::Unpack => self.unpack()?,
             Action::ListAppend => self.append_to_display(),
@@ -97,13 +104,13 @@ impl FunctionBuilder<'_> {
                 let found = self.contains()?;
                 one(self.box_bool(found, negated))
             }
-            Action::Unary(UnaryOp::Not) => {
+            action @ (Action::Unary(UnaryOp::Not) | Action::ToBool) => {
                 let truth = self.truth()?;
-                one(self.box_bool(truth, true))
+                one(self.box_bool(truth, action != Action::ToBool))
             }
             Action::Unary(op) => one(self.unary(op)?),
             Action::Binary(op) | Action::InPlace(op) => one(self.arithmetic(op)?),
-            Action::Compare(op) => {
+            Action::Compare(op) | Action::CompareToBool(op) => {
                 let holds =
                     self.compare_numbers(op, [0, 1]).or_else(|| self.compare_strings(op))?;
                 one(self.box_bool(holds, false))
@@ -115,13 +122,19 @@ impl FunctionBuilder<'_> {
     }
 
     fn release_operands(&mut self) {
-        let mut values: Values = self.displaced.take().into_iter().collect();
-        // The interpreter's specialized stores and method calls release their container last.
+        let mut values = std::mem::take(&mut self.postponed);
+        values.extend(self.displaced.take());
+        // The interpreter's specialized stores release their container last.
         let mut names = Names::from_slice(self.step.operands);
         let identity = self.step.site.callee.map(|callee| callee.identity);
         match (self.step.action, identity) {
+            _ if self.layout.releases_top_first => names.reverse(),
             (Action::StoreItem, _) => names.swap(1, 2),
-            (Action::Call { .. }, Some(Identity::Descriptor(_))) => names.rotate_left(2),
+            (Action::Call { .. }, Some(Identity::Descriptor(_)))
+                if self.layout.releases_receiver_last =>
+            {
+                names.rotate_left(2)
+            }
             _ => {}
         }
         for name in names {
@@ -129,8 +142,9 @@ impl FunctionBuilder<'_> {
         }
         values.retain(|value| !self.handed_over.contains(value));
         self.handed_over.clear();
-        if let After::At(point) = self.step.after {
-            self.release(&values, point);
+        match self.step.after {
+            After::At(point) => self.release(&values, point),
+            _ => self.postponed = values,
         }
     }
 

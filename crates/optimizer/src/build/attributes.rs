@@ -6,7 +6,7 @@ use super::FunctionBuilder;
 use super::actions::Results;
 use super::frame::Slot;
 use crate::alias::{ATTRIBUTES, FIXED, TYPES};
-use crate::emit::{Emit, WORD, word};
+use crate::emit::{Emit, word};
 use crate::{Attribute, Place, Reason, Receiver};
 
 impl FunctionBuilder<'_> {
@@ -24,6 +24,7 @@ impl FunctionBuilder<'_> {
             let found = this.borrow(found);
             match attribute.place {
                 Place::Class { method: true, .. } => [found, receiver],
+                _ if this.layout.null_above_callable => [found, this.null()],
                 _ => [this.null(), found],
             }
         })?;
@@ -98,18 +99,17 @@ impl FunctionBuilder<'_> {
     fn read_attribute(&mut self, owner: Node, attribute: Attribute, name: u32) -> Node {
         match attribute.place {
             Place::Value(index) => {
-                let values = self.instance_values(owner);
-                self.load_present(values, value_at(index))
+                let values = self.instance_values(owner, attribute);
+                self.load_present(values, self.value_at(index))
             }
             Place::Slot(offset) => self.load_present(owner, word(offset, ATTRIBUTES)),
             Place::Entry(entry) => {
                 let dict = self.dict_of(owner, attribute.receiver);
-                let (keys, value) = self.find_entry(dict, entry, name);
-                self.graph.load(keys, value)
+                self.read_variable(dict, entry, name)
             }
             Place::Class { value, shadowable, .. } => {
                 if let (true, Receiver::Instance(version)) = (shadowable, attribute.receiver) {
-                    self.instance_values(owner);
+                    self.instance_values(owner, attribute);
                     let class = self.current_type(owner);
                     let keys = self.graph.load(class, word(self.layout.type_shared_keys, TYPES));
                     self.require_absent(keys, name, version);
@@ -128,19 +128,7 @@ impl FunctionBuilder<'_> {
         value: Node,
     ) -> Node {
         match attribute.place {
-            Place::Value(index) => {
-                let values = self.instance_values(owner);
-                let old = self.graph.load(values, value_at(index));
-                let [old] = self.choose(old, |this, was_set| {
-                    if was_set {
-                        return [this.exchange(values, value_at(index), value, false)[0]];
-                    }
-                    this.initialize(values, value_at(index), value);
-                    this.note_insertion(values, index);
-                    [this.null()]
-                });
-                old
-            }
+            Place::Value(index) => self.write_value(owner, attribute, index, value),
             Place::Slot(offset) => self.exchange(owner, word(offset, ATTRIBUTES), value, true)[0],
             Place::Entry(entry) => {
                 let dict = self.dict_of(owner, attribute.receiver);
@@ -150,37 +138,10 @@ impl FunctionBuilder<'_> {
         }
     }
 
-    /// Appends to the order in which `vars` will list the values.
-    fn note_insertion(&mut self, values: Node, index: u8) {
-        let byte =
-            Access { memory: Memory::U8, offset: self.layout.values_length, alias: ATTRIBUTES };
-        let length = self.graph.load(values, byte);
-        let length = self.graph.with_constant(Machine::Add, length, 1);
-        self.graph.store(values, byte, length);
-        let place = self.graph.binary(Machine::Subtract, values, length);
-        let index = self.graph.int(index.into());
-        self.graph.store(place, byte, index);
-    }
-
-    fn instance_values(&mut self, owner: Node) -> Node {
-        self.storage(owner, self.layout.instance_values)
-    }
-
     fn dict_of(&mut self, owner: Node, receiver: Receiver) -> Node {
         match receiver {
             Receiver::Module => self.graph.load(owner, word(self.layout.module_dict, FIXED)),
-            _ => self.storage(owner, self.layout.instance_dict),
+            _ => self.instance_dict(owner),
         }
     }
-
-    /// An instance has either values or a dict. Leaves unless it has this one.
-    fn storage(&mut self, owner: Node, offset: i32) -> Node {
-        let storage = self.graph.load(owner, word(offset, TYPES));
-        self.require(storage, Reason::Changed);
-        storage
-    }
-}
-
-fn value_at(index: u8) -> Access {
-    word(WORD * i32::from(index), ATTRIBUTES)
 }

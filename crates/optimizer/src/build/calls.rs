@@ -14,7 +14,7 @@ use crate::emit::{Emit, word};
 use crate::intrinsic::Builtin;
 use crate::{Identity, Leaf, Reason};
 
-/// The operand that holds the first argument. Before it come the method and the callable.
+/// The operand that holds the first argument. Before it come the two slots of the callee.
 const FIRST: usize = 2;
 
 impl FunctionBuilder<'_> {
@@ -109,13 +109,17 @@ impl FunctionBuilder<'_> {
 
     /// Leaves unless the callee is the one that was seen.
     fn recognize(&mut self, identity: Identity) {
-        let [method, callable] = [0, 1].map(|index| self.operand(index));
-        let expected_method =
-            if let Identity::Descriptor(address) = identity { address } else { 0 };
-        let same = self.is(method, expected_method);
-        self.require(same, Reason::Changed);
+        let [lower, upper] = [0, 1].map(|index| self.operand(index));
+        let [null, callable] =
+            if self.layout.null_above_callable { [upper, lower] } else { [lower, upper] };
+        let is_alone = self.is(null, 0);
+        if let Identity::Descriptor(_) = identity {
+            self.reject(is_alone, Reason::Changed);
+        } else {
+            self.require(is_alone, Reason::Changed);
+        }
         let same = match identity {
-            Identity::Descriptor(_) => return,
+            Identity::Descriptor(address) => self.is(lower, address),
             Identity::Type(address) => self.is(callable, address),
             Identity::Definition(expected) => {
                 let builtin = self.expect(callable, self.layout.builtin_type);
@@ -128,10 +132,12 @@ impl FunctionBuilder<'_> {
 
     /// The address of the object whose method is called, which must have exactly this type.
     fn receiver(&mut self, identity: Identity, class: i64) -> Node {
-        let mut receiver = self.operand_address(1);
-        if let Identity::Definition(_) = identity {
-            receiver = self.graph.load(receiver, word(self.layout.builtin_self, FIXED));
-        }
+        let receiver = if let Identity::Definition(_) = identity {
+            let bound = self.operand_address(usize::from(!self.layout.null_above_callable));
+            self.graph.load(bound, word(self.layout.builtin_self, FIXED))
+        } else {
+            self.operand_address(1)
+        };
         self.require_type(receiver, class);
         receiver
     }

@@ -1,15 +1,18 @@
 //! Walks the blocks, carrying the frame across branches, merges and loops.
 
 use cranelift_entity::EntityRef;
-use pelamis_graph::{Access, AliasSet, Block, Common, Edge, Hint, Memory, Node, Rep};
-use pelamis_mir::{Action, After, Kind, NodeId, Point};
+use pelamis_graph::{AliasSet, Block, Common, Edge, Hint, Node, Rep};
+use pelamis_mir::{Action, After, Kind, Name, NodeId, Point};
 
 use super::blocks::{chain, onward};
 use super::frame::{Frame, Slot};
 use super::{FunctionBuilder, Loop, Step};
-use crate::emit::Emit;
+use crate::emit::{ACTIVATION, Emit, byte, word};
 use crate::operators::Python;
-use crate::{Entry, Reason, Resume};
+use crate::{Entry, Reason, Resume, alias};
+
+/// How many nodes are searched for what comes next.
+const LOOK_AHEAD: usize = 12;
 
 /// Whether the path goes on after a step.
 #[derive(PartialEq)]
@@ -111,7 +114,6 @@ impl<'a> FunctionBuilder<'a> {
 
     /// The first node after `node` that starts an instruction, as far as a short look shows.
     pub(super) fn next_instruction(&self, node: NodeId) -> Option<NodeId> {
-        const LOOK_AHEAD: usize = 8;
         let function = self.request.function;
         onward(function, node).skip(1).take(LOOK_AHEAD).find(|&next| {
             let next = &function.nodes[next];
@@ -119,15 +121,25 @@ impl<'a> FunctionBuilder<'a> {
         })
     }
 
-    /// The next action, if it takes this step's result as its last operand and nothing else can.
+    /// The action that soon takes this step's result as its last operand, if nothing else can.
     pub(super) fn sole_consumer(&self) -> Option<Action> {
-        let After::At(point) = self.step.after else { return None };
-        let (result, below) = point.stack.split_last()?;
-        let next = &self.request.function.nodes[self.next_instruction(self.step.node)?];
-        let Kind::Serial { action, operands, .. } = &next.kind else { return None };
-        let before = &next.before.as_ref()?.stack;
-        let unshuffled = before.len() == point.stack.len() && operands.last() == before.last();
-        (unshuffled && !below.contains(result)).then_some(*action)
+        let (function, mut name) = (self.request.function, *self.step.results.first()?);
+        let count = |names: &[Name], name| names.iter().filter(|&&other| other == name).count();
+        for node in onward(function, self.step.node).skip(1).take(LOOK_AHEAD) {
+            let node = &function.nodes[node];
+            if node.before.as_ref().is_some_and(|point| count(&point.stack, name) != 1) {
+                return None;
+            }
+            let Kind::Serial { action, operands, results, .. } = &node.kind else { continue };
+            match (operands.iter().position(|&operand| operand == name), action) {
+                (None, _) => {}
+                (Some(index), Action::Assign) if count(operands, name) == 1 => {
+                    name = results[index]
+                }
+                (Some(index), _) => return (index + 1 == operands.len()).then_some(*action),
+            }
+        }
+        None
     }
 
     /// Ends the block by branching on `condition`. `side` finishes the instruction on each edge.
@@ -184,15 +196,20 @@ impl<'a> FunctionBuilder<'a> {
             return self.arrivals[to.index()].push((self.graph.leave(), self.frame.clone()));
         };
 
-        let breaker = self.graph.int(self.layout.eval_breaker);
-        let access = Access { memory: Memory::U32, offset: 0, alias: AliasSet::VOLATILE };
-        let wanted = self.graph.load(breaker, access);
+        let breaker = self.breaker();
+        let wanted = self.graph.load(breaker, byte(0, AliasSet::VOLATILE));
         let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
         self.graph.guard(wanted, false, Reason::Poll.at(self.frame.reached), state);
 
         let target = self.loops.get_mut(&to).expect("a back edge follows its header");
         let values = self.frame.varying(&target.assigned).map(|value| *value).collect();
         target.back_edges.push((self.graph.leave(), values));
+    }
+
+    /// The address of the byte that asks for a poll.
+    fn breaker(&mut self) -> Node {
+        let activation = self.graph.parameter(ACTIVATION);
+        self.graph.load(activation, word(0, alias::FIXED))
     }
 
     /// Marks the loops that the path leaves on its way to a block, or out of the function.
@@ -232,9 +249,9 @@ impl<'a> FunctionBuilder<'a> {
         let mut assigned = vec![false; self.frame.locals.len()];
         let body = self.blocks.flow.body(self.block);
         for node in body.flat_map(|block| chain(function, self.blocks.join(block))) {
-            use Action::{DeleteLocal, MakeCell, StoreLocal};
+            use Action::{DeleteLocal, MakeCell, StoreLocal, TakeLocal};
             if let Kind::Serial {
-                action: StoreLocal(index) | DeleteLocal(index) | MakeCell(index),
+                action: StoreLocal(index) | TakeLocal(index) | DeleteLocal(index) | MakeCell(index),
                 ..
             } = function.nodes[node].kind
             {

@@ -132,7 +132,10 @@ impl<'a> FunctionBuilder<'a> {
         let results = step.results.len();
         let function = self.host.opaque(step.action, results)?;
         let (stack, next, if_null) = match step.after {
-            After::At(point) => (&point.stack[..point.stack.len() - results], target(point), None),
+            After::At(point) => {
+                let first = point.stack.iter().position(|name| step.results.contains(name));
+                (&point.stack[..first.unwrap_or(point.stack.len())], target(point), None)
+            }
             After::Fork(points) => {
                 (&self.before().stack[..], target(&points[0]), Some(target(&points[1])))
             }

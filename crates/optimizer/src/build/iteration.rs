@@ -90,7 +90,10 @@ impl FunctionBuilder<'_> {
     fn next_of_range_object(&mut self) -> Path {
         let (layout, iterator) = (self.layout, self.operand(0));
         let iterator = self.expect(iterator, layout.range_iterator_type);
-        let position = word(layout.range_iterator_index, ITERATORS);
+        let Some(position) = layout.range_iterator_index else {
+            return self.next_of_shrinking_range(iterator);
+        };
+        let position = word(position, ITERATORS);
         let index = self.graph.load(iterator, position);
         let [start, step, length] =
             [layout.range_iterator_start, layout.range_iterator_step, layout.range_iterator_length]
@@ -101,6 +104,23 @@ impl FunctionBuilder<'_> {
             this.graph.store(iterator, position, following);
             let distance = this.graph.binary(Machine::Multiply, index, step);
             let item = this.graph.binary(Machine::Add, start, distance);
+            this.box_number(item)
+        })
+    }
+
+    fn next_of_shrinking_range(&mut self, iterator: Node) -> Path {
+        let layout = self.layout;
+        let [start, length] = [layout.range_iterator_start, layout.range_iterator_length]
+            .map(|offset| word(offset, ITERATORS));
+        let (left, zero) = (self.graph.load(iterator, length), self.graph.int(0));
+        let more = self.graph.compare(Comparison::Less, zero, left);
+        self.iterate(more, |this| {
+            let item = this.graph.load(iterator, start);
+            let step = this.graph.load(iterator, word(layout.range_iterator_step, FIXED));
+            let following = this.graph.binary(Machine::Add, item, step);
+            let fewer = this.graph.with_constant(Machine::Subtract, left, 1);
+            this.graph.store(iterator, start, following);
+            this.graph.store(iterator, length, fewer);
             this.box_number(item)
         })
     }
@@ -122,7 +142,8 @@ impl FunctionBuilder<'_> {
                 return this.define([Slot::Object(item)]);
             }
             // An exhausted iterator lets go of its sequence, even if it lives on itself.
-            let zero = this.graph.int(0);
+            let [zero, spent] = [0, -1].map(|value| this.graph.int(value));
+            this.graph.store(iterator, position, spent);
             this.graph.store(iterator, word(source.offset, ITERATORS | DETACHES), zero);
             let (sequence, null) = (this.own(sequence, false), this.null());
             this.frame.set(this.step.operands[0], Slot::Object(null));

@@ -4,8 +4,8 @@ use pelamis_graph::{Access, Comparison, Memory, Node};
 
 use super::FunctionBuilder;
 use super::actions::Results;
-use crate::alias::{ENTRIES, KEYS};
-use crate::emit::{Emit, word};
+use crate::alias::{ENTRIES, KEYS, TYPES};
+use crate::emit::{Emit, byte, word};
 use crate::{DictEntry, Leaf, Reason, Types};
 
 impl FunctionBuilder<'_> {
@@ -63,7 +63,7 @@ impl FunctionBuilder<'_> {
     /// Checks that a name is still where it was, and returns where its value is.
     ///
     /// Unlike a version check, this survives changes to the dict's other keys.
-    pub(super) fn find_entry(&mut self, dict: Node, entry: DictEntry, name: u32) -> (Node, Access) {
+    fn find_entry(&mut self, dict: Node, entry: DictEntry, name: u32) -> (Node, Access) {
         let keys = self.keys(dict);
         let shape = Access { memory: Memory::U16, offset: self.layout.keys_shape, alias: KEYS };
         for (access, expected) in
@@ -76,6 +76,17 @@ impl FunctionBuilder<'_> {
         (keys, word(entry.offset + self.layout.entry_value, ENTRIES))
     }
 
+    /// The address of a known entry's value. Leaves if that is an import that has yet to happen.
+    pub(super) fn read_variable(&mut self, dict: Node, entry: DictEntry, name: u32) -> Node {
+        let (keys, access) = self.find_entry(dict, entry, name);
+        let value = self.graph.load(keys, access);
+        if let Some(placeholder) = self.layout.lazy_import_type {
+            let is_lazy = self.has_type(value, placeholder);
+            self.reject(is_lazy, Reason::Changed);
+        }
+        value
+    }
+
     /// Stores into a known entry, and returns the old value.
     pub(super) fn replace_entry(
         &mut self,
@@ -85,6 +96,10 @@ impl FunctionBuilder<'_> {
         value: Node,
     ) -> Node {
         let (keys, access) = self.find_entry(dict, entry, name);
+        if let Some(offset) = self.layout.dict_watchers {
+            let watchers = self.graph.load(dict, byte(offset, TYPES));
+            self.reject(watchers, Reason::Changed);
+        }
         let [old, new] = self.exchange(keys, access, value, false);
         self.graph.leaf(self.host, Leaf::NoteDictStore, &[dict, new]);
         old

@@ -13,6 +13,7 @@ mod control;
 mod exits;
 mod floats;
 mod frame;
+mod instances;
 mod integers;
 mod iteration;
 mod mappings;
@@ -28,6 +29,7 @@ use pelamis_mir::{Action, After, Name, NodeId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::blocks::Blocks;
+use self::exits::Values;
 use self::frame::Frame;
 use crate::emit::FRAME;
 use crate::operators::Python;
@@ -62,9 +64,11 @@ pub(crate) fn build(
         frame: Frame::default(),
         handed_over: Vec::new(),
         displaced: None,
+        postponed: Values::new(),
         arrivals: blocks.flow.blocks().map(|_| Vec::new()).collect(),
         loops: FxHashMap::default(),
         known: FxHashMap::default(),
+        constant_slices: FxHashMap::default(),
         caches: FxHashMap::default(),
         resumes: Vec::new(),
         resume_ids: FxHashMap::default(),
@@ -107,12 +111,15 @@ struct FunctionBuilder<'a> {
     handed_over: Vec<Node>,
     /// What the step overwrote, which is released before its operands.
     displaced: Option<Node>,
+    /// What an earlier step of the instruction let go of.
+    postponed: Values,
 
     /// The forward edges that wait at each block.
     arrivals: Vec<Vec<(Edge, Frame)>>,
     loops: FxHashMap<Block, Loop>,
     /// The types of constants and of new objects.
     known: FxHashMap<Node, Types>,
+    constant_slices: FxHashMap<Node, [Option<i64>; 3]>,
     /// The cache of each proof that a name is absent, by name and type version.
     caches: FxHashMap<(u32, u32), i64>,
     resumes: Vec<Resume>,

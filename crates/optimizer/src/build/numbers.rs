@@ -138,7 +138,8 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp) -> Option<Node> {
-        if op == UnaryOp::Invert && !self.is_integral(0) {
+        // Inverting a bool may warn.
+        if op == UnaryOp::Invert && self.types(0) != Types::INT {
             return None;
         }
         self.with_operand(0, |this, raw| {

@@ -1,7 +1,7 @@
 //! Operands, their types, and moving objects between the frame and the heap.
 
 use pelamis_graph::{Access, Machine, Node};
-use pelamis_mir::Name;
+use pelamis_mir::{Constant, Name};
 
 use super::FunctionBuilder;
 use super::frame::Slot;
@@ -86,14 +86,19 @@ impl FunctionBuilder<'_> {
         node
     }
 
-    pub(super) fn literal(&mut self, index: u32) -> Node {
-        let constant = self.host.constant(index);
+    pub(super) fn literal(&mut self, constant: Constant) -> Node {
+        let constant = self.host.constant(constant);
         let (number, raw) = match constant.value {
             ConstantValue::Int(value) => (Number::Int, self.graph.int(value)),
             ConstantValue::Float(value) => (Number::Float, self.graph.float(value)),
             ConstantValue::Other(Types::BOOL) => {
                 let truth = self.graph.int((constant.address == self.layout.true_object).into());
                 return self.box_bool(truth, false);
+            }
+            ConstantValue::Slice(bounds) => {
+                let slice = self.constant(constant.address, Types::OTHER);
+                self.constant_slices.insert(slice, bounds);
+                return slice;
             }
             ConstantValue::Other(types) => return self.constant(constant.address, types),
         };

@@ -155,8 +155,8 @@ impl FunctionBuilder<'_> {
 
     pub(super) fn load_item(&mut self) -> Option<Node> {
         let kind = self.sequence_kind(self.types(0))?;
-        if let Slot::Slice(parts) = self.frame.get(self.step.operands[1]) {
-            return self.load_slice(kind, parts);
+        if let Some(bounds) = self.slice_operand(1) {
+            return self.load_slice(kind, bounds);
         }
         self.is_integral(1).then(|| {
             let sequence = self.sequence_operand(0, kind);
@@ -167,8 +167,8 @@ impl FunctionBuilder<'_> {
 
     pub(super) fn store_item(&mut self) -> Option<Results> {
         let kind = self.sequence_kind(self.types(1))?;
-        if let Slot::Slice(parts) = self.frame.get(self.step.operands[2]) {
-            return self.store_slice(kind, parts);
+        if let Some(bounds) = self.slice_operand(2) {
+            return self.store_slice(kind, bounds);
         }
         let element = match kind {
             Sequence::List => None,

@@ -12,9 +12,16 @@ use crate::{Leaf, Reason, Variable};
 impl FunctionBuilder<'_> {
     pub(super) fn load_local(&mut self, index: u32) -> Node {
         let value = self.frame.locals[index as usize];
-        let unbound = self.is(value, 0);
-        self.reject(unbound, Reason::Missing);
+        if self.request.function.nodes[self.step.node].before.is_some() {
+            let unbound = self.is(value, 0);
+            self.reject(unbound, Reason::Missing);
+        }
         value
+    }
+
+    pub(super) fn take_local(&mut self, index: u32) -> Node {
+        let null = self.null();
+        std::mem::replace(&mut self.frame.locals[index as usize], null)
     }
 
     pub(super) fn store_local(&mut self, index: u32) -> Results {
@@ -68,16 +75,15 @@ impl FunctionBuilder<'_> {
     pub(super) fn load_variable(&mut self, name: u32) -> Option<Node> {
         let variable = self.step.site.variable?;
         let globals = self.globals();
-        let (keys, value) = match variable {
-            Variable::Global(entry) => self.find_entry(globals, entry, name),
+        let address = match variable {
+            Variable::Global(entry) => self.read_variable(globals, entry, name),
             Variable::Builtin(entry) => {
                 let global_keys = self.keys(globals);
                 self.require_absent(global_keys, name, 0);
                 let builtins = self.frame_field(self.layout.frame_builtins);
-                self.find_entry(builtins, entry, name)
+                self.read_variable(builtins, entry, name)
             }
         };
-        let address = self.graph.load(keys, value);
         Some(self.borrow(address))
     }
 

@@ -39,14 +39,25 @@ impl Lowering<'_> {
         if number == Number::Float {
             return new.load(object, self.float_value());
         }
-        // With at most one digit, the signed digit count is the sign.
-        let size = new.load(object, word(self.layout.object_size, FIXED));
+        let (sign, is_short) = self.sign(new, object);
         let digit = Access { memory: Memory::U32, offset: self.layout.int_digit, alias: FIXED };
         let digit = new.load(object, digit);
-        let short = new.binary(Machine::Multiply, size, digit);
-        let is_short = new.within(size, -1, 1);
+        let short = new.binary(Machine::Multiply, sign, digit);
         let is_long = new.equals(is_short, 0);
         new.leaf_if(self.host, [is_long, short], Leaf::UnboxInt, &[object], Some((exit, state)))
+    }
+
+    /// An int's sign if it has at most one digit, and whether it has.
+    fn sign(&self, new: &mut Builder<Machine>, int: Node) -> (Node, Node) {
+        const SIGN_MASK: i64 = 3;
+        const DIGIT_SHIFT: i64 = 3;
+        let Some(tag) = self.layout.int_tag else {
+            let signed_digits = new.load(int, word(self.layout.object_size, FIXED));
+            return (signed_digits, new.within(signed_digits, -1, 1));
+        };
+        let (tag, one) = (new.load(int, word(tag, FIXED)), new.int(1));
+        let sign_bits = new.with_constant(Machine::And, tag, SIGN_MASK);
+        (new.binary(Machine::Subtract, one, sign_bits), new.within(tag, 0, (2 << DIGIT_SHIFT) - 1))
     }
 
     /// Lowers one of the Materialize operators. `traits` are those of the box so far.

@@ -1,18 +1,32 @@
 //! Adds and drops references.
 
-use pelamis_graph::{Access, Builder, Machine, Node};
+use pelamis_graph::{Access, Builder, Machine, Memory, Node};
 
 use super::{Copier, Lowering};
 use crate::Leaf;
 use crate::alias::COUNTS;
-use crate::emit::{Emit, word};
+use crate::emit::Emit;
 use crate::exit::UNBOXED;
 use crate::operators::Python;
 use crate::ownership::Traits;
 
 impl Lowering<'_> {
     pub(super) fn count(&self) -> Access {
-        word(self.layout.object_count, COUNTS)
+        let memory = if self.layout.has_immortals { Memory::I32 } else { Memory::I64 };
+        Access { memory, offset: self.layout.object_count, alias: COUNTS }
+    }
+
+    /// Adds to a count, and returns the sum. An immortal's is kept without a branch.
+    fn change_count(&self, new: &mut Builder<Machine>, counted: Node, by: i32) -> Node {
+        let count = new.load(counted, self.count());
+        let mut sum = new.with_constant(Machine::Add, count, by.into());
+        if self.layout.has_immortals {
+            let minus_immortal = new.with_constant(Machine::ShiftRight, count, 63);
+            let amount = new.with_constant(Machine::Multiply, minus_immortal, by.abs().into());
+            sum = new.binary(if by > 0 { Machine::Add } else { Machine::Subtract }, sum, amount);
+        }
+        new.store(counted, self.count(), sum);
+        sum
     }
 
     /// Where the count of `old`, whose copy is `object`, is. Null and `UNBOXED` share a scratch
@@ -36,7 +50,11 @@ impl Lowering<'_> {
     ) {
         if by != 0 && !matches!(new.int_value(object), Some(0..=UNBOXED)) {
             let counted = self.counted(new, old, object);
-            new.effect(Machine::Increment(self.count(), by), &[counted]);
+            if self.layout.has_immortals {
+                self.change_count(new, counted, by);
+            } else {
+                new.effect(Machine::Increment(self.count(), by), &[counted]);
+            }
         }
     }
 
@@ -82,9 +100,7 @@ impl Lowering<'_> {
         let object = copier.value(self, value);
         let new = &mut copier.new;
         let counted = self.counted(new, value, object);
-        let count = new.load(counted, self.count());
-        let count = new.with_constant(Machine::Subtract, count, 1);
-        new.store(counted, self.count(), count);
+        let count = self.change_count(new, counted, -1);
         let (dies, zero) = (new.equals(count, 0), new.int(0));
         new.leaf_if(self.host, [dies, zero], free, &[object], failure);
     }

@@ -46,6 +46,21 @@ impl Lowering<'_> {
         }
     }
 
+    /// Fills a slot that CPython may read, and so with its own form of null.
+    fn show_local(&mut self, copier: &mut Copier<'_>, index: usize, local: Node) {
+        let object = copier.value(self, local);
+        if self.layout.empty_slot == 0 || !self.ownership.traits(local).contains(Traits::MAYBE_NULL)
+        {
+            return self.fill_slot(copier, index, object);
+        }
+        if self.slots[index].replace(object) != Some(object) {
+            let new = &mut copier.new;
+            let (frame, empty) = (new.parameter(FRAME), new.int(self.layout.empty_slot));
+            let shown = new.select(object, object, empty);
+            new.store(frame, frame_slot(self.host, index), shown);
+        }
+    }
+
     /// Fills, once, the slots on which all the opaque calls of a loop agree, and forgets the rest.
     pub(super) fn prepare_slots_for_loop(&mut self, copier: &mut Copier<'_>, header: Block) {
         let (old, cfg) = (copier.old, copier.cfg);
@@ -60,10 +75,7 @@ impl Lowering<'_> {
         };
         for (index, value) in common_slots(wanted.iter()).into_iter().enumerate() {
             match value.filter(is_invariant) {
-                Some(value) => {
-                    let object = copier.value(self, value);
-                    self.fill_slot(copier, index, object);
-                }
+                Some(value) => self.show_local(copier, index, value),
                 None => self.slots[index] = None,
             }
         }
@@ -101,8 +113,7 @@ impl Lowering<'_> {
         }
 
         for (index, local) in locals_of(copier.old, state).enumerate() {
-            let object = copier.value(self, local);
-            self.fill_slot(copier, index, object);
+            self.show_local(copier, index, local);
         }
         let new = &mut copier.new;
         let (activation, frame) = (new.parameter(ACTIVATION), new.parameter(FRAME));

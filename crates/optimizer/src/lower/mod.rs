@@ -113,8 +113,10 @@ impl Lowering<'_> {
                 }
                 values[0]
             }
-            Python::Own(_) => {
+            Python::Own(nullable) => {
+                // A frame is entered with plain nulls, which CPython may not understand.
                 if let Some(Common::OsrValue(index, _)) = copier.old.common(inputs[0])
+                    && (!nullable || self.layout.empty_slot == 0)
                     && let Some(slot) = self.slots.get_mut(index as usize)
                 {
                     *slot = Some(values[0]);

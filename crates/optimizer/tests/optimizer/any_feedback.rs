@@ -48,7 +48,7 @@ fn attribute(rng: &mut Rng, action: Action) -> Attribute {
     let places = [Place::Value(1), Place::Slot(16), Place::Entry(ENTRY), in_class];
     let usable = if let Action::StoreAttribute(_) = action { &places[..3] } else { &places };
     let receivers = [Receiver::Instance(rng.u32(1..4)), Receiver::Class(9), Receiver::Module];
-    Attribute { receiver: pick(rng, &receivers), place: pick(rng, usable) }
+    Attribute { receiver: pick(rng, &receivers), place: pick(rng, usable), inline_values: 16 }
 }
 
 fn site(rng: &mut Rng, action: Action, operands: usize) -> Option<Site> {
@@ -71,7 +71,7 @@ fn site(rng: &mut Rng, action: Action, operands: usize) -> Option<Site> {
 }
 
 fn check(patterns: &[&str]) {
-    let python = std::env::var("PYO3_PYTHON").unwrap_or_else(|_| "python3.11".into());
+    let python = std::env::var("PYO3_PYTHON").unwrap_or_else(|_| "python3".into());
     let script = include_str!("../../../mir/tests/dump_stdlib.py");
     let output = Command::new(python).args(["-I", "-c", script]).args(patterns).output().unwrap();
     let options = Options::new().check_allocation(true);
@@ -93,9 +93,17 @@ fn check(patterns: &[&str]) {
         let rng = &mut Rng::with_seed(seed);
         for entry in loops.into_iter().map(Entry::Loop).chain([Entry::Call]) {
             let attempt = catch_unwind(AssertUnwindSafe(|| {
+                let mut coin = rng.fork();
                 let seen = |action, operands| site(rng, action, operands);
                 let constants = [None, Some(0), Some(1), Some(-7), Some(1 << 40)];
-                let graph = compile(&function, function.local_count / 2, &constants, entry, seen);
+                let graph = compile(
+                    &function,
+                    function.local_count / 2,
+                    &constants,
+                    entry,
+                    || coin.bool(),
+                    seen,
+                );
                 pelamis_backend::compile(&graph.unwrap(), options, |_, _| {
                     unreachable!("it never runs")
                 })

@@ -2,11 +2,16 @@
 
 use pelamis_graph::linkage::Abi;
 use pelamis_graph::{Graph, Machine};
-use pelamis_mir::{Action, Function, Kind};
+use pelamis_mir::{self as mir, Action, Function, Kind};
 use pelamis_optimizer::{
     Constant, ConstantValue, Entry, Error, Feedback, Host, Layout, Leaf, Opaque, Request, Site,
     Types, optimize,
 };
+
+/// The entries of the layout that only some interpreters have.
+const OPTIONAL: &str = "has_immortals releases_top_first int_tag dict_watchers values_capacity \
+    values_valid range_iterator_index null_above_callable lazy_import_type \
+    releases_receiver_last";
 
 struct Imaginary<'a> {
     /// Ints, or `None`. The list repeats without end.
@@ -23,7 +28,11 @@ impl Host for Imaginary<'_> {
         &self.layout
     }
 
-    fn constant(&self, index: u32) -> Constant {
+    fn constant(&self, constant: mir::Constant) -> Constant {
+        let index = match constant {
+            mir::Constant::Pooled(index) => index,
+            mir::Constant::Small(index) | mir::Constant::Common(index) => index.into(),
+        };
         let int = self.constants[index as usize % self.constants.len()];
         let value = int.map_or(ConstantValue::Other(Types::NONE), ConstantValue::Int);
         Constant { address: 0x1_0000 + i64::from(index), value }
@@ -50,12 +59,14 @@ impl Host for Imaginary<'_> {
     }
 }
 
-/// Compiles with verification. `seen` gives the feedback for an action with so many operands.
+/// Compiles with verification. `lacks` is asked of each optional entry of the layout. `seen` gives
+/// the feedback for an action with so many operands.
 pub(crate) fn compile(
     function: &Function,
     parameters: u32,
     constants: &[Option<i64>],
     entry: Entry,
+    mut lacks: impl FnMut() -> bool,
     mut seen: impl FnMut(Action, usize) -> Option<Site>,
 ) -> Result<Graph<Machine>, Error> {
     let feedback: Feedback = function
@@ -69,7 +80,12 @@ pub(crate) fn compile(
         })
         .collect();
     let mut entries = (8..).step_by(8);
-    let host = Imaginary { constants, layout: Layout::new(|_| entries.next()).unwrap() };
+    let layout = Layout::new(|name| match name {
+        "empty_slot" => Some((!lacks()).into()),
+        _ if OPTIONAL.split(' ').any(|optional| optional == name) && lacks() => None,
+        _ => entries.next(),
+    });
+    let host = Imaginary { constants, layout: layout.unwrap() };
     let request = Request {
         function,
         parameters,

@@ -85,7 +85,7 @@ impl Fixture {
 
     fn compile(&self, entry: Entry, seen: fn(Action) -> Site) -> Graph<Machine> {
         let seen = |action, _| Some(seen(action));
-        compile(&self.function(), self.parameters, self.constants, entry, seen).unwrap()
+        compile(&self.function(), self.parameters, self.constants, entry, || true, seen).unwrap()
     }
 }
 

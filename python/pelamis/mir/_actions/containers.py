@@ -66,6 +66,32 @@ class FormatMirNode(SerialMirNode):
     result = output()
 
 
+class ConvertMirNode(SerialMirNode):
+    """`result` is `str`, `repr` or `ascii` of `value`, as `conversion` is `s`, `r` or `a`."""
+
+    value = operand(0)
+    conversion = Parameter[str]()
+    result = output()
+
+
+class BuildInterpolationMirNode(SerialMirNode):
+    """`result` is the `{value!conversion:specification}` of a template string."""
+
+    value = operand(0)
+    source = operand(1)
+    conversion = Parameter[str | None]()
+    specification = optional_operand(2)
+    result = output()
+
+
+class BuildTemplateMirNode(SerialMirNode):
+    """`result` is a template string, from two tuples."""
+
+    strings = operand(0)
+    interpolations = operand(1)
+    result = output()
+
+
 class ListAppendMirNode(SerialMirNode):
     """`container.append(item)`, for a list being built."""
 

@@ -1,6 +1,6 @@
 """Actions that raise and handle exceptions, and those of `with`."""
 
-from pelamis.mir._fields import Operand, Result, operand, optional_operand, output
+from pelamis.mir._fields import Operand, Parameter, Result, operand, optional_operand, output
 from pelamis.mir._nodes import SerialMirNode
 
 
@@ -26,7 +26,7 @@ class ReraiseMirNode(SerialMirNode):
 
 
 class CatchMirNode(SerialMirNode):
-    """Takes the `exception` in flight, and its `origin` if a Reraise will need that."""
+    """Takes the `exception` in flight, and its `origin` if a Reraise or RecoverThrow needs one."""
 
     origin = Result(lambda node: _origin(node.results))
     exception = output(-1)
@@ -94,6 +94,15 @@ class EnterAsyncContextMirNode(SerialMirNode):
     manager = operand(0)
     exit = output(0)
     result = output(1)
+
+
+class LoadSpecialMirNode(SerialMirNode):
+    """Looks up a context manager's `method` as the `callee` and `implicit` of a Call."""
+
+    manager = operand(0)
+    method = Parameter[str]()
+    callee = output(0)
+    implicit = output(1)
 
 
 class ExitContextMirNode(SerialMirNode):

@@ -4,6 +4,7 @@ from pelamis.mir._fields import Operand, Parameter, operand, optional_operand, o
 from pelamis.mir._nodes import SerialMirNode
 
 _ASYNC_CONTEXT_METHODS = {1: "__aenter__", 2: "__aexit__"}
+_FUNCTION_PARTS = ("defaults", "keyword_defaults", "annotations", "closure", "annotate")
 
 
 def _callee_and_implicit(call: SerialMirNode) -> tuple[str, str]:
@@ -45,10 +46,10 @@ class CallMirNode(SerialMirNode):
 
 
 class CallUnpackedMirNode(SerialMirNode):
-    """`result = callee(*arguments, **keywords)`. Its `implicit` always holds nothing."""
+    """`result = callee(*arguments, **keywords)`. `implicit` holds nothing, as `keywords` may."""
 
-    callee = operand(1)
-    implicit = operand(0)
+    callee = Operand(lambda node: _callee_and_implicit(node)[0])
+    implicit = Operand(lambda node: _callee_and_implicit(node)[1])
     arguments = operand(2)
     keywords = optional_operand(3)
     result = output()
@@ -62,6 +63,15 @@ class MakeFunctionMirNode(SerialMirNode):
     keyword_defaults = _function_part(1)
     annotations = _function_part(2)
     closure = _function_part(3)
+    result = output()
+
+
+class SetFunctionPartMirNode(SerialMirNode):
+    """Gives `function` a `part`: one of MakeFunction's, or `annotate`. `result` is `function`."""
+
+    function = operand(1)
+    part = Parameter(lambda node: _FUNCTION_PARTS[raw_parameter(node)])
+    value = operand(0)
     result = output()
 
 
@@ -117,6 +127,29 @@ class HasYieldedMirNode(SerialMirNode):
     """`result` says whether Send's `reply` was yielded, for the If that follows."""
 
     reply = operand(0)
+    result = output()
+
+
+class FinishSendMirNode(SerialMirNode):
+    """Lets go of `receiver`, which has returned `value`. `result` is that."""
+
+    receiver = operand(0)
+    value = operand(1)
+    result = output()
+
+
+class RecoverThrowMirNode(SerialMirNode):
+    """`result` is the value of `exception` if that is a `StopIteration`. Else raises it again."""
+
+    sent = operand(0)
+    exception = operand(1)
+    result = output()
+
+
+class ConvertStopIterationMirNode(SerialMirNode):
+    """`result` is what a generator raises for `exception`: a `RuntimeError` for `StopIteration`."""
+
+    exception = operand(0)
     result = output()
 
 

@@ -43,6 +43,22 @@ class LoadMethodMirNode(SerialMirNode):
     implicit = output(1)
 
 
+class LoadSuperMirNode(SerialMirNode):
+    """Looks up `function(cls, receiver).attribute`, where `function` is what `super` names.
+
+    Unless the arguments are `explicit`, any other function gets none. The `result` is the callee of
+    a Call if there is an `implicit`.
+    """
+
+    function = operand(0)
+    cls = operand(1)
+    receiver = operand(2)
+    attribute = Parameter[str](lambda node: raw_parameter(node)[0])
+    explicit = Parameter[bool](lambda node: raw_parameter(node)[1])
+    result = output(0)
+    implicit = Result(lambda node: node.results[1] if len(node.results) > 1 else None)
+
+
 class LoadItemMirNode(SerialMirNode):
     """`result = container[key]`"""
 
@@ -67,6 +83,24 @@ class DeleteItemMirNode(SerialMirNode):
 
 
 # Operators
+
+
+class LoadSliceMirNode(SerialMirNode):
+    """`result = container[start:stop]`"""
+
+    container = operand(0)
+    start = operand(1)
+    stop = operand(2)
+    result = output()
+
+
+class StoreSliceMirNode(SerialMirNode):
+    """`container[start:stop] = value`"""
+
+    container = operand(1)
+    start = operand(2)
+    stop = operand(3)
+    value = operand(0)
 
 
 class UnaryMirNode(SerialMirNode):
@@ -101,6 +135,22 @@ class CompareMirNode(SerialMirNode):
     operator = Parameter[str]()
     left = operand(0)
     right = operand(1)
+    result = output()
+
+
+class CompareToBoolMirNode(SerialMirNode):
+    """`result = bool(left operator right)`"""
+
+    operator = Parameter[str]()
+    left = operand(0)
+    right = operand(1)
+    result = output()
+
+
+class ToBoolMirNode(SerialMirNode):
+    """`result = bool(value)`"""
+
+    value = operand(0)
     result = output()
 
 

@@ -14,7 +14,7 @@ class LiteralMirNode(SerialMirNode):
 
 
 class NullMirNode(SerialMirNode):
-    """`result` holds nothing: it stands for an implicit argument that is not passed."""
+    """`result` holds nothing: it stands for an argument that is not passed, or an unused slot."""
 
     result = output()
 
@@ -37,6 +37,13 @@ class DiscardMirNode(SerialMirNode):
 
 class LoadLocalMirNode(SerialMirNode):
     """`result = name`, for a local. If the local is kept in a cell, gives the cell itself."""
+
+    name = Parameter[str]()
+    result = output()
+
+
+class TakeLocalMirNode(SerialMirNode):
+    """Moves the local `name`, bound or not, into `result`, to free it for a comprehension."""
 
     name = Parameter[str]()
     result = output()

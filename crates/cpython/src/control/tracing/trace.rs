@@ -7,28 +7,15 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::NonNull;
 
+use super::marks;
 use crate::mirror::{_Py_AuditHookEntry, PyFrameObject, Ref, TraceFunction};
-use crate::places::places;
-use crate::{Frame, GilBound, Thread, allocate, ffi, hook, marks, reserve, sampling};
+use crate::state::runtime;
+use crate::{Event, GilBound, Listener, Object, Thread, ffi, sampling};
 
 const CALL: c_int = 0;
 const LINE: c_int = 2;
 const RETURN: c_int = 3;
-pub(crate) const OPCODE: c_int = 7;
-
-/// What the interpreter is about to do in a frame.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Event {
-    /// Start it, resume it or throw into it.
-    Call,
-    /// Start a line, or jump backwards.
-    Line,
-    /// Run an instruction, in a frame that is [marked](Frame::trace_instructions).
-    Instruction,
-}
-
-/// Receives events. It must run no Python code, except through [`Thread::take_over`].
-pub type Listener = fn(Thread, Frame, Event);
+pub(super) const OPCODE: c_int = 7;
 
 struct State {
     listener: Cell<Option<Listener>>,
@@ -44,98 +31,70 @@ static TRACER: TraceFunction = report;
 impl Thread {
     /// Whether its events go to the listener.
     #[inline]
-    pub fn is_traced(self) -> bool {
+    pub(super) fn is_traced(self) -> bool {
         self.0.c_tracefunc.get().is_some_and(|tracer| std::ptr::fn_addr_eq(tracer, TRACER))
     }
 
-    /// Whether native code must stand down: another tool traces, profiles or evaluates the
-    /// thread's frames, or memory is short.
+    /// Whether the interpreter would report events, to anyone.
     #[inline]
-    pub fn is_watched(self) -> bool {
-        self.0.c_profilefunc.get().is_some()
-            || (self.0.c_tracefunc.get().is_some() && !self.is_traced())
-            || is_process_watched()
-            || !reserve::keep()
-    }
-
-    /// A quicker test, which holds if [`Thread::is_watched`] does outside a tracer's own code.
-    #[inline(always)]
-    pub fn may_be_watched(self) -> bool {
-        self.reports_events() | is_process_watched() | !reserve::is_held()
+    pub(super) fn reports_events(self) -> bool {
+        self.0.cframe.get().use_tracing.get() != 0
     }
 
     /// Sends its events to `listener`, unless another tool is at work. Says whether it does.
-    pub fn start_tracing(self, listener: Listener) -> bool {
+    pub(super) fn start_tracing(self, listener: Listener) -> bool {
         if self.is_traced() {
             return true;
         }
-        let is_free = !self.is_watched() && self.0.tracing.get() == 0;
+        let is_free = !super::is_watched(self) && self.0.tracing.get() == 0;
         if !is_free || sampling::is_finalizing() || link_audit_hook().is_none() {
             return false;
         }
         STATE.listener.set(Some(listener));
         self.0.c_tracefunc.set(Some(TRACER));
-        self.cframe().use_tracing.set(u8::MAX);
+        self.0.cframe.get().use_tracing.set(u8::MAX);
         true
     }
 
     /// Undoes [`Thread::start_tracing`], leaving no frame marked.
-    pub fn stop_tracing(self) {
+    pub(super) fn stop_tracing(self) {
         if !self.is_traced() {
             return;
         }
         self.0.c_tracefunc.set(None);
         if self.0.c_profilefunc.get().is_none() {
-            self.cframe().use_tracing.set(0);
+            self.0.cframe.get().use_tracing.set(0);
         }
         marks::clear(self);
         if !Thread::all().any(Thread::is_traced) {
             unlink_audit_hook();
         }
     }
-
-    /// Marks the innermost frame now, so that the rest of its line is not missed.
-    pub fn trace_instructions(self) {
-        self.make_frame_object();
-        if let Some(frame) = self.frame() {
-            frame.trace_instructions();
-        }
-    }
-
-    /// Gives the innermost frame its object, without running Python code.
-    pub(crate) fn make_frame_object(self) {
-        self.without_exception(|| {
-            allocate::without_collection(|| ffi::PyThreadState_GetFrame(self))
-        });
-    }
-}
-
-#[inline(always)]
-fn is_process_watched() -> bool {
-    // `tracemalloc` reads each frame's line, which native code does not keep up to date.
-    hook::is_foreign() | (places().traces_memory.get() != 0)
 }
 
 /// Stops tracing every thread.
-pub fn stop_all() {
+pub(super) fn stop_all() {
     Thread::all().for_each(Thread::stop_tracing);
     // A thread that ended while it was traced leaves the hook behind.
     unlink_audit_hook();
 }
 
-extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int) -> c_int {
+extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int, _: Object) -> c_int {
+    let frame = object.f_frame.get();
+    let Some(offset) = frame.offset() else { return 0 };
     let event = match what {
-        CALL => Event::Call,
-        LINE => Event::Line,
-        OPCODE => Event::Instruction,
+        CALL if offset == frame.code().start_offset() => Event::Start,
+        CALL | LINE => Event::Glimpse,
+        OPCODE => Event::Step { offset, can_take_over: true },
         RETURN => {
             marks::unmark(Thread::current(), object);
             return 0;
         }
         _ => return 0,
     };
-    if let Some(listener) = STATE.listener.get() {
-        listener(Thread::current(), object.f_frame.get(), event);
+    let is_wanted = STATE.listener.get().is_some_and(|it| it(Thread::current(), frame, event));
+    if is_wanted && what != OPCODE {
+        frame.trace_instructions();
     }
     0
 }
@@ -152,7 +111,7 @@ extern "C" fn audit(event: *const c_char) -> c_int {
 /// The link that leads to our entry in the runtime's list of audit hooks, if it is there.
 fn link_to_audit_hook<'a>() -> Option<&'a Cell<Option<Ref<_Py_AuditHookEntry>>>> {
     let ours = STATE.audit_entry.get()?;
-    let mut link = places().audit_hooks;
+    let mut link = &runtime().audit_hook_head;
     while link.get()? != ours {
         // SAFETY: entries last until the very end of finalization.
         link = &unsafe { link.get()?.0.as_ref() }.next;
@@ -174,7 +133,7 @@ fn link_audit_hook() -> Option<()> {
         Some(Ref(entry))
     })?;
     STATE.audit_entry.set(Some(entry));
-    entry.next.set(places().audit_hooks.replace(Some(entry)));
+    entry.next.set(runtime().audit_hook_head.replace(Some(entry)));
     Some(())
 }
 

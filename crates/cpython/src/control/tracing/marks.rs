@@ -9,7 +9,7 @@ use crate::mirror::{PyFrameObject, Ref};
 use crate::{Frame, GilBound, Object, Owned, Thread};
 
 /// The value of `f_trace_opcodes` that is ours. A program can only set it to one.
-pub(crate) const MARK: u8 = 2;
+pub(super) const MARK: u8 = 2;
 
 /// A frame is listed only until it returns, so the reference keeps nothing alive.
 struct Marked {
@@ -30,7 +30,7 @@ impl Drop for Marked {
 
 impl Frame {
     /// Marks the frame of an event, so that each of its instructions is reported.
-    pub fn trace_instructions(self) {
+    pub(super) fn trace_instructions(self) {
         let thread = Thread::current();
         if let Some(object) = self.0.frame_obj.get()
             && object.f_trace_opcodes.get() == 0
@@ -45,7 +45,7 @@ impl Frame {
 }
 
 /// Takes the thread's innermost frame off the list, if it is there.
-pub(crate) fn unmark(thread: Thread, object: Ref<PyFrameObject>) {
+pub(super) fn unmark(thread: Thread, object: Ref<PyFrameObject>) {
     let mut marked = MARKED.borrow_mut();
     // Without a mark it can only be the thread's latest, which keeps deep recursion linear.
     let reach = if object.f_trace_opcodes.get() == MARK { usize::MAX } else { 1 };
@@ -57,7 +57,7 @@ pub(crate) fn unmark(thread: Thread, object: Ref<PyFrameObject>) {
 }
 
 /// Unmarks every frame of a thread.
-pub(crate) fn clear(thread: Thread) {
+pub(super) fn clear(thread: Thread) {
     let cleared: Vec<_> = MARKED.borrow_mut().extract_if(.., |it| it.thread == thread).collect();
     drop(cleared);
 }

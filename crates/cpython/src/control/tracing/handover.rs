@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 
-use crate::marks::MARK;
+use super::marks::MARK;
+use super::trace::OPCODE;
 use crate::mirror::{PyFrameObject, Ref, TraceFunction};
 use crate::object::Exception;
-use crate::trace::OPCODE;
-use crate::{Continuation, Frame, GilBound, Thread, ffi};
+use crate::{Continuation, Frame, GilBound, Object, Owned, Thread, breaker, ffi};
 
 /// `JUMP_BACKWARD_NO_INTERRUPT 1`
 const JUMP_TO_SELF: u16 = u16::from_ne_bytes([134, 1]);
@@ -37,14 +37,35 @@ static STATE: GilBound<State> = GilBound::new(State {
 });
 
 impl Thread {
+    /// Has the interpreter run a frame that is not linked, from where it stands.
+    #[inline]
+    pub(super) fn evaluate(self, frame: Frame, throwing: bool) -> Option<Owned> {
+        if breaker::is_set(self) {
+            breaker::shared::recompute(self);
+        }
+        ffi::_PyEval_EvalFrameDefault(self, frame, throwing.into())
+    }
+
+    /// Unlinks the innermost frame, which is whole, and has the interpreter finish it.
+    #[cold]
+    pub(super) fn hand_back(self, frame: Frame, continuation: Continuation) -> Option<Owned> {
+        breaker::settle(self);
+        match continuation {
+            Continuation::At(offset) => frame.start_at(offset),
+            Continuation::Raise => self.hide_throw(frame),
+        }
+        self.unlink(frame);
+        self.evaluate(frame, continuation == Continuation::Raise)
+    }
+
     /// Keeps tools from hearing of a call when an exception is next thrown into `frame`, the
     /// innermost. The interpreter takes that for the resumption of a generator.
-    pub(crate) fn hide_throw(self, frame: Frame) {
+    fn hide_throw(self, frame: Frame) {
         if !self.reports_events() {
             return;
         }
         // Now nothing can fail or run between here and the two events.
-        self.make_frame_object();
+        self.frame_object();
         if frame.0.frame_obj.get().is_none() {
             return;
         }
@@ -56,9 +77,8 @@ impl Thread {
         }
     }
 
-    /// Lets `body` run the frame of an [`Event::Instruction`] in the interpreter's place.
-    /// The listener must return straight afterwards.
-    pub fn take_over(self, frame: Frame, body: impl FnOnce() -> Continuation) {
+    /// Lets `body` run the frame of an instruction's event in the interpreter's place.
+    pub(super) fn take_over(self, frame: Frame, body: impl FnOnce() -> Continuation) {
         let object = frame.0.frame_obj.get().expect("a traced frame has an object");
         object.f_lineno.set(0);
         ffi::PyThreadState_LeaveTracing(self);
@@ -86,7 +106,7 @@ impl Thread {
         unit: u16,
         exception: Option<Exception>,
     ) {
-        let position = frame.0.prev_instr.get();
+        let position = frame.0.position.get();
         STATE.detour.set(Some(Detour {
             exception,
             position,
@@ -99,7 +119,12 @@ impl Thread {
 }
 
 /// After a line event the interpreter can call this again, for the instruction.
-extern "C" fn end_detour(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int) -> c_int {
+extern "C" fn end_detour(
+    _: *mut c_void,
+    object: Ref<PyFrameObject>,
+    what: c_int,
+    argument: Object,
+) -> c_int {
     let thread = Thread::current();
     let tracer = &thread.0.c_tracefunc;
     if let Some(detour) = STATE.detour.take() {
@@ -116,15 +141,20 @@ extern "C" fn end_detour(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int
     tracer
         .get()
         .filter(|_| is_wanted)
-        .map_or(0, |tracer| tracer(thread.0.c_traceobj.get(), object, what))
+        .map_or(0, |tracer| tracer(thread.0.c_traceobj.get(), object, what, argument))
 }
 
-extern "C" fn skip_for_tracer(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
+extern "C" fn skip_for_tracer(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int, _: Object) -> c_int {
     Thread::current().0.c_tracefunc.set(STATE.deafened_tracer.take());
     0
 }
 
-extern "C" fn skip_for_profiler(_: *mut c_void, _: Ref<PyFrameObject>, _: c_int) -> c_int {
+extern "C" fn skip_for_profiler(
+    _: *mut c_void,
+    _: Ref<PyFrameObject>,
+    _: c_int,
+    _: Object,
+) -> c_int {
     Thread::current().0.c_profilefunc.set(STATE.deafened_profiler.take());
     0
 }

@@ -1,0 +1,70 @@
+//! The functions that `sys.monitoring` calls.
+
+use std::ffi::{c_int, c_void};
+use std::ptr::null;
+
+use super::{Monitoring, ROUTER, handover, raising, report};
+use crate::ffi::{self, MethodDefinition};
+use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, START_EVENT};
+use crate::{Call, Control, Event, Frame, GilBound, Object, Owned, Thread};
+
+const FAST_CALL: c_int = 0x80;
+
+/// Each kind of event with a new callback for it.
+pub(super) fn all() -> impl Iterator<Item = (usize, Option<Owned>)> {
+    const fn define<const EVENT: usize>() -> (usize, MethodDefinition) {
+        let (name, function) = (c"pelamis".as_ptr(), callback::<EVENT>);
+        (EVENT, MethodDefinition { name, function, flags: FAST_CALL, doc: null() })
+    }
+    static DEFINITIONS: GilBound<[(usize, MethodDefinition); 3]> = GilBound::new([
+        define::<START_EVENT>(),
+        define::<INSTRUCTION_EVENT>(),
+        define::<JUMP_EVENT>(),
+    ]);
+    // SAFETY: the definitions are static, and their flag gives their signature.
+    DEFINITIONS
+        .iter()
+        .map(|(event, it)| (*event, unsafe { ffi::PyCMethod_New(it, None, None, None) }))
+}
+
+/// The arguments are the code, the instruction's offset in bytes and, for a jump, its target's.
+extern "C" fn callback<const EVENT: usize>(
+    _: *mut c_void,
+    arguments: *const Object,
+    count: usize,
+) -> Option<Owned> {
+    let thread = Thread::current();
+    let nothing = || Some(Object::none().retain());
+    // A program can get hold of a callback, and call it in any way.
+    if thread.0.what_event.get() != EVENT as c_int || count < 2 {
+        return nothing();
+    }
+    // SAFETY: there are that many arguments.
+    let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
+    let Some(frame) = thread.frame().filter(|it| it.code().0.object() == arguments[0]) else {
+        return nothing();
+    };
+    if EVENT == START_EVENT {
+        return start(thread, frame);
+    }
+    let Some(offset) = arguments[count - 1].as_int().map(|bytes| bytes as u32 / 2) else {
+        return nothing();
+    };
+    if EVENT == INSTRUCTION_EVENT {
+        raising::raise_if_due(frame).ok()?;
+        report(thread, frame, Event::Step { offset, can_take_over: false });
+    } else if frame.can_open() {
+        report(thread, frame, Event::Step { offset, can_take_over: true });
+        handover::land_jump(thread, frame, offset).ok()?;
+    }
+    nothing()
+}
+
+#[inline(always)]
+fn start(thread: Thread, frame: Frame) -> Option<Owned> {
+    let router = ROUTER.get().unwrap_or(|call| {
+        Monitoring::unroute(call.frame.code());
+        Monitoring::decline(call)
+    });
+    router(Call { thread, frame }).0
+}

@@ -1,0 +1,163 @@
+//! Control from 3.12 on: calls and events both come from `sys.monitoring`, one code object at a time.
+//!
+//! No list is kept of the code that has events. Each finds out at its next event that they are no
+//! longer wanted, and loses them then.
+
+mod callbacks;
+mod handover;
+mod lines;
+mod raising;
+mod tool;
+
+use std::cell::Cell;
+
+use self::tool::{START, STEPS};
+use super::{
+    Call, Control, Ending, Event, FOREIGN_HOOK, Handled, Listener, Router, Scope, traces_memory,
+};
+use crate::state::interpreter;
+use crate::{
+    Code, Continuation, Frame, GilBound, Object, Owned, Thread, native_stack, reserve, sampling,
+};
+
+/// The [`Control`] of this interpreter.
+pub struct Monitoring;
+
+static ROUTER: GilBound<Cell<Option<Router>>> = GilBound::new(Cell::new(None));
+static LISTENER: GilBound<Cell<Option<Listener>>> = GilBound::new(Cell::new(None));
+
+impl Control for Monitoring {
+    fn obstacle() -> Option<&'static str> {
+        if interpreter().eval_frame.get() != 0 {
+            return Some(FOREIGN_HOOK);
+        }
+        let reason = "other tools hold the sys.monitoring ids 3, 4 and 5; run without one of them";
+        (!tool::is_available()).then_some(reason)
+    }
+
+    #[inline]
+    fn is_watched(_: Thread, code: Code) -> bool {
+        is_observed(code) || !reserve::keep()
+    }
+
+    #[inline(always)]
+    fn may_be_watched(_: Thread, code: Code) -> bool {
+        is_observed(code) | !reserve::is_held()
+    }
+
+    #[inline(always)]
+    fn reports_calls(_: Thread, code: Code) -> bool {
+        tool::has_others_in(code)
+    }
+
+    fn route(scope: Scope, router: Router) {
+        ROUTER.set(Some(router));
+        tool::add(scope, START);
+    }
+
+    #[inline]
+    fn unroute(code: Code) {
+        if tool::events(Scope::Code(code)) == START {
+            tool::remove(Scope::Code(code), START);
+        }
+    }
+
+    fn stop_routing() {
+        ROUTER.set(None);
+        tool::remove(Scope::Everything, START);
+    }
+
+    fn taxes_other_calls() -> bool {
+        false
+    }
+
+    fn take_taxed_calls() -> u32 {
+        0
+    }
+
+    fn decline(Call { thread, frame }: Call) -> Handled {
+        report(thread, frame, Event::Start);
+        Handled(Some(Object::none().retain()))
+    }
+
+    #[inline(always)]
+    fn accept(Call { thread, frame }: Call, body: impl FnOnce() -> Ending) -> Handled {
+        Handled(handover::run_call(thread, frame, body).ok().map(|()| Object::none().retain()))
+    }
+
+    fn trace(thread: Thread, scope: Scope, listener: Listener) -> bool {
+        let is_watched = match scope {
+            Scope::Code(code) => Self::is_watched(thread, code),
+            Scope::Everything => tool::has_others(),
+        };
+        let is_traced = !is_watched
+            && !is_deep()
+            && !sampling::is_finalizing()
+            && tool::add(scope, START | STEPS);
+        if is_traced {
+            LISTENER.set(Some(listener));
+        }
+        is_traced
+    }
+
+    #[inline]
+    fn is_traced(_: Thread, scope: Scope) -> bool {
+        let has_steps = |scope| tool::events(scope) & STEPS == STEPS;
+        LISTENER.get().is_some() && (has_steps(scope) || has_steps(Scope::Everything))
+    }
+
+    fn trace_at_once(_: Thread) {}
+
+    fn stop_tracing(_: Thread) {
+        Self::stop_all_tracing();
+    }
+
+    fn stop_all_tracing() {
+        LISTENER.set(None);
+        tool::remove(Scope::Everything, STEPS);
+    }
+
+    fn take_over(thread: Thread, frame: Frame, body: impl FnOnce() -> Continuation) {
+        handover::run_loop(thread, frame, body);
+    }
+
+    #[inline]
+    fn interpret(thread: Thread, frame: Frame) -> Option<Owned> {
+        frame.close();
+        handover::evaluate(thread, frame, false)
+    }
+
+    fn resume(thread: Thread, frame: Frame, continuation: Continuation) -> Option<Owned> {
+        handover::resume(thread, frame, continuation)
+    }
+}
+
+#[inline(always)]
+fn is_observed(code: Code) -> bool {
+    tool::has_others()
+        | tool::has_others_in(code)
+        | (interpreter().eval_frame.get() != 0)
+        | traces_memory()
+}
+
+/// Code with instruction events makes through C some calls that would otherwise take no stack.
+#[inline]
+fn is_deep() -> bool {
+    native_stack::pointer() < native_stack::limit()
+}
+
+/// Passes an event on to the listener, or else takes away the steps that nothing wants.
+#[inline]
+fn report(thread: Thread, frame: Frame, event: Event) {
+    let code = frame.code();
+    if Monitoring::is_traced(thread, Scope::Code(code)) && (is_observed(code) || is_deep()) {
+        Monitoring::stop_all_tracing();
+    }
+    match LISTENER.get() {
+        Some(listener) if Monitoring::is_traced(thread, Scope::Code(code)) => {
+            listener(thread, frame, event);
+        }
+        _ if raising::is_due_in(code) => {}
+        _ => tool::remove(Scope::Code(code), STEPS),
+    }
+}

@@ -1,0 +1,136 @@
+//! Our place among the tools of `sys.monitoring`, and the events that we ask for.
+//!
+//! The id is claimed at first use and kept, since code may go on having events under it.
+
+use std::cell::{Cell, OnceCell};
+
+use super::callbacks;
+use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, START_EVENT, Tools};
+use crate::object::Interned;
+use crate::state::interpreter;
+use crate::{Code, GilBound, Object, Owned, Scope, Thread, allocate, ffi};
+
+/// A set of events, as `sys.monitoring.events` numbers them.
+pub(super) type Events = i64;
+
+pub(super) const START: Events = 1 << START_EVENT;
+pub(super) const INSTRUCTIONS: Events = 1 << INSTRUCTION_EVENT;
+/// Only a jump's event can move a frame on.
+pub(super) const STEPS: Events = INSTRUCTIONS | 1 << JUMP_EVENT;
+
+/// The id that is meant for optimizers, and then those that are meant for nothing.
+const IDS: [u8; 3] = [5, 4, 3];
+
+struct Tool {
+    id: u8,
+    set_events: Owned,
+    set_local_events: Owned,
+}
+
+static TOOL: GilBound<OnceCell<Tool>> = GilBound::new(OnceCell::new());
+/// Our bit in each byte of a word, once there is one.
+static OUR_BITS: GilBound<Cell<u64>> = GilBound::new(Cell::new(0));
+
+fn free_id() -> Option<u8> {
+    IDS.into_iter().find(|&id| interpreter().monitoring_tool_names[usize::from(id)].get().is_none())
+}
+
+pub(super) fn is_available() -> bool {
+    TOOL.get().is_some() || free_id().is_some()
+}
+
+pub(super) fn call(function: Object, arguments: &[Object]) -> Option<Owned> {
+    // SAFETY: there are that many arguments.
+    unsafe { ffi::PyObject_Vectorcall(function, arguments.as_ptr(), arguments.len(), None) }
+}
+
+fn claim() -> Option<Tool> {
+    static NAMES: [Interned; 5] = [
+        Interned::new(c"pelamis"),
+        Interned::new(c"use_tool_id"),
+        Interned::new(c"register_callback"),
+        Interned::new(c"set_events"),
+        Interned::new(c"set_local_events"),
+    ];
+    let [name, use_id, register, set_events, set_local_events] = &NAMES;
+    // SAFETY: the name ends in a zero.
+    let module = unsafe { ffi::PySys_GetObject(c"monitoring".as_ptr()) }?;
+    let function = |name: &Interned| ffi::PyObject_GetAttr(module, name.get());
+    let id = free_id()?;
+    let number = allocate::int(id.into());
+    call(*function(use_id)?, &[*number, name.get()])?;
+    for (event, callback) in callbacks::all() {
+        call(*function(register)?, &[*number, *allocate::int(1 << event), *callback?])?;
+    }
+    OUR_BITS.set(u64::from_ne_bytes([1 << id; 8]));
+    Some(Tool {
+        id,
+        set_events: function(set_events)?,
+        set_local_events: function(set_local_events)?,
+    })
+}
+
+#[inline(always)]
+fn has_others_among<const EVENTS: usize>(tools: &Tools<EVENTS>) -> bool {
+    let tools = tools.get();
+    let word = |bytes: Option<&[u8; 8]>| bytes.map_or(0, |bytes| u64::from_ne_bytes(*bytes));
+    const { assert!(EVENTS >= 8 && EVENTS <= 16, "two words cover the events") };
+    (word(tools.first_chunk()) | word(tools.last_chunk())) & !OUR_BITS.get() != 0
+}
+
+/// Whether another tool wants events from all code.
+#[inline(always)]
+pub(super) fn has_others() -> bool {
+    has_others_among(&interpreter().monitors)
+}
+
+/// Whether this code has been instrumented for another tool.
+#[inline(always)]
+pub(super) fn has_others_in(code: Code) -> bool {
+    code.0._co_monitoring.get().is_some_and(|data| has_others_among(&data.active_monitors))
+}
+
+/// The events that we have asked for in just this scope.
+#[inline]
+pub(super) fn events(scope: Scope) -> Events {
+    let ours = |tools: &[u8]| {
+        let wanted = [START_EVENT, INSTRUCTION_EVENT, JUMP_EVENT].into_iter();
+        wanted.filter(|&it| tools[it] & OUR_BITS.get() as u8 != 0).map(|it| 1 << it).sum()
+    };
+    match scope {
+        Scope::Everything => ours(&interpreter().monitors.get()),
+        Scope::Code(code) => {
+            code.0._co_monitoring.get().map_or(0, |it| ours(&it.local_monitors.get()))
+        }
+    }
+}
+
+/// Says whether the events will come.
+#[inline]
+pub(super) fn add(scope: Scope, more: Events) -> bool {
+    events(scope) & more == more || set(scope, events(scope) | more)
+}
+
+#[inline]
+pub(super) fn remove(scope: Scope, unwanted: Events) {
+    if events(scope) & unwanted != 0 {
+        set(scope, events(scope) & !unwanted);
+    }
+}
+
+#[cold]
+fn set(scope: Scope, events: Events) -> bool {
+    let attempt = || {
+        if TOOL.get().is_none() {
+            TOOL.set(claim()?).ok()?;
+        }
+        let tool = TOOL.get()?;
+        let (id, events) = (allocate::int(tool.id.into()), allocate::int(events));
+        match scope {
+            Scope::Everything => call(*tool.set_events, &[*id, *events]),
+            Scope::Code(code) => call(*tool.set_local_events, &[*id, code.0.object(), *events]),
+        }
+    };
+    // Restoring the exception drops any new one, such as that for an id which has been freed.
+    Thread::current().without_exception(attempt).is_some()
+}

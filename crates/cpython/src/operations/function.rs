@@ -1,0 +1,46 @@
+//! Function definitions.
+
+use super::{Operands, Outcome};
+use crate::mirror::{PyFunctionObject, Slot};
+use crate::{Code, ffi};
+
+/// How many kinds of part can be set. What 3.14 does with a fifth depends on its patch release.
+pub const PARTS: u8 = if cfg!(Py_3_15) { 5 } else { 4 };
+
+fn parts(function: &PyFunctionObject) -> [&Slot; PARTS as usize] {
+    [
+        &function.func_defaults,
+        &function.func_kwdefaults,
+        &function.func_annotations,
+        &function.func_closure,
+        #[cfg(Py_3_15)]
+        &function.func_annotate,
+    ]
+}
+
+/// `[defaults], [keyword defaults], [annotations], [closure], code -> function`.
+/// The low bits of `present` say which of the first four there are.
+pub fn make(operands: Operands, present: u8) -> Outcome {
+    let code = operands.rest(0).last().and_then(|&code| Code::new(code));
+    let code = code.expect("a definition's last operand is its code");
+    let function = ffi::PyFunction_New(code, operands.frame.globals());
+    if let Some(new) = function.as_ref().and_then(|it| it.exactly::<PyFunctionObject>()) {
+        let given = parts(&new).into_iter().enumerate().filter(|(bit, _)| present >> bit & 1 != 0);
+        for ((_, part), value) in given.zip(operands.rest(0)) {
+            part.set(Some(value.retain().surrender()));
+        }
+        // The interpreter specializes calls only to a function that has a version.
+        #[cfg(Py_3_12)]
+        new.func_version.set(code.0.co_version.get());
+    }
+    operands.release_items();
+    operands.finish(function)
+}
+
+/// `part, function -> function`, for a function that has just been made.
+pub fn set_part(operands: Operands, index: usize) -> Outcome {
+    let [part, function] = operands.take();
+    let new = function.exactly::<PyFunctionObject>().expect("a definition makes a function");
+    parts(&new)[index].set(Some(part.surrender()));
+    operands.finish(Some(function))
+}

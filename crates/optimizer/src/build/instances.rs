@@ -1,0 +1,94 @@
+//! Where an instance keeps its attributes: in values that share its class's keys, or in a dict.
+//!
+//! The values are inline, or else behind a pointer that may share its place with the dict.
+
+use pelamis_graph::{Access, Machine, Memory, Node};
+
+use super::FunctionBuilder;
+use crate::alias::{ATTRIBUTES, FIXED, TYPES};
+use crate::emit::{Emit, WORD, byte, word};
+use crate::{Attribute, Reason};
+
+impl FunctionBuilder<'_> {
+    /// Leaves unless the instance has values.
+    pub(super) fn instance_values(&mut self, owner: Node, attribute: Attribute) -> Node {
+        if let Some(valid) = self.layout.values_valid {
+            let values =
+                self.graph.with_constant(Machine::Add, owner, attribute.inline_values.into());
+            let is_valid = self.graph.load(values, byte(valid, TYPES));
+            self.require(is_valid, Reason::Changed);
+            return values;
+        }
+        let pointer = self.graph.load(owner, word(self.layout.instance_values, TYPES));
+        if !self.values_share_a_place() {
+            self.require(pointer, Reason::Changed);
+            return pointer;
+        }
+        let is_values = self.graph.with_constant(Machine::And, pointer, 1);
+        self.require(is_values, Reason::Changed);
+        self.graph.with_constant(Machine::Add, pointer, 1)
+    }
+
+    /// Leaves unless the instance has a dict.
+    pub(super) fn instance_dict(&mut self, owner: Node) -> Node {
+        let dict = self.graph.load(owner, word(self.layout.instance_dict, TYPES));
+        self.require(dict, Reason::Changed);
+        if self.values_share_a_place() {
+            let is_values = self.graph.with_constant(Machine::And, dict, 1);
+            self.reject(is_values, Reason::Changed);
+        }
+        dict
+    }
+
+    fn values_share_a_place(&self) -> bool {
+        self.layout.instance_values == self.layout.instance_dict
+    }
+
+    pub(super) fn value_at(&self, index: u8) -> Access {
+        word(self.layout.values_first + WORD * i32::from(index), ATTRIBUTES)
+    }
+
+    /// Stores one of the values and returns the old one, which may be null.
+    pub(super) fn write_value(
+        &mut self,
+        owner: Node,
+        attribute: Attribute,
+        index: u8,
+        value: Node,
+    ) -> Node {
+        let (values, place) = (self.instance_values(owner, attribute), self.value_at(index));
+        if self.layout.values_valid.is_some() {
+            // A dict over the same values has a length of its own.
+            let dict = self.graph.load(owner, word(self.layout.instance_dict, TYPES));
+            self.reject(dict, Reason::Changed);
+        }
+        let old = self.graph.load(values, place);
+        let [old] = self.choose(old, |this, was_set| {
+            if was_set {
+                return [this.exchange(values, place, value, false)[0]];
+            }
+            this.initialize(values, place, value);
+            this.note_insertion(values, index);
+            [this.null()]
+        });
+        old
+    }
+
+    /// Appends to the order in which `vars` will list the values.
+    fn note_insertion(&mut self, values: Node, index: u8) {
+        let count = byte(self.layout.values_length, ATTRIBUTES);
+        let length = self.graph.load(values, count);
+        let longer = self.graph.with_constant(Machine::Add, length, 1);
+        self.graph.store(values, count, longer);
+        let (place, offset) = match self.layout.values_capacity {
+            Some(capacity) => {
+                let capacity = self.graph.load(values, byte(capacity, FIXED));
+                let order = self.graph.element(values, capacity, Memory::I64);
+                (self.graph.binary(Machine::Add, order, length), self.layout.values_first)
+            }
+            None => (self.graph.binary(Machine::Subtract, values, longer), count.offset),
+        };
+        let index = self.graph.int(index.into());
+        self.graph.store(place, byte(offset, ATTRIBUTES), index);
+    }
+}

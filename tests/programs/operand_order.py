@@ -1,0 +1,47 @@
+"""Each instruction releases its operands in the order that this interpreter does."""
+
+log = []
+
+
+class Noisy:
+    def __init__(self, name):
+        self.name = name
+
+    def __del__(self):
+        log.append(self.name)
+
+    def __hash__(self):
+        return 0
+
+    def __format__(self, specification):
+        return ""
+
+    def answer(self, *arguments, **keywords):
+        return 1
+
+    __add__ = __iadd__ = __pow__ = __ipow__ = __lt__ = __eq__ = __contains__ = answer
+    __getitem__ = __setitem__ = __delitem__ = __setattr__ = __call__ = answer
+
+    def __new__(cls, name):
+        instance = super().__new__(cls)
+        vars(instance)["name"] = name
+        return instance
+
+
+STATEMENTS = """
+A + B; A ** B; A < B; A is B; A in B; not A < B; A[B]; A[B:C]; A[B:C:D]; A[B] = C; A[B:C] = D;
+A[B:C:D] = 1; del A[B]; del A[B:C]; A.b = B; A(B, C); A(B, c=C); A(*[B], **{'c': C}); A.answer(B);
+max(A, B, key=bool) and 0; {A, B, C} and 0; {A: B, C: D} and 0;
+{0: A, 0.0: B, False: C} and 0; f'{A}{B}'; [A][0] += B;
+[A][0] **= B; (A, B)[0:0]; [A, B][C is None:0]; isinstance(A, Noisy); A, B, C
+"""
+
+for statement in STATEMENTS.split(";"):
+    source = statement = statement.strip()
+    for name in "ABCD":
+        source = source.replace(name, f'Noisy("{name.lower()}")')
+    exec(f"def probe(): {source}")
+    for _ in range(300):
+        log.clear()
+        globals()["probe"]()
+    print(statement, log)
