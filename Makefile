@@ -1,9 +1,10 @@
-# Each target does its own set-up, in .venv. `make PYTHON=/path/to/python3.11` picks the
-# interpreter that .venv is made from.
+# Each target does its own set-up, in .venv. `make PYTHON=/path/to/python` picks the interpreter
+# that .venv is made from; by default it is the oldest supported one that is installed.
 
-PYTHON ?= $(shell for name in python3.11 python3 /usr/bin/python3.11; do \
-	$$name -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11))' 2>/dev/null \
-	&& echo $$name && break; done)
+SUPPORTED := $(sort $(basename $(notdir $(wildcard crates/mir/opcodes/*.txt))))
+VERSIONS ?= $(SUPPORTED)
+PYTHON ?= $(shell for version in $(SUPPORTED); do \
+	tools/find-python $$version 2>/dev/null && break; done)
 BIN := .venv/bin
 
 export VIRTUAL_ENV := $(CURDIR)/.venv
@@ -17,7 +18,7 @@ LIBDIR = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_config_
 CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" cargo test --workspace
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build example test test-long lint bench check-install clean toolchain
+.PHONY: build example test test-long wheels test-versions lint bench check-install clean toolchain
 
 build: .venv/build-tools
 	$(BIN)/maturin develop --release
@@ -34,6 +35,25 @@ test-long: build .venv/check-tools
 	$(BIN)/pytest tests/test_random_programs.py --seeds 500
 	$(BIN)/pytest tests/test_mir_stdlib.py --whole-stdlib -rP
 
+# One version at a time: they share cargo's folder.
+.NOTPARALLEL:
+
+wheels: $(VERSIONS:%=wheel-%)
+
+test-versions: $(VERSIONS:%=test-version-%)
+
+wheel-%: .venv/build-tools .versions/%/venv/pyvenv.cfg
+	rm -f dist/pelamis-*-cp$(subst .,,$*)-*.whl
+	PYO3_PYTHON=$(CURDIR)/.versions/$*/venv/bin/python \
+		$(BIN)/maturin build --release --interpreter .versions/$*/venv/bin/python --out dist
+
+test-version-%: wheel-%
+	PYO3_PYTHON=$(CURDIR)/.versions/$*/venv/bin/python \
+		cargo clippy --package pelamis-jit -- -D warnings
+	.versions/$*/venv/bin/pip install --quiet --group check
+	.versions/$*/venv/bin/pip install --quiet --force-reinstall dist/pelamis-*-cp$(subst .,,$*)-*.whl
+	.versions/$*/venv/bin/pytest $(TESTS)
+
 lint: .venv/check-tools
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
@@ -48,7 +68,7 @@ check-install: .venv/build-tools
 	tests/check-install.sh $(BIN)
 
 clean:
-	rm -rf .venv dist target python/pelamis/*.so
+	rm -rf .venv .versions dist target python/pelamis/*.so
 
 toolchain:
 	@cargo --version >/dev/null 2>&1 \
@@ -57,15 +77,17 @@ toolchain:
 		|| $(call fail,a C compiler was not found: install one (Debian: build-essential))
 
 .venv/pyvenv.cfg: | toolchain
-	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11))' 2>/dev/null \
-		|| $(call fail,CPython 3.11 was not found: install it or name it with PYTHON=/path/to/python3.11)
-	@test -f "$$("$(PYTHON)" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" \
-		|| $(call fail,the headers of $(PYTHON) are missing: install them (Debian: python3.11-dev))
-	@"$(PYTHON)" -c 'import ensurepip' 2>/dev/null \
-		|| $(call fail,$(PYTHON) cannot make virtual environments (Debian: install python3.11-venv))
+	@test -n "$(PYTHON)" || $(call fail,none of CPython $(SUPPORTED) with its headers and venv was found: \
+		install one (Debian: python3-dev python3-venv) or name it with PYTHON=/path/to/python)
 	"$(PYTHON)" -m venv .venv
 
+.PRECIOUS: .versions/%/venv/pyvenv.cfg
+.versions/%/venv/pyvenv.cfg: | toolchain
+	python=$$(tools/find-python $* $(CURDIR)/.versions/$*/python) && "$$python" -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
+
 # Installs the dependency group of that name in pyproject.toml.
+.PRECIOUS: .venv/%-tools
 .venv/%-tools: pyproject.toml .venv/pyvenv.cfg | toolchain
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
 	$(BIN)/python -m pip install --quiet --group $*
