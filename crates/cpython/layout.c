@@ -454,9 +454,15 @@ static void runtime(void) {
 static void events(void) {
 #if SINCE(12)
     MIRROR(_PyCoMonitoringData);
-    FIELD(local_monitors, Tools<LOCAL_EVENTS>);
-    FIELD(active_monitors, Tools<LOCAL_EVENTS>);
-    CONSTANT(LOCAL_EVENTS, sizeof(_Py_LocalMonitors));
+#if SINCE(13)
+    size_t events = sizeof(_Py_LocalMonitors);
+#else
+    /* 3.12 has room for more events than a code object can have, and leaves garbage there. */
+    size_t events = _PY_MONITORING_LOCAL_EVENTS;
+#endif
+    ROW(local_monitors, local_monitors, events, Tools<LOCAL_EVENTS>);
+    ROW(active_monitors, active_monitors, events, Tools<LOCAL_EVENTS>);
+    CONSTANT(LOCAL_EVENTS, events);
     CONSTANT(START_EVENT, PY_MONITORING_EVENT_PY_START);
     CONSTANT(INSTRUCTION_EVENT, PY_MONITORING_EVENT_INSTRUCTION);
     CONSTANT(JUMP_EVENT, PY_MONITORING_EVENT_JUMP);
