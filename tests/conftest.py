@@ -114,6 +114,17 @@ def compare(runs):
     return compare
 
 
+@pytest.fixture(params=["eager", "always", "stress"])
+def check(request, compare):
+    """Compare a program in each mode that is sure to compile it."""
+
+    def check(program):
+        stats = compare(program, request.param)
+        assert stats["native_entries"] + stats["osr_entries"] > 0
+
+    return check
+
+
 @pytest.fixture
 def run(tmp_path):
     """Run a command in the test's own directory."""

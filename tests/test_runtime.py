@@ -215,17 +215,6 @@ print([event for event in events if event != "line" or not hasattr(sys, "monitor
 """
 
 
-@pytest.fixture(params=["eager", "always", "stress"])
-def check(request, compare):
-    """Compare a program in each mode that is sure to compile it."""
-
-    def check(program):
-        stats = compare(program, request.param)
-        assert stats["native_entries"] + stats["osr_entries"] > 0
-
-    return check
-
-
 def test_a_tool_hears_no_call_when_an_exception_leaves_native_code(check):
     check(THROWN_UNDER_A_TOOL)
 

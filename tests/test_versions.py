@@ -10,17 +10,6 @@ def since(minor):
     return pytest.mark.skipif(sys.version_info < (3, minor), reason=f"needs Python 3.{minor}")
 
 
-@pytest.fixture(params=["eager", "always", "stress"])
-def check(request, compare):
-    """Compare a program in each mode that is sure to compile it."""
-
-    def check(program):
-        stats = compare(program, request.param)
-        assert stats["native_entries"] + stats["osr_entries"] > 0
-
-    return check
-
-
 def test_comprehensions_keep_the_variables_that_they_hide(check):
     check("""
 def shadow(rows, x):
