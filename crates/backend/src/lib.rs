@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use pelamis_graph::linkage::Abi;
 use pelamis_graph::runtime::Completion;
-use pelamis_graph::{CapturedFrame, Cfg, Exit, Graph, Machine, ModuleError, Symbol, passes};
+use pelamis_graph::{CapturedFrame, Exit, Graph, Machine, ModuleError, Symbol, passes};
 
 use code::Assembled;
 pub use code::Code;
@@ -117,7 +117,7 @@ fn assemble(
     handler: Option<Handler>,
 ) -> Result<Assembled, Error> {
     let selected = select(graph)?;
-    let (cfg, descriptor) = (Cfg::new(&selected), selected.descriptor());
+    let (cfg, descriptor) = (selected.cfg(), selected.descriptor());
     let (program, states) = lower::lower(&selected, &cfg)?;
     let allocated = allocate::allocate(program, descriptor, options.check_allocation)?;
     let exits = Arc::new(allocated.exit_table(states, graph.descriptor(), handler));

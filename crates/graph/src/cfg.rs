@@ -49,8 +49,7 @@ struct Vertex {
 }
 
 impl Cfg {
-    /// The control flow of a graph that passes [`Graph::verify`].
-    pub fn new<O: Operator>(graph: &Graph<O>) -> Self {
+    pub(crate) fn new<O: Operator>(graph: &Graph<O>) -> Self {
         let mut cfg = Self::with_every_effect(graph).expect("loops are reducible");
         cfg.keep_what_is_used(graph);
         cfg

@@ -1,6 +1,7 @@
 //! Nodes and edges in flat arrays, with value numbering for the pure ones.
 
 use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -30,13 +31,15 @@ pub struct Graph<O> {
     edges: Vec<Node>,
     /// Pure nodes by the hash of their operator and inputs. A collision only loses sharing.
     numbered: FxHashMap<u64, Node>,
+    /// Forgotten whenever an edge changes.
+    cfg: OnceLock<Arc<Cfg>>,
 }
 
 impl<O: Operator> Graph<O> {
     /// A graph of only Start and End, for a function that is called as `descriptor` says.
     pub(crate) fn new(descriptor: &'static CallDescriptor) -> Self {
-        let (nodes, edges, numbered) = Default::default();
-        let mut graph = Self { descriptor, nodes, edges, numbered };
+        let (nodes, edges, numbered, cfg) = Default::default();
+        let mut graph = Self { descriptor, nodes, edges, numbered, cfg };
         graph.add(Common::Start(descriptor.parameters.len() as u32), &[]);
         graph.add(Common::End(0), &[]);
         graph
@@ -45,6 +48,11 @@ impl<O: Operator> Graph<O> {
     /// How the function is called.
     pub fn descriptor(&self) -> &'static CallDescriptor {
         self.descriptor
+    }
+
+    /// The control flow, if the graph passes [`Graph::verify`]. Passes that change nothing share it.
+    pub fn cfg(&self) -> Arc<Cfg> {
+        Arc::clone(self.cfg.get_or_init(|| Arc::new(Cfg::new(self))))
     }
 
     /// The Start node.
@@ -221,16 +229,22 @@ impl<O: Operator> Graph<O> {
 
     /// Turns a node into another, keeping its uses.
     pub(crate) fn change(&mut self, node: Node, op: impl Into<O>, inputs: &[Node]) {
+        self.cfg.take();
         self.nodes[node] = self.lay_out(op.into(), inputs);
     }
 
     /// Points every edge at what `replacement` makes of its target.
     pub(crate) fn redirect(&mut self, mut replacement: impl FnMut(Node) -> Node) {
+        self.cfg.take();
         self.edges.iter_mut().for_each(|edge| *edge = replacement(*edge));
     }
 
     /// Takes nodes off the effect chain. Each comes with what stands in for its value.
     pub(crate) fn bypass(&mut self, bypassed: &[(Node, Option<Node>)]) {
+        if bypassed.is_empty() {
+            return;
+        }
+        self.cfg.take();
         let mut replacements = [SecondaryMap::new(), SecondaryMap::new()];
         for &(node, value) in bypassed {
             replacements[0][node] = value;

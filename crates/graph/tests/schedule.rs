@@ -1,5 +1,7 @@
 //! Where the scheduler puts floating nodes.
 
+use std::sync::Arc;
+
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
 use pelamis_graph::{
     Access, AliasSet, Block, Builder, Cfg, Combine, Common, Exit, Hint, Machine, Memory, Node, Rep,
@@ -9,7 +11,7 @@ use pelamis_graph::{
 type Build = Builder<Machine>;
 
 /// Builds a function of two words around `body`, which returns the nodes to look at.
-fn schedule<T>(body: impl FnOnce(&mut Build, Node, Node) -> T) -> (Cfg, Schedule, T) {
+fn schedule<T>(body: impl FnOnce(&mut Build, Node, Node) -> T) -> (Arc<Cfg>, Schedule, T) {
     let abi = Abi { registers: &[], arguments: &[], results: &[], callee_saved: &[] };
     let effects = Effects::writing(AliasSet::ALL);
     let mut builder = Builder::new(CallDescriptor::c("test", &abi, &[Rep::Word; 2], None, effects));
@@ -18,7 +20,7 @@ fn schedule<T>(body: impl FnOnce(&mut Build, Node, Node) -> T) -> (Cfg, Schedule
     builder.return_values(&[]);
     let graph = builder.finish();
     graph.verify().unwrap();
-    let cfg = Cfg::new(&graph);
+    let cfg = graph.cfg();
     let schedule = Schedule::new(&graph, &cfg);
     (cfg, schedule, nodes)
 }

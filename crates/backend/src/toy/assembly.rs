@@ -1,8 +1,8 @@
 //! Compiles a graph of toy nodes to text. `[n]` is a word of the frame, and `#n` a number.
 
 use cranelift_entity::EntityRef;
+use pelamis_graph::Graph;
 use pelamis_graph::linkage::Register;
-use pelamis_graph::{Cfg, Graph};
 
 use super::{FP_NAMES, GP_NAMES, Toy};
 use crate::Error;
@@ -33,7 +33,7 @@ pub(super) struct Text {
 }
 
 pub(super) fn compile(graph: &Graph<Toy>) -> Result<Vec<Text>, Error> {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let allocated = allocate(lower(graph, &cfg)?.0, graph.descriptor(), true)?;
     let text = |block: pelamis_graph::Block| {
         let mut lines = Vec::new();

@@ -9,7 +9,7 @@ mod tests;
 use pelamis_graph::linkage::{Abi, Register};
 use pelamis_graph::{AliasSet, Builder, Common, Drawing, Exit, Info, Node, Operator, Properties};
 
-use crate::description::{self, Description};
+use crate::description::{self};
 use crate::target::{RegisterSet, TargetNode};
 use assembly::Operands;
 
@@ -46,23 +46,6 @@ impl Operator for Toy {
     }
 
     fn drawing(self) -> Drawing {
-        self.described().map(|it| it.drawing).unwrap_or_default()
-    }
-}
-
-impl TargetNode for Toy {
-    const CALLER_SAVED: RegisterSet = RegisterSet::of(CALLER_SAVED);
-    const ALLOCATABLE: RegisterSet = Self::CALLER_SAVED.union(RegisterSet::of(CALLEE_SAVED));
-
-    fn description(self) -> Option<&'static Description> {
-        self.described()
-    }
-
-    fn projection(self) -> Option<usize> {
-        self.described_projection()
-    }
-
-    fn exit(self) -> Option<Exit> {
-        self.described_exit()
+        self.description().map(|it| it.drawing).unwrap_or_default()
     }
 }

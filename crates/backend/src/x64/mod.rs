@@ -19,7 +19,7 @@ use pelamis_graph::{
     AliasSet, Builder, Common, Drawing, Exit, Hint, Info, Node, Operator, Properties, Symbol,
 };
 
-use crate::description::{self, Description};
+use crate::description::{self};
 use crate::target::{RegisterSet, TargetNode};
 use buffer::{Buffer, Label};
 use condition::{Condition, Outcome};
@@ -96,26 +96,6 @@ impl Operator for X64 {
     }
 
     fn drawing(self) -> Drawing {
-        self.described().map(|it| it.drawing).unwrap_or_default()
-    }
-}
-
-impl TargetNode for X64 {
-    const CALLER_SAVED: RegisterSet = RegisterSet::of(CALLER_SAVED);
-    const ALLOCATABLE: RegisterSet = Self::CALLER_SAVED.union(RegisterSet::of(CALLEE_SAVED));
-
-    fn description(self) -> Option<&'static Description> {
-        self.described()
-    }
-
-    fn projection(self) -> Option<usize> {
-        self.described_projection()
-    }
-
-    fn exit(self) -> Option<Exit> {
-        match self {
-            Self::Common(Common::Deoptimize(exit)) => Some(exit),
-            _ => self.described_exit(),
-        }
+        self.description().map(|it| it.drawing).unwrap_or_default()
     }
 }

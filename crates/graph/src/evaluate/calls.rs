@@ -1,5 +1,7 @@
 //! The evaluator's call stack, and the passing of values by location.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::activation::{Activation, Pause};
@@ -11,7 +13,7 @@ use crate::{Cfg, Graph, Machine, Memory};
 
 const DEPTH_LIMIT: usize = 10_000;
 
-type Functions<'a> = [(&'a Graph<Machine>, Cfg)];
+type Functions<'a> = [(&'a Graph<Machine>, Arc<Cfg>)];
 
 /// Where the values of a call or of a return are.
 struct Exchange {
@@ -175,7 +177,7 @@ fn transfer<'a>(
 }
 
 fn enter<'a>(
-    (graph, cfg): &'a (&'a Graph<Machine>, Cfg),
+    (graph, cfg): &'a (&'a Graph<Machine>, Arc<Cfg>),
     world: &mut World<'_>,
     exchange: &Exchange,
 ) -> Evaluated<Top<'a>> {

@@ -11,6 +11,8 @@ mod memory;
 mod states;
 mod values;
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use self::memory::Regions;
@@ -54,7 +56,7 @@ enum Callee<'a> {
 /// Evaluates the functions of one module, whose data lasts from call to call.
 pub struct Evaluator<'a> {
     module: &'a Module<Machine>,
-    functions: Vec<(&'a Graph<Machine>, Cfg)>,
+    functions: Vec<(&'a Graph<Machine>, Arc<Cfg>)>,
     world: World<'a>,
     steps: u64,
     /// Whether the addresses that data holds have been filled in.
@@ -94,8 +96,7 @@ impl<'a> Evaluator<'a> {
         for (name, words) in &module.data {
             world.define(*name, 8 * words.len())?;
         }
-        let functions =
-            module.functions.iter().map(|(_, graph)| (graph, Cfg::new(graph))).collect();
+        let functions = module.functions.iter().map(|(_, graph)| (graph, graph.cfg())).collect();
         Ok(Self { module, functions, world, steps: STEP_LIMIT, linked: false })
     }
 

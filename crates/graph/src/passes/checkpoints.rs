@@ -14,7 +14,7 @@ pub fn resolve_checkpoints<O: Operator>(graph: &mut Graph<O>) {
     if !graph.has(is_marker) {
         return;
     }
-    let borrowed = borrowed_checkpoints(graph, &Cfg::new(graph)).expect("the graph was verified");
+    let borrowed = borrowed_checkpoints(graph, &graph.cfg()).expect("the graph was verified");
     for (check, checkpoint) in borrowed {
         let Some(Common::Require(exit)) = graph.common(check) else { continue };
         let mut inputs = graph.inputs(check).to_vec();

@@ -5,13 +5,13 @@
 
 use super::edit::Edit;
 use crate::copy::Copier;
-use crate::{Cfg, Common, Graph, Node, Operator};
+use crate::{Common, Graph, Node, Operator};
 
 /// Removes the code that follows a certain exit or trap.
 pub fn cut_dead_ends<O: Operator>(graph: &mut Graph<O>) {
     let stops_at = |node| stops(graph, graph.common(node), graph.values(node));
     if graph.reachable().into_iter().any(stops_at) {
-        Cut.apply(graph, &Cfg::new(graph));
+        Cut.apply(graph, &graph.cfg());
     }
 }
 

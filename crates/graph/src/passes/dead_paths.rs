@@ -10,7 +10,7 @@ pub fn remove_dead_paths<O: Operator>(graph: &mut Graph<O>) {
     if !graph.has(|op| op.common() == Some(Common::Dead)) {
         return;
     }
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let joins = graph.reachable().into_iter().filter_map(|node| narrowed(graph, &cfg, node));
     for (node, op, inputs) in joins.collect::<Vec<_>>() {
         graph.change(node, op, &inputs);

@@ -28,7 +28,7 @@ pub fn remove_allocations<O: EmbedsMachine>(graph: &mut Graph<O>) {
             return;
         }
         resolve_checkpoints(graph);
-        let cfg = Cfg::new(graph);
+        let cfg = graph.cfg();
         let last_uses = private_objects(graph, &cfg);
         if last_uses.is_empty() {
             return;

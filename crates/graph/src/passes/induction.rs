@@ -24,7 +24,7 @@ struct Counter {
 
 /// Turns each bounded counter's Phi into an InductionVariablePhi.
 pub fn find_induction_variables<O: EmbedsMachine>(graph: &mut Graph<O>) {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     for header in cfg.blocks().filter(|&block| cfg.is_header(block)) {
         let head = cfg[header].head;
         if graph.common(head) != Some(Common::Loop(2)) {

@@ -22,7 +22,7 @@ const NODE_LIMIT: usize = 32 * EFFECT_LIMIT;
 pub fn peel_loops<O: Operator>(graph: &mut Graph<O>) {
     remove_dead_paths(graph);
     resolve_checkpoints(graph);
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let worthwhile = |&block: &Block| cfg.is_innermost(block) && pays(graph, &cfg, block);
     let headers: Vec<Block> = cfg.blocks().filter(worthwhile).collect();
     if headers.is_empty() {

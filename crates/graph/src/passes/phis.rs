@@ -20,7 +20,7 @@ pub fn simplify_phis<O: Operator>(graph: &mut Graph<O>) {
         matches!(graph.common(node), Some(Common::Phi(..) | Common::LoopExitValue(_)))
     });
 
-    let mut replacements = SecondaryMap::new();
+    let (count, mut replacements) = (phis.len(), SecondaryMap::new());
     for _ in 0..SWEEP_LIMIT {
         let before = phis.len();
         phis.retain(|&phi| {
@@ -34,5 +34,7 @@ pub fn simplify_phis<O: Operator>(graph: &mut Graph<O>) {
             break;
         }
     }
-    graph.redirect(|node| follow(&mut replacements, node));
+    if phis.len() < count {
+        graph.redirect(|node| follow(&mut replacements, node));
+    }
 }

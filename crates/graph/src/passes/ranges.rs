@@ -19,7 +19,7 @@ const ALLOWANCE: u32 = 24;
 
 /// Removes the checks that cannot fail.
 pub fn remove_checks_by_range<O: EmbedsMachine>(graph: &mut Graph<O>) {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let (bounds, orders, allowance) = Default::default();
     let mut ranges = Ranges { graph, cfg: &cfg, bounds, orders, allowance };
     let (mut settled, mut exact) = (Vec::new(), Vec::new());

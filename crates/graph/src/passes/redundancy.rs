@@ -12,11 +12,11 @@ use cranelift_entity::EntityRef;
 use super::edit::Edit;
 use super::facts::Facts;
 use crate::copy::{Copier, Operands, Sides};
-use crate::{AliasSet, Block, Cfg, Common, EmbedsMachine, Graph, Machine, Node, Properties};
+use crate::{AliasSet, Block, Common, EmbedsMachine, Graph, Machine, Node, Properties};
 
 /// Removes redundant loads, checks and branches.
 pub fn eliminate_redundancy<O: EmbedsMachine>(graph: &mut Graph<O>) {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let written = vec![None; cfg.blocks().len()];
     Redundancy { clock: 0, written, computed: Facts::default(), decided: Facts::default() }
         .apply(graph, &cfg);

@@ -14,7 +14,7 @@ const PHI_LIMIT: usize = 2;
 
 /// Replaces empty diamonds by Selects.
 pub fn form_selects<O: EmbedsMachine>(graph: &mut Graph<O>) {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     if cfg.blocks().any(|block| diamond(graph, &cfg, block).is_some()) {
         Selects { chosen: FxHashMap::default() }.apply(graph, &cfg);
     }

@@ -8,9 +8,7 @@
 
 use super::edit::Edit;
 use crate::copy::{Copier, Sides};
-use crate::{
-    Builder, Cfg, Common, Comparison, Edge, EmbedsMachine, Graph, Hint, Machine, Node, Safety,
-};
+use crate::{Builder, Common, Comparison, Edge, EmbedsMachine, Graph, Hint, Machine, Node, Safety};
 
 /// The most cases that are compared one by one, and the most that a table does not pay for.
 const CHAIN_LIMIT: usize = 3;
@@ -20,7 +18,7 @@ const SPARSENESS_LIMIT: u64 = 4;
 /// Leaves only the switches that suit a jump table.
 pub fn lower_switches<O: EmbedsMachine>(graph: &mut Graph<O>) {
     if graph.has(|op| matches!(op.common(), Some(Common::Switch(_)))) {
-        Switches.apply(graph, &Cfg::new(graph));
+        Switches.apply(graph, &graph.cfg());
     }
 }
 

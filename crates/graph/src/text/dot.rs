@@ -6,7 +6,7 @@ use std::fmt::Write;
 use cranelift_entity::EntityRef;
 
 use super::order::order;
-use crate::{Block, Cfg, Graph, Node, Operator, Schedule};
+use crate::{Block, Graph, Node, Operator, Schedule};
 
 fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
@@ -21,7 +21,7 @@ impl<O: Operator> Graph<O> {
     }
 
     fn draw(&self, out: &mut String, title: &str) -> std::fmt::Result {
-        let cfg = Cfg::new(self);
+        let cfg = self.cfg();
         let schedule = Schedule::new(self, &cfg);
         let is_drawn = |node: &Node| !self.op(*node).drawing().absent;
         let nodes: Vec<Node> = order(self).0.into_iter().filter(is_drawn).collect();

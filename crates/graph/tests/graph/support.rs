@@ -1,6 +1,6 @@
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
 use pelamis_graph::{
-    Access, AliasSet, Builder, Cfg, Combine, Common, Exit, Graph, Machine, Memory, Node, Rep,
+    Access, AliasSet, Builder, Combine, Common, Exit, Graph, Machine, Memory, Node, Rep,
 };
 
 pub(crate) const ON_STACK: Abi =
@@ -33,7 +33,7 @@ pub(crate) fn require(builder: &mut Builder<Machine>, condition: Node) {
 /// How many effects whose operator starts with `name` lie outside loops, and how many inside.
 pub(crate) fn count(graph: &Graph<Machine>, name: &str) -> [usize; 2] {
     graph.verify().unwrap_or_else(|error| panic!("{error}\n{graph}"));
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let mut counts = [0, 0];
     for block in cfg.blocks() {
         let fixed = cfg[block].phis.iter().chain(&cfg[block].effects).chain(&cfg[block].terminator);

@@ -13,7 +13,7 @@ mod stress;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
-use pelamis_graph::{Block, Cfg, Common, Graph, Machine, Node, Rep};
+use pelamis_graph::{Block, Common, Graph, Machine, Node, Rep};
 
 use self::frames::Slots;
 use crate::emit::{Emit, FRAME, frame_slot};
@@ -30,7 +30,7 @@ pub(crate) fn lower(
     request: &Request<'_>,
     host: &dyn Host,
 ) -> Graph<Machine> {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let liveness = Liveness::new(graph, &cfg);
     let mut pass = Lowering {
         host,

@@ -17,7 +17,7 @@ use std::ops::RangeInclusive;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
-use pelamis_graph::{Block, Cfg, Common, Exit, Graph, Hint, Machine, Node, Rep};
+use pelamis_graph::{Block, Common, Exit, Graph, Hint, Machine, Node, Rep};
 use rustc_hash::FxHashMap;
 
 use self::kinds::{Analysis, Kinds, needing_boxes};
@@ -34,7 +34,7 @@ const SHARED_INTS: RangeInclusive<i64> = -5..=256;
 const NUMBER_IDS: u32 = 1 << 31;
 
 pub(crate) fn select_representations(graph: &Graph<Python>) -> Graph<Python> {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let mut pass = Selection {
         analysis: Analysis::new(graph, &cfg),
         liveness: Liveness::new(graph, &cfg),

@@ -1,6 +1,6 @@
 //! What is left in the loops of small functions.
 
-use pelamis_graph::{Cfg, Graph, Machine};
+use pelamis_graph::{Graph, Machine};
 use pelamis_mir::{Action, BinaryOp, Bytecode, Function};
 use pelamis_optimizer::{
     Callee, DictEntry, Entry, Identity, Intrinsic, Owner, Site, Types, Variable, loop_headers,
@@ -110,7 +110,7 @@ fn numeric(action: Action) -> Site {
 
 /// How many effects in loops have `text` in their operator.
 fn in_loops(graph: &Graph<Machine>, text: &str) -> usize {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let looping = cfg.blocks().filter(|&block| cfg.depth(block) > 0 && !cfg[block].cold);
     let effects = looping.flat_map(|block| &cfg[block].effects);
     effects.filter(|&&node| graph.op(node).to_string().contains(text)).count()
@@ -148,7 +148,7 @@ fn without_feedback_operations_are_opaque() {
 fn entering_an_inner_loop_copies_it_ahead_of_the_outer() {
     let headers = loop_headers(&NEST.function()).unwrap();
     let loops = headers.into_iter().map(|offset| {
-        let cfg = Cfg::new(&NEST.compile(Entry::Loop(offset), |_| Site::default()));
+        let cfg = NEST.compile(Entry::Loop(offset), |_| Site::default()).cfg();
         cfg.blocks().filter(|&block| cfg.is_header(block)).map(|block| cfg.depth(block)).collect()
     });
     assert_eq!(loops.collect::<Vec<Vec<u32>>>(), [vec![1, 2], vec![1, 1, 2]]);

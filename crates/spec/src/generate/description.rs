@@ -19,9 +19,11 @@ pub(super) fn methods(spec @ Spec { arch, nodes, flags, .. }: &Spec<'_>) -> Toke
         const CONDITION_FLAGS: &[&str] = &[#(#flags),*];
 
         #[allow(unused_variables, clippy::all)]
-        impl #arch {
-            /// What the node's entry says. A common node or a projection has none.
-            fn described(self) -> Option<&'static description::Description> {
+        impl TargetNode for #arch {
+            const CALLER_SAVED: RegisterSet = RegisterSet::of(CALLER_SAVED);
+            const ALLOCATABLE: RegisterSet = Self::CALLER_SAVED.union(RegisterSet::of(CALLEE_SAVED));
+
+            fn description(self) -> Option<&'static description::Description> {
                 use pelamis_graph::Drawing;
                 use description::{Description, FlagSet, Input, Requirement, State};
                 match self {
@@ -30,16 +32,15 @@ pub(super) fn methods(spec @ Spec { arch, nodes, flags, .. }: &Spec<'_>) -> Toke
                 }
             }
 
-            /// The `exit` attribute of a fragile node.
-            fn described_exit(self) -> Option<pelamis_graph::Exit> {
+            fn exit(self) -> Option<pelamis_graph::Exit> {
                 match self {
+                    Self::Common(Common::Deoptimize(exit)) => Some(exit),
                     #(Self::#fragile => Some(exit),)*
                     _ => None,
                 }
             }
 
-            /// Which output of a tuple the node picks, if it is a projection.
-            fn described_projection(self) -> Option<usize> {
+            fn projection(self) -> Option<usize> {
                 match self {
                     #projection
                     _ => None,

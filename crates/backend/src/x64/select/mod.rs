@@ -19,7 +19,7 @@ use crate::target::TargetNode;
 type Copier<'a> = copy::Copier<'a, Machine, X64>;
 
 pub(crate) fn select(graph: &Graph<Machine>) -> Result<Graph<X64>, Error> {
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let uses = count_uses(graph, &cfg);
     let mut selector =
         Selector { graph, uses, epoch: 0, loaded_in: SecondaryMap::new(), error: None };

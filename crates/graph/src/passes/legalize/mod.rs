@@ -19,7 +19,7 @@ use crate::copy::{Copier as AnyCopier, Rewrite, Sides, rewrite};
 use crate::linkage::{Abi, CallDescriptor, Effects};
 use crate::runtime::{self, UNREACHABLE};
 use crate::{
-    Access, AliasSet, Cfg, Common, Edge, Graph, Hint, Machine, Memory, Node, Operator, Rep, Symbol,
+    Access, AliasSet, Common, Edge, Graph, Hint, Machine, Memory, Node, Operator, Rep, Symbol,
 };
 
 type Copier<'a> = AnyCopier<'a, Machine, Machine>;
@@ -33,7 +33,7 @@ pub fn legalize(graph: &Graph<Machine>, abi: &Abi) -> Option<Graph<Machine>> {
     let mut graph = graph.clone();
     resolve_checkpoints(&mut graph);
     lower_switches(&mut graph);
-    Some(rewrite(&graph, &Cfg::new(&graph), &mut Legalize { abi, thrown: None }))
+    Some(rewrite(&graph, &graph.cfg(), &mut Legalize { abi, thrown: None }))
 }
 
 fn is_legal(op: Machine) -> bool {
