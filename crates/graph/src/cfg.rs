@@ -17,9 +17,9 @@ pub struct BlockData {
     /// The Start, Merge, Loop or side of a fork that opens it.
     pub head: Node,
     /// Its value phis.
-    pub phis: Vec<Node>,
+    pub phis: SmallVec<[Node; 4]>,
     /// Its effects, in order.
-    pub effects: Vec<Node>,
+    pub effects: SmallVec<[Node; 4]>,
     /// The node that forks or ends the path. `None` if it falls into its one successor, or if its
     /// last effect is a call whose IfSuccess and IfException are its two.
     pub terminator: Option<Node>,
@@ -76,8 +76,8 @@ impl Cfg {
             let vertex = &found[flow.vertex(block)];
             BlockData {
                 head: vertex.head,
-                phis: Vec::new(),
-                effects: Vec::new(),
+                phis: SmallVec::new(),
+                effects: SmallVec::new(),
                 terminator: vertex.terminator,
                 predecessors: to_blocks(&vertex.predecessors),
                 successors: to_blocks(&successors[flow.vertex(block)]),

@@ -69,6 +69,7 @@ pub fn rewrite<A: Operator, B: Operator>(
 ) -> Graph<B> {
     let (new, copies) = (Builder::new(pass.descriptor(old.descriptor())), SecondaryMap::new());
     let mut copier = Copier { old, cfg, new, block: Block::new(0), copies };
+    copier.new.reserve_like(old);
     copier.copies.resize(old.node_count());
     copier.define(old.start(), copier.new.start());
 

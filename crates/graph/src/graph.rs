@@ -14,12 +14,8 @@ use crate::{Cfg, Common, Operator, Rep, Symbol};
 pub struct Node(u32);
 entity_impl!(Node, "v");
 
-#[derive(Clone)]
-struct NodeData<O> {
-    op: O,
-    /// The bounds, in `Graph::edges`, of the values, frame state, effects and controls.
-    bounds: [u32; 5],
-}
+/// Where a node's values, frame state, effects and controls start and end in `Graph::edges`.
+type Bounds = [u32; 5];
 
 /// One function, as nodes of the operators `O`.
 ///
@@ -27,7 +23,9 @@ struct NodeData<O> {
 #[derive(Clone)]
 pub struct Graph<O> {
     descriptor: &'static CallDescriptor,
-    nodes: PrimaryMap<Node, NodeData<O>>,
+    /// Apart from the bounds, since many sweeps need only one of the two.
+    ops: PrimaryMap<Node, O>,
+    bounds: PrimaryMap<Node, Bounds>,
     edges: Vec<Node>,
     /// Pure nodes by the hash of their operator and inputs. A collision only loses sharing.
     numbered: FxHashMap<u64, Node>,
@@ -38,11 +36,19 @@ pub struct Graph<O> {
 impl<O: Operator> Graph<O> {
     /// A graph of only Start and End, for a function that is called as `descriptor` says.
     pub(crate) fn new(descriptor: &'static CallDescriptor) -> Self {
-        let (nodes, edges, numbered, cfg) = Default::default();
-        let mut graph = Self { descriptor, nodes, edges, numbered, cfg };
+        let (ops, bounds, edges, numbered, cfg) = Default::default();
+        let mut graph = Self { descriptor, ops, bounds, edges, numbered, cfg };
         graph.add(Common::Start(descriptor.parameters.len() as u32), &[]);
         graph.add(Common::End(0), &[]);
         graph
+    }
+
+    /// Makes room for as much as `other` holds.
+    pub(crate) fn reserve_like<A>(&mut self, other: &Graph<A>) {
+        self.ops.reserve(other.ops.len());
+        self.bounds.reserve(other.ops.len());
+        self.edges.reserve(other.edges.len());
+        self.numbered.reserve(other.numbered.len());
     }
 
     /// How the function is called.
@@ -67,12 +73,12 @@ impl<O: Operator> Graph<O> {
 
     /// How many nodes were ever made.
     pub fn node_count(&self) -> usize {
-        self.nodes.len()
+        self.ops.len()
     }
 
     /// The node's operator.
     pub fn op(&self, node: Node) -> O {
-        self.nodes[node].op
+        self.ops[node]
     }
 
     /// The node's operator, if it is a common one.
@@ -116,7 +122,7 @@ impl<O: Operator> Graph<O> {
     }
 
     fn section(&self, node: Node, from: usize, to: usize) -> &[Node] {
-        let bounds = &self.nodes[node].bounds;
+        let bounds = &self.bounds[node];
         &self.edges[bounds[from] as usize..bounds[to] as usize]
     }
 
@@ -180,14 +186,14 @@ impl<O: Operator> Graph<O> {
 
     /// Whether any node that was ever made has such an operator. Passes ask, to skip needless work.
     pub fn has(&self, wanted: impl Fn(O) -> bool) -> bool {
-        self.nodes.values().any(|data| wanted(data.op))
+        self.ops.values().any(|&op| wanted(op))
     }
 
     /// Every node that End reaches, the oldest first.
     pub fn reachable(&self) -> Vec<Node> {
         let mut reached = self.marks(self.inputs(self.end()).iter().copied().chain([self.end()]));
         self.spread(&mut reached, Self::inputs);
-        self.nodes.keys().filter(|node| reached[node.index()]).collect()
+        self.ops.keys().filter(|node| reached[node.index()]).collect()
     }
 
     /// For each node, whether it is among `nodes`.
@@ -202,7 +208,7 @@ impl<O: Operator> Graph<O> {
     /// Nearly every edge leads to an older node, so a sweep from the newest reads memory in order.
     pub(crate) fn spread(&self, marks: &mut [bool], edges: impl Fn(&Self, Node) -> &[Node]) {
         let mut passed = Vec::new();
-        for swept in self.nodes.keys().rev() {
+        for swept in self.ops.keys().rev() {
             passed.extend(marks[swept.index()].then_some(swept));
             while let Some(node) = passed.pop() {
                 for &input in edges(self, node) {
@@ -216,21 +222,24 @@ impl<O: Operator> Graph<O> {
 
     /// The OsrValues that are used, with their slots. They are read before anything else runs.
     pub(crate) fn osr_values(&self, cfg: &Cfg) -> impl Iterator<Item = (Node, u32)> {
-        self.nodes.keys().filter_map(|node| match self.common(node)? {
+        self.ops.keys().filter_map(|node| match self.common(node)? {
             Common::OsrValue(index, _) => cfg.block_of(node).map(|_| (node, index)),
             _ => None,
         })
     }
 
     pub(crate) fn add(&mut self, op: impl Into<O>, inputs: &[Node]) -> Node {
-        let data = self.lay_out(op.into(), inputs);
-        self.nodes.push(data)
+        let op = op.into();
+        let bounds = self.lay_out(op, inputs);
+        self.bounds.push(bounds);
+        self.ops.push(op)
     }
 
     /// Turns a node into another, keeping its uses.
     pub(crate) fn change(&mut self, node: Node, op: impl Into<O>, inputs: &[Node]) {
         self.cfg.take();
-        self.nodes[node] = self.lay_out(op.into(), inputs);
+        self.ops[node] = op.into();
+        self.bounds[node] = self.lay_out(self.ops[node], inputs);
     }
 
     /// Points every edge at what `replacement` makes of its target.
@@ -250,8 +259,8 @@ impl<O: Operator> Graph<O> {
             replacements[0][node] = value;
             replacements[1][node] = Some(self.effects(node)[0]);
         }
-        for data in self.nodes.values() {
-            let [first, _, effects, controls, _] = data.bounds.map(|bound| bound as usize);
+        for bounds in self.bounds.values() {
+            let [first, _, effects, controls, _] = bounds.map(|bound| bound as usize);
             for (edges, replacements) in
                 [first..effects, effects..controls].into_iter().zip(&mut replacements)
             {
@@ -260,7 +269,7 @@ impl<O: Operator> Graph<O> {
         }
     }
 
-    fn lay_out(&mut self, op: O, inputs: &[Node]) -> NodeData<O> {
+    fn lay_out(&mut self, op: O, inputs: &[Node]) -> Bounds {
         let info = op.info();
         let first = self.edges.len() as u32;
         let frame_state = first + info.inputs.values;
@@ -269,7 +278,7 @@ impl<O: Operator> Graph<O> {
         let end = controls + info.inputs.controls;
         assert_eq!((end - first) as usize, inputs.len(), "wrong number of inputs for {op}");
         self.edges.extend_from_slice(inputs);
-        NodeData { op, bounds: [first, frame_state, effects, controls, end] }
+        [first, frame_state, effects, controls, end]
     }
 }
 

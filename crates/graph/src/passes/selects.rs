@@ -60,8 +60,8 @@ impl<O: EmbedsMachine> Edit<O> for Selects {
         let operands = copier.operands(self, old);
         let sides = &cfg[block].successors;
         let arms = |phi: Node| [0, 1].map(|side| graph.values(phi)[cfg.edge_index(sides[side])]);
-        let phis = diamond(graph, cfg, block).map(|merge| &cfg[merge].phis);
-        let pays = |phis: &&Vec<Node>| {
+        let phis = diamond(graph, cfg, block).map(|merge| &cfg[merge].phis[..]);
+        let pays = |phis: &&[Node]| {
             phis.iter().flat_map(|&phi| arms(phi)).all(|arm| is_cheap(copier, arm))
         };
         let Some(phis) = phis.filter(pays) else {
