@@ -79,6 +79,8 @@ toolchain:
 .venv/pyvenv.cfg: | toolchain
 	@test -n "$(PYTHON)" || $(call fail,none of CPython $(SUPPORTED) with its headers and venv was found: \
 		install one (Debian: python3-dev python3-venv) or name it with PYTHON=/path/to/python)
+	@tools/find-python --check "$(PYTHON)" >/dev/null \
+		|| $(call fail,$(PYTHON) is no release build of CPython with its headers and venv)
 	"$(PYTHON)" -m venv .venv
 
 .PRECIOUS: .versions/%/venv/pyvenv.cfg

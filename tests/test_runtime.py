@@ -134,8 +134,9 @@ def lists(count):
 
 tuples(100_000), lists(100_000)
 with open("/proc/self/statm") as sizes:
-    used = int(sizes.read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + (20 << 20),) * 2)
+    used = int(sizes.read().split()[5]) * resource.getpagesize()
+# A limit on addresses would also stop the stack, which 3.14 needs to free a long chain.
+resource.setrlimit(resource.RLIMIT_DATA, (used + (20 << 20),) * 2)
 for fill in (tuples, lists) * 3:
     try:
         fill(10**9)
@@ -235,12 +236,8 @@ def test_interpreted_callees_start_while_a_collection_is_due(check):
     check(COLLECTION_FALLS_DUE)
 
 
-@pytest.mark.parametrize("mode", ["eager", "always", "stress"])
-def test_memory_can_run_out_again_and_again(runs, mode):
-    """Plain CPython is no guide here: 3.15 can crash."""
-    outcome, stats = runs.get(OUT_OF_MEMORY, mode)
-    assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "survived\n", "")
-    assert stats["native_entries"] + stats["osr_entries"] > 0
+def test_memory_can_run_out_again_and_again(check):
+    check(OUT_OF_MEMORY)
 
 
 def test_tracemalloc_sees_the_right_lines(check):

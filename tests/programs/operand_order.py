@@ -5,7 +5,7 @@ log = []
 
 class Noisy:
     def __init__(self, name):
-        self.name = name
+        vars(self)["name"] = name
 
     def __del__(self):
         log.append(self.name)
@@ -21,11 +21,6 @@ class Noisy:
 
     __add__ = __iadd__ = __pow__ = __ipow__ = __lt__ = __eq__ = __contains__ = answer
     __getitem__ = __setitem__ = __delitem__ = __setattr__ = __call__ = answer
-
-    def __new__(cls, name):
-        instance = super().__new__(cls)
-        vars(instance)["name"] = name
-        return instance
 
 
 STATEMENTS = """

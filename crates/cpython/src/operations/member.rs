@@ -2,7 +2,7 @@
 
 use super::{Operands, Outcome};
 use crate::dict::Dict;
-use crate::mirror::{PyListObject, PyTypeObject};
+use crate::mirror::{PyDictObject, PyListObject, PyTypeObject};
 use crate::object::status;
 use crate::{Class, Object, Owned, Raised, ffi};
 
@@ -90,8 +90,12 @@ pub fn load_item(operands: Operands) -> Outcome {
 /// `value, container, key ->`
 #[inline]
 pub fn store_item(operands: Operands) -> Outcome {
-    let held = operands.hold::<3>();
-    let (value, container, key) = (held.0[0], held.0[1], held.0[2]);
+    let mut held = operands.hold::<3>();
+    let [value, container, key] = held.0;
+    // The interpreter's specialized stores release their container last.
+    if container.is::<PyListObject>() || container.is::<PyDictObject>() {
+        held.release_as([value, key, container]);
+    }
     if let Some(list) = container.exactly::<PyListObject>()
         && let Some(index) = key.as_int()
         && (0..list.ob_size.get() as i64).contains(&index)

@@ -87,9 +87,10 @@ impl Operands {
     #[inline(always)]
     fn binary(&self, operator: impl FnOnce(Object, Object) -> Option<Owned>) -> Outcome {
         let mut held = self.hold::<2>();
-        let result = operator(held.0[0], held.0[1]);
-        if cfg!(all(Py_3_14, not(Py_3_15))) {
-            held.0.reverse();
+        let [left, right] = held.0;
+        let result = operator(left, right);
+        if cfg!(not(Py_3_15)) {
+            held.release_as([left, right]);
         }
         self.finish(result)
     }
@@ -122,6 +123,14 @@ impl Operands {
 }
 
 struct Held<const N: usize>([Object; N]);
+
+impl<const N: usize> Held<N> {
+    /// Has the same objects released in this order instead, whatever the version.
+    #[inline(always)]
+    fn release_as(&mut self, order: [Object; N]) {
+        self.0.iter_mut().zip(in_release_order(&order)).for_each(|(held, &next)| *held = next);
+    }
+}
 
 impl<const N: usize> Drop for Held<N> {
     #[inline]

@@ -128,8 +128,8 @@ impl FunctionBuilder<'_> {
         let mut names = Names::from_slice(self.step.operands);
         let identity = self.step.site.callee.map(|callee| callee.identity);
         match (self.step.action, identity) {
-            _ if self.layout.releases_top_first => names.reverse(),
             (Action::StoreItem, _) => names.swap(1, 2),
+            _ if self.layout.releases_top_first => names.reverse(),
             (Action::Call { .. }, Some(Identity::Descriptor(_)))
                 if self.layout.releases_receiver_last =>
             {

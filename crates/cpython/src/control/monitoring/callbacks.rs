@@ -6,7 +6,7 @@ use std::ptr::null;
 use super::{Monitoring, ROUTER, handover, raising, report};
 use crate::ffi::{self, MethodDefinition};
 use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, START_EVENT};
-use crate::{Call, Control, Event, Frame, GilBound, Object, Owned, Thread};
+use crate::{Call, Control, Event, Frame, GilBound, Object, Owned, Thread, breaker};
 
 const FAST_CALL: c_int = 0x80;
 
@@ -62,6 +62,10 @@ extern "C" fn callback<const EVENT: usize>(
 
 #[inline(always)]
 fn start(thread: Thread, frame: Frame) -> Option<Owned> {
+    // 3.12 polls after the event, and not at all if the frame has been moved.
+    if !cfg!(Py_3_13) && breaker::is_set(thread) {
+        return Monitoring::decline(Call { thread, frame }).0;
+    }
     let router = ROUTER.get().unwrap_or(|call| {
         Monitoring::unroute(call.frame.code());
         Monitoring::decline(call)

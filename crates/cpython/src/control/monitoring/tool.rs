@@ -72,10 +72,10 @@ fn claim() -> Option<Tool> {
 
 #[inline(always)]
 fn has_others_among<const EVENTS: usize>(tools: &Tools<EVENTS>) -> bool {
-    let tools = tools.get();
-    let word = |bytes: Option<&[u8; 8]>| bytes.map_or(0, |bytes| u64::from_ne_bytes(*bytes));
     const { assert!(EVENTS >= 8 && EVENTS <= 16, "two words cover the events") };
-    (word(tools.first_chunk()) | word(tools.last_chunk())) & !OUR_BITS.get() != 0
+    // SAFETY: both words lie within the array. Reading them from a copy would stall the processor.
+    let word = |start| unsafe { tools.as_ptr().byte_add(start).cast::<u64>().read_unaligned() };
+    (word(0) | word(EVENTS - 8)) & !OUR_BITS.get() != 0
 }
 
 /// Whether another tool wants events from all code.
