@@ -21,6 +21,7 @@
 #include <internal/pycore_runtime.h>
 #if SINCE(13)
 #include <internal/pycore_ceval.h>
+#include <internal/pycore_intrinsics.h>
 #endif
 #if SINCE(14)
 #include <internal/pycore_interpframe.h>
@@ -69,6 +70,7 @@ static void objects(void) {
         FIELD(tp_name, Cell<*const c_char>);
         FIELD(tp_basicsize, usize);
         FIELD(tp_dealloc, Cell<usize>);
+        FIELD(tp_as_async, Cell<Option<Ref<PyAsyncMethods>>>);
         FIELD(tp_hash, Cell<Option<extern "C" fn(Object) -> isize>>);
         FIELD(tp_getattro, Cell<usize>);
         FIELD(tp_setattro, Cell<usize>);
@@ -77,7 +79,7 @@ static void objects(void) {
         FIELD(tp_richcompare, Cell<Option<extern "C" fn(Object, Object, c_int) -> Option<Owned>>>);
         FIELD(tp_weaklistoffset, Cell<isize>);
         FIELD(tp_iter, Cell<usize>);
-        FIELD(tp_iternext, Cell<Option<extern "C" fn(Object) -> Option<Owned>>>);
+        FIELD(tp_iternext, Cell<Option<Unary>>);
         FIELD(tp_base, Cell<Option<Class>>);
         FIELD(tp_descr_get, Cell<usize>);
         FIELD(tp_descr_set, Cell<usize>);
@@ -85,6 +87,12 @@ static void objects(void) {
         FIELD(tp_del, Cell<usize>);
         FIELD(tp_version_tag, Cell<u32>);
         FIELD(tp_finalize, Cell<usize>);
+    }
+    {
+        MIRROR(PyAsyncMethods);
+        FIELD(am_await, Cell<Option<Unary>>);
+        FIELD(am_aiter, Cell<Option<Unary>>);
+        FIELD(am_anext, Cell<Option<Unary>>);
     }
     {
         MIRROR(PyHeapTypeObject);
@@ -248,7 +256,12 @@ static void callables(void) {
     {
         MIRROR(PyGenObject);
         FIELD(gi_frame_state, Cell<i8>);
+        CONSTANT(GENERATOR_FRAME, offsetof(Self, gi_iframe));
+        CONSTANT(GENERATOR_SUSPENDED, (uint8_t)FRAME_SUSPENDED);
         CONSTANT(GENERATOR_CLEARED, FRAME_CLEARED);
+#if SINCE(13)
+        CONSTANT(ASYNC_WRAP_INTRINSIC, INTRINSIC_ASYNC_GEN_WRAP);
+#endif
     }
     {
         MIRROR(PyCodeObject);
@@ -336,12 +349,17 @@ static void frames(void) {
     }
 #endif
     {
+        MIRROR(_PyErr_StackItem);
+        FIELD(exc_value, Slot);
+    }
+    {
         MIRROR(PyThreadState);
         FIELD(next, Cell<Option<Thread>>);
         FIELD(interp, Ref<PyInterpreterState>);
         FIELD(tracing, Cell<c_int>);
         FIELD(c_tracefunc, Cell<Option<TraceFunction>>);
         FIELD(c_traceobj, Cell<*mut c_void>);
+        FIELD(exc_info, Cell<Ref<_PyErr_StackItem>>);
         FIELD(async_exc, Slot);
         FIELD(thread_id, Cell<c_ulong>);
         FIELD(datastack_chunk, Cell<Option<Ref<_PyStackChunk>>>);
@@ -464,6 +482,7 @@ static void events(void) {
     ROW(active_monitors, active_monitors, events, Tools<LOCAL_EVENTS>);
     CONSTANT(LOCAL_EVENTS, events);
     CONSTANT(START_EVENT, PY_MONITORING_EVENT_PY_START);
+    CONSTANT(RESUME_EVENT, PY_MONITORING_EVENT_PY_RESUME);
     CONSTANT(INSTRUCTION_EVENT, PY_MONITORING_EVENT_INSTRUCTION);
     CONSTANT(JUMP_EVENT, PY_MONITORING_EVENT_JUMP);
     CONSTANT(LINE_EVENT, PY_MONITORING_EVENT_LINE);
@@ -473,6 +492,7 @@ static void events(void) {
     CONSTANT(CELL_KIND, CO_FAST_CELL);
     CONSTANT(FREE_KIND, CO_FAST_FREE);
     CONSTANT(RETURN_OPCODE, RETURN_VALUE);
+    CONSTANT(YIELD_OPCODE, YIELD_VALUE);
     CONSTANT(PREFIX_OPCODE, EXTENDED_ARG);
 #else
     MIRROR(_Py_AuditHookEntry);
@@ -497,6 +517,9 @@ static void table(void) {
     OFFSET(object_type, PyObject, ob_type);
     OFFSET(object_size, PyVarObject, ob_size);
     OFFSET(type_version, PyTypeObject, tp_version_tag);
+    OFFSET(type_flags, PyTypeObject, tp_flags);
+    ENTRY(mapping_flag, Py_TPFLAGS_MAPPING);
+    ENTRY(sequence_flag, Py_TPFLAGS_SEQUENCE);
     OFFSET(type_shared_keys, PyHeapTypeObject, ht_cached_keys);
     OFFSET(float_value, PyFloatObject, ob_fval);
     OFFSET(str_length, PyASCIIObject, length);

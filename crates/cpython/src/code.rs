@@ -14,6 +14,8 @@ const VARIABLE_POSITIONAL: c_int = 0x4;
 const VARIABLE_KEYWORD: c_int = 0x8;
 /// Generators, coroutines and asynchronous generators.
 const RESUMABLE: c_int = 0x20 | 0x80 | 0x200;
+/// Coroutines, and generators that are marked as such.
+const AWAITABLE: c_int = 0x80 | 0x100;
 
 /// A borrowed reference to a code object. Offsets count code units.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,8 +52,13 @@ impl Code {
     }
 
     /// Whether a call makes a generator or a coroutine.
+    #[inline]
     pub fn is_resumable(self) -> bool {
         self.0.co_flags & RESUMABLE != 0
+    }
+
+    pub(crate) fn is_awaitable(self) -> bool {
+        self.0.co_flags & AWAITABLE != 0
     }
 
     /// Whether this is a function whose parameters can all be passed by position, one for one.

@@ -16,10 +16,11 @@ impl Frame {
         !cfg!(Py_3_13) && self.namespace().is_some() && self.code().is_function()
     }
 
-    /// To be taken before native code calls out, with the locals in the frame.
+    /// To be taken before native code calls out, with the locals in the frame. A callee's traceback
+    /// gives the frame an object, which counts as a change unless the call `may_raise`.
     #[inline(always)]
-    pub fn exposure(self) -> Exposure {
-        Exposure(self.has_proxies().then(|| self.copy_locals()))
+    pub fn exposure(self, may_raise: bool) -> Exposure {
+        Exposure((self.has_proxies() || (cfg!(Py_3_13) && may_raise)).then(|| self.copy_locals()))
     }
 
     /// Whether the locals may have been written since.

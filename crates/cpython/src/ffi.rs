@@ -22,9 +22,12 @@ unsafe extern "C" {
     pub(crate) safe static _PyRuntime: _PyRuntimeState;
     pub(crate) safe static PyExc_AssertionError: Object;
     pub(crate) safe static PyExc_AttributeError: Object;
+    pub(crate) safe static PyExc_ImportError: Object;
     pub(crate) safe static PyExc_KeyError: Object;
     pub(crate) safe static PyExc_MemoryError: Object;
     pub(crate) safe static PyExc_NameError: Object;
+    pub(crate) safe static PyExc_RuntimeError: Object;
+    pub(crate) safe static PyExc_StopAsyncIteration: Object;
     pub(crate) safe static PyExc_StopIteration: Object;
     pub(crate) safe static PyExc_SystemError: Object;
     pub(crate) safe static PyExc_TypeError: Object;
@@ -81,6 +84,19 @@ unsafe extern "C" {
         traceback: Option<Object>,
     );
     pub(crate) fn PyErr_Format(class: Object, format: *const c_char, ...) -> Option<Owned>;
+    pub(crate) fn _PyErr_FormatFromCause(
+        class: Object,
+        format: *const c_char,
+        ...
+    ) -> Option<Owned>;
+    pub(crate) fn PyErr_SetString(class: Object, message: *const c_char);
+    pub(crate) safe fn PyErr_SetObject(class: Object, value: Object);
+    pub(crate) safe fn PyErr_GivenExceptionMatches(exception: Object, classes: Object) -> c_int;
+    pub(crate) safe fn PyErr_GetHandledException() -> Option<Owned>;
+    pub(crate) fn PyException_GetTraceback(exception: Object) -> Option<Owned>;
+    pub(crate) fn PyException_SetTraceback(exception: Object, traceback: Object) -> c_int;
+    pub(crate) fn PyException_SetCause(exception: Object, cause: Option<Owned>);
+    pub(crate) fn PyTraceBack_Here(frame: Object) -> c_int;
 
     // Any object.
     pub(crate) safe fn PyObject_ASCII(object: Object) -> Option<Owned>;
@@ -102,6 +118,13 @@ unsafe extern "C" {
     pub(crate) safe fn PyObject_DelItem(container: Object, key: Object) -> c_int;
     pub(crate) safe fn PyObject_GetIter(iterable: Object) -> Option<Owned>;
     pub(crate) fn PyIter_Next(iterator: Object) -> Option<Owned>;
+    pub(crate) safe fn PyIter_Send(
+        receiver: Object,
+        value: Object,
+        reply: &mut Option<Owned>,
+    ) -> c_int;
+    pub(crate) safe fn PyObject_Size(object: Object) -> isize;
+    pub(crate) safe fn PySequence_List(iterable: Object) -> Option<Owned>;
     pub(crate) safe fn PySequence_Check(object: Object) -> c_int;
     pub(crate) safe fn PySequence_Contains(container: Object, item: Object) -> c_int;
     pub(crate) safe fn PySequence_Tuple(iterable: Object) -> Option<Owned>;
@@ -201,6 +224,14 @@ unsafe extern "C" {
     pub(crate) fn PyEval_RestoreThread(thread: Thread);
     pub(crate) safe fn PyFrame_GetBack(frame: Ref<PyFrameObject>) -> Option<Owned>;
     pub(crate) safe fn PyErr_SetNone(class: Object);
+    pub(crate) safe fn PyIter_Check(object: Object) -> c_int;
+    pub(crate) safe fn PyObject_IsInstance(object: Object, classes: Object) -> c_int;
+    pub(crate) safe fn _PyObject_LookupAttr(
+        owner: Object,
+        name: Object,
+        found: &mut Option<Owned>,
+    ) -> c_int;
+    pub(crate) fn _PyObject_GC_New(class: Class) -> Option<Owned>;
 }
 
 #[cfg(not(Py_3_14))]
@@ -228,7 +259,6 @@ unsafe extern "C" {
         module: Option<Object>,
         class: Option<Class>,
     ) -> Option<Owned>;
-    pub(crate) fn PyTraceBack_Here(frame: Object) -> c_int;
     pub(crate) safe fn PyErr_GetRaisedException() -> Option<Owned>;
 }
 
@@ -248,8 +278,30 @@ unsafe extern "C" {
     pub(crate) safe fn PyErr_CheckSignals() -> c_int;
 }
 
+/// A function that an instruction calls by its number.
+#[cfg(Py_3_13)]
+#[repr(C)]
+pub(crate) struct Intrinsic {
+    pub(crate) function: extern "C" fn(Thread, Object) -> Option<Owned>,
+    name: *const c_char,
+}
+
 #[cfg(Py_3_13)]
 unsafe extern "C" {
+    pub(crate) safe static _PyIntrinsics_UnaryFunctions: [Intrinsic; ASYNC_WRAP_INTRINSIC + 1];
+    pub(crate) safe fn _PyCoro_GetAwaitableIter(value: Object) -> Option<Owned>;
+    pub(crate) safe fn _PyEval_MatchKeys(
+        thread: Thread,
+        subject: Object,
+        keys: Object,
+    ) -> Option<Owned>;
+    pub(crate) safe fn _PyEval_MatchClass(
+        thread: Thread,
+        subject: Object,
+        class: Object,
+        positional: usize,
+        keywords: Object,
+    ) -> Option<Owned>;
     pub(crate) safe fn PyMutex_Lock(mutex: &std::sync::atomic::AtomicU8);
     pub(crate) fn PyMutex_Unlock(mutex: &std::sync::atomic::AtomicU8);
     pub(crate) safe fn _Py_HandlePending(thread: Thread) -> c_int;
@@ -286,7 +338,13 @@ unsafe extern "C" {
         callable: Object,
         it: Object,
     ) -> c_int;
-    pub(crate) safe fn PyObject_Size(object: Object) -> isize;
+    pub(crate) safe fn _PyInterpolation_Build(
+        value: Object,
+        text: Object,
+        conversion: c_int,
+        specification: Object,
+    ) -> Option<Owned>;
+    pub(crate) fn _PyTemplate_Build(strings: Object, interpolations: Object) -> Option<Owned>;
 }
 
 #[cfg(Py_3_15)]

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 
 use crate::mirror::{_PyInterpreterFrame, PyDictObject, Ref};
 use crate::stack_ref::StackRef;
+use crate::unwinding::Origin;
 use crate::{Code, Object, Owned, allocate};
 
 /// Before 3.13 a frame that is handed to the interpreter goes on after its position, not at it.
@@ -88,13 +89,12 @@ impl Frame {
     /// Whether native code understands all that is on the operand stack.
     #[cfg(Py_3_12)]
     pub(crate) fn can_open(self) -> bool {
-        use crate::Class;
-
-        let sequences = [Class::list(), Class::tuple(), Class::str(), Class::bytes()];
-        self.slots().windows(2).all(|pair| {
-            pair[1].get().number().is_none()
-                || pair[0].get().object().is_some_and(|it| sequences.contains(&it.class()))
-        })
+        let stack = &self.slots()[self.code().local_count() as usize..];
+        let is_index = |place: usize| {
+            let below = place.checked_sub(1).and_then(|below| stack[below].get().object());
+            below.is_some_and(crate::generator::is_walked_by_index)
+        };
+        (0..stack.len()).all(|place| stack[place].get().number().is_none() || is_index(place))
     }
 
     /// Readies a whole frame for native code, which takes over the references in its slots.
@@ -117,10 +117,10 @@ impl Frame {
     #[inline]
     pub(crate) fn close(self) {
         if cfg!(Py_3_14) {
-            self.slots()
-                .iter()
-                .chain([&self.0.function])
-                .for_each(|it| it.update(StackRef::marked));
+            let (locals, stack) = self.slots().split_at(self.code().local_count() as usize);
+            locals.iter().for_each(|it| it.update(StackRef::marked));
+            stack.iter().for_each(|it| it.update(Origin::unmark));
+            self.0.function.update(StackRef::marked);
         }
     }
 
@@ -138,8 +138,8 @@ impl Frame {
     /// Overwrites the operand stack without releasing what it held. That makes the frame whole.
     pub fn overwrite_stack(self, values: impl IntoIterator<Item = Option<Owned>>) {
         self.set_height(self.code().local_count() as usize);
+        values.into_iter().for_each(|it| self.push(StackRef::plain(it.map(Owned::surrender))));
         self.close();
-        values.into_iter().for_each(|value| self.push(StackRef::new(value)));
     }
 
     #[inline]

@@ -28,6 +28,7 @@ mod ffi;
 mod floats;
 mod frame;
 pub mod free;
+pub mod generator;
 mod gil;
 pub mod instance;
 mod key;
@@ -42,6 +43,7 @@ pub mod sequence;
 mod stack_ref;
 mod state;
 mod thread;
+pub mod unwinding;
 mod versions;
 
 pub use code::{Code, CodeSlot};

@@ -48,6 +48,8 @@ statics! { Object(PyObject):
 }
 
 statics! { Class(PyTypeObject):
+    #[cfg(not(Py_3_13))]
+    async_wrapper = _PyAsyncGenWrappedValue_Type,
     bool = PyBool_Type,
     builtin = PyCFunction_Type,
     bytearray = PyByteArray_Type,
@@ -56,6 +58,7 @@ statics! { Class(PyTypeObject):
     cell = PyCell_Type,
     code = PyCode_Type,
     complex = PyComplex_Type,
+    coroutine = PyCoro_Type,
     dict = PyDict_Type,
     dict_item_iterator = PyDictIterItem_Type,
     dict_items = PyDictItems_Type,
@@ -308,6 +311,12 @@ impl Class {
     pub(crate) const HEAP: c_ulong = 1 << 9;
     pub(crate) const COLLECTED: c_ulong = 1 << 14;
     pub(crate) const METHOD_DESCRIPTOR: c_ulong = 1 << 17;
+    #[cfg(not(Py_3_13))]
+    pub(crate) const MATCHES_SELF: c_ulong = 1 << 22;
+    /// This and the next two mark a type and its subclasses.
+    pub(crate) const TUPLE: c_ulong = 1 << 26;
+    pub(crate) const EXCEPTION: c_ulong = 1 << 30;
+    pub(crate) const TYPE: c_ulong = 1 << 31;
 
     /// Where the type is.
     pub fn address(self) -> i64 {
@@ -349,6 +358,23 @@ impl Exception {
         let parts @ [class, value, traceback] = &<[Slot; 3]>::default();
         ffi::PyErr_Fetch(class, value, traceback);
         Self(parts.clone())
+    }
+
+    /// The parts of an exception object.
+    pub(crate) fn of(instance: Owned) -> Self {
+        // SAFETY: handlers are only ever given exceptions.
+        let traceback = unsafe { ffi::PyException_GetTraceback(*instance) };
+        let parts = [Some(instance.class().0.object().retain()), Some(instance), traceback];
+        Self(parts.map(|part| Slot::new(part.map(Owned::surrender))))
+    }
+
+    /// The exception object, as a handler is given it.
+    pub(crate) fn into_instance(self) -> Option<Owned> {
+        self.normalize();
+        let (instance, traceback) = (self.0[1].take()?.adopt(), self.0[2].get());
+        // SAFETY: it has been normalized.
+        unsafe { ffi::PyException_SetTraceback(*instance, traceback.unwrap_or(Object::none())) };
+        Some(instance)
     }
 
     /// The value as it was raised, which need not be an instance of the class.

@@ -31,7 +31,6 @@ impl StackRef {
     }
 
     /// An offset, as an exception handler is given it.
-    #[cfg(Py_3_12)]
     pub(crate) fn offset(offset: u32) -> Self {
         if cfg!(Py_3_14) {
             Self((offset as usize) << 2 | NUMBER)

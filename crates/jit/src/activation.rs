@@ -7,6 +7,7 @@ use pelamis_cpython::{
     Continuation, Control, Exposure, Frame, Interpreter, Owned, Scope, Thread, breaker,
 };
 use pelamis_graph::Exit;
+use pelamis_optimizer::Opaque;
 
 use crate::compile::Version;
 use crate::record::Record;
@@ -58,15 +59,20 @@ impl<'a> Activation<'a> {
         compiled(self, self.frame)
     }
 
-    /// What an opaque function returns: nonzero to make the code leave.
+    /// What an opaque function returns.
     #[inline(always)]
-    pub(crate) fn status(&self, outcome: Outcome, before: Exposure) -> i64 {
-        let must_leave = self.frame.may_have_changed(before) || {
-            let is_undisturbed =
-                RUNTIME.is_steady() && !Interpreter::may_be_watched(self.thread, self.record.code);
-            !is_undisturbed && outcome.is_ok() && self.must_stand_down()
-        };
-        (outcome.is_err() || must_leave).into()
+    pub(crate) fn status(&self, outcome: Outcome, before: Exposure, has_handler: bool) -> i64 {
+        let must_leave =
+            self.frame.may_have_changed(before) || (outcome.is_err() && !has_handler) || {
+                let is_undisturbed = RUNTIME.is_steady()
+                    && !Interpreter::may_be_watched(self.thread, self.record.code);
+                !is_undisturbed && self.must_stand_down()
+            };
+        match outcome {
+            _ if must_leave => Opaque::LEAVE,
+            Err(_) => Opaque::CAUGHT,
+            Ok(()) => 0,
+        }
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use pelamis_cpython::Code;
 use pelamis_mir::{Action, Function, Kind};
-use pelamis_optimizer::Site;
+use pelamis_optimizer::{Entry, Site};
 use smallvec::SmallVec;
 
 use crate::compile::Failure;
@@ -22,35 +22,45 @@ pub(crate) struct Analysis {
     pub(crate) is_worth_routing: bool,
 }
 
-/// An offset at which some MIR node starts.
+/// An offset at which some MIR node starts, or a frame can enter.
 #[derive(Clone, Default)]
 pub(crate) struct Step {
-    /// `None` where only a Join does.
+    /// `None` where no serial node does.
     pub(crate) action: Option<Action>,
     /// Where the action's first operands are, from the bottom of the operand stack.
     pub(crate) operands: SmallVec<[u32; 4]>,
     pub(crate) heads_loop: bool,
+    /// Whether a generator or a coroutine goes on here.
+    pub(crate) resumes: bool,
+    /// Whether compiled code could catch what the action raises.
+    pub(crate) has_handler: bool,
 }
 
 impl Analysis {
     pub(crate) fn new(code: Code) -> Result<Self, Failure> {
-        if code.is_resumable() {
-            return Err(Failure::Refused("it is a generator or a coroutine".into()));
-        }
         if code.length() > LENGTH_LIMIT {
             return Err(Failure::Refused(format!("it has over {LENGTH_LIMIT} code units")));
         }
         let function = mir::build(code).map_err(|error| Failure::Refused(error.to_string()))?;
         let mut steps = steps(&function, code.length());
-        let headers = pelamis_optimizer::loop_headers(&function)?;
-        for &header in &headers {
-            steps[header as usize].get_or_insert_default().heads_loop = true;
+        let mut has_loops = false;
+        for entry in pelamis_optimizer::later_entries(&function)? {
+            match entry {
+                Entry::Loop(offset) => {
+                    steps[offset as usize].get_or_insert_default().heads_loop = true;
+                    has_loops = true;
+                }
+                Entry::Resume(offset) => {
+                    steps[offset as usize].get_or_insert_default().resumes = true
+                }
+                Entry::Call => {}
+            }
         }
         let actions = || steps.iter().flatten().filter_map(|step| step.action);
-        let has_loops = !headers.is_empty();
-        let is_worth_routing = has_loops
-            || actions().count() >= WORTHWHILE_STEPS
+        let is_long = actions().count() >= WORTHWHILE_STEPS
             || actions().filter(|action| matches!(action, Action::Call { .. })).count() > 1;
+        // A generator's length says little about one turn, and the interpreter resumes it cheaply.
+        let is_worth_routing = has_loops || (is_long && !code.is_resumable());
         Ok(Self { function, steps, has_loops, is_worth_routing })
     }
 
@@ -61,13 +71,14 @@ impl Analysis {
 
 fn steps(function: &Function, length: u32) -> Vec<Option<Step>> {
     let mut steps = vec![None::<Step>; length as usize];
-    for node in function.nodes.values() {
+    for (id, node) in &function.nodes {
         let Some(before) = &node.before else { continue };
         let step = steps[before.offset as usize].get_or_insert_default();
         if let Kind::Serial { action, operands, .. } = &node.kind {
             let slot =
                 |operand| Some(before.stack.iter().rposition(|name| name == operand)? as u32);
             step.action = Some(*action);
+            step.has_handler = pelamis_optimizer::handler(function, id).is_some();
             step.operands = operands.iter().take(Site::OPERANDS).map_while(slot).collect();
         }
     }

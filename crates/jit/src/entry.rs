@@ -1,4 +1,5 @@
-//! The ways into native code: a call from the interpreter, one from native code, and a running loop.
+//! The ways into native code: a call or a generator's resumption by the interpreter, a call from
+//! native code, and a running loop.
 //!
 //! Each runs an activation and, if that leaves early, hands the frame to the interpreter.
 //! Compiled code polls only at loop headers, so calls from it serve the eval breaker here.
@@ -33,11 +34,21 @@ pub(crate) fn route(call: Call) -> Handled {
         Interpreter::unroute(code);
     }
     let Some((record, version)) =
-        record.and_then(|it| Some((it, version_for_call(thread, frame, it)?)))
+        record.and_then(|it| Some((it, version_for(thread, frame, it, entry_of(&call, it)?)?)))
     else {
         return Interpreter::decline(call);
     };
     Interpreter::accept(call, || run(thread, frame, record, &version, native_stack::limit()))
+}
+
+#[inline]
+fn entry_of(call: &Call, record: &Record) -> Option<Entry> {
+    if !record.code.is_resumable() {
+        return Some(Entry::Call);
+    }
+    let is_wanted = record.wants_calls() || RUNTIME.mode().is_test();
+    let offset = is_wanted.then(|| Interpreter::resumption(call))??;
+    record.analysis()?.step(offset)?.resumes.then_some(Entry::Resume(offset))
 }
 
 /// Runs a frame that native code has just pushed, and pops it.
@@ -65,7 +76,10 @@ fn call_with_care(thread: Thread, frame: Frame, stack_limit: usize) -> Option<Ow
     }
     if let Some(record) = Record::attach(frame.code()) {
         hotness::note_native_call(record);
-        if let Some(version) = version_for_call(thread, frame, record) {
+        // Making a generator is left to the interpreter.
+        if !record.code.is_resumable()
+            && let Some(version) = version_for(thread, frame, record, Entry::Call)
+        {
             if breaker::is_set(thread) && breaker::serve(thread).is_err() {
                 thread.pop_frame(frame);
                 return None;
@@ -88,27 +102,30 @@ pub(crate) fn can_enter(thread: Thread, frame: Frame, record: &Record) -> bool {
         && native_stack::pointer() >= native_stack::limit()
 }
 
-/// The version that is to run a new frame. Without one, takes the next step towards having one.
+/// The version that is to run a call. Without one, takes the next step towards having one.
 #[inline]
-fn version_for_call(thread: Thread, frame: Frame, record: &Record) -> Option<Rc<Version>> {
+fn version_for(thread: Thread, frame: Frame, record: &Record, entry: Entry) -> Option<Rc<Version>> {
     let is_allowed =
         record.is_hot() && record.refusal().is_none() && can_enter(thread, frame, record);
-    is_allowed.then(|| record.call_version().or_else(|| prepare_call(thread, record)))?
+    is_allowed.then(|| record.version(entry).or_else(|| prepare(thread, record, entry)))?
 }
 
 #[inline(never)]
-fn prepare_call(thread: Thread, record: &Record) -> Option<Rc<Version>> {
+fn prepare(thread: Thread, record: &Record, entry: Entry) -> Option<Rc<Version>> {
     if record.shuns_calls.get() || record.analysis().is_none() {
         return None;
     }
-    if RUNTIME.mode() != Mode::Always && !record.profile.borrow().feedback().contains_key(&0) {
+    if entry == Entry::Call
+        && RUNTIME.mode() != Mode::Always
+        && !record.profile.borrow().feedback().contains_key(&0)
+    {
         record.cool();
     }
     if !record.is_warm() {
         window::attend(thread, record);
         return None;
     }
-    record.compiled(Entry::Call).inspect(|_| window::close(thread))
+    record.compiled(entry).inspect(|_| window::close(thread))
 }
 
 /// Runs a frame that native code has pushed to its end, and pops it.

@@ -66,6 +66,11 @@ pub(crate) fn review(activation: &Activation<'_>) -> Departure {
             RUNTIME.refill_stress_counter();
             return departure;
         }
+        Reason::Opaque if note_raise(activation, departure) => {
+            note_unseen(activation, departure);
+            watch(activation);
+            return departure;
+        }
         Reason::Unsupported | Reason::Opaque => {
             note_early_exit(activation);
             // Without a sampler, nothing else would bring a loop back.
@@ -108,6 +113,17 @@ fn observe(activation: &Activation<'_>, departure: Departure) -> bool {
     departure.continuation == Continuation::At(site)
         && step
             .is_some_and(|step| record.profile.borrow_mut().observe(site, step, activation.frame))
+}
+
+/// Notes an exception that could be caught natively. Says whether the version was made without it.
+fn note_raise(activation: &Activation<'_>, departure: Departure) -> bool {
+    let (record, site) = (activation.record, departure.exit.site);
+    let step = record.analysis().and_then(|analysis| analysis.step(site));
+    departure.continuation == Continuation::Raise && step.is_some_and(|step| step.has_handler) && {
+        let mut profile = record.profile.borrow_mut();
+        profile.amend(site, |site| site.raises = true);
+        profile.has_changed_since(site, activation.version.revision)
+    }
 }
 
 fn note_unseen(activation: &Activation<'_>, departure: Departure) {
@@ -171,10 +187,10 @@ fn note_early_exit(activation: &Activation<'_>) {
     } else {
         u64::from(record.code.length()).min(EXIT_COST / 2)
     };
-    if version.entry == Entry::Call && early >= EARLY_EXIT_LIMIT && early * EXIT_COST >= all * gain
-    {
+    let is_call = !matches!(version.entry, Entry::Loop(_));
+    if is_call && early >= EARLY_EXIT_LIMIT && early * EXIT_COST >= all * gain {
         record.shuns_calls.set(true);
-        record.discard(Entry::Call);
+        record.discard(version.entry);
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) fn history(record: Option<&Record>) -> String {
     for version in record.versions() {
         let entry = match version.entry {
             Entry::Call => "for calls".into(),
+            Entry::Resume(offset) => format!("for resuming at {}", line(offset)),
             Entry::Loop(header) => format!("for the loop at {}", line(header)),
         };
         let (size, entries) = (version.code.size(), version.entries.get());
@@ -64,7 +65,7 @@ fn cause(reason: Reason) -> &'static str {
         Reason::Unsupported => "the instruction is left to the interpreter",
         Reason::Opaque => "an exception was raised, or a tool looked at the frame",
         Reason::Poll => "a signal, a thread or the collector took a turn",
-        Reason::Return => "the function returned",
+        Reason::Return => "the function returned or yielded",
         Reason::Stress => "stress",
     }
 }

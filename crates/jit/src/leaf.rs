@@ -5,7 +5,8 @@ use std::cell::Cell;
 use pelamis_cpython::dict::{Dict, Keys, Set};
 use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::sequence::{self, List, Str};
-use pelamis_cpython::{Object, Owned, allocate, free};
+use pelamis_cpython::unwinding::{self, Origin};
+use pelamis_cpython::{Frame, Object, Owned, Thread, allocate, free, generator};
 use pelamis_graph::Machine;
 use pelamis_optimizer::Leaf;
 
@@ -110,6 +111,17 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::NoteDictStore => leaf!(|dict: Dict, value: Object| dict.note_store(value)),
         Leaf::SetContains => leaf!(|set: Set, key: Object| set.contains(key)),
         Leaf::IsInstance => leaf!(|object: Object, classes: Object| is_instance(object, classes)),
+
+        Leaf::AddTraceback => leaf!(|_frame: Frame| Thread::current().add_traceback()),
+        Leaf::Reraise => leaf!(|exception: Option<Object>| unwinding::reraise(exception)),
+        Leaf::PositionOf => leaf!(|frame: Frame, origin: Object| {
+            frame.code().position(Origin::offset(origin).unwrap_or(0)) as i64
+        }),
+        Leaf::EndsAsyncFor => {
+            leaf!(|raised: Object| unwinding::ends_async_for(raised).then_some(()))
+        }
+        Leaf::IsDelegate => leaf!(|it: Object| (!generator::is_walked_by_index(it)).then_some(())),
+        Leaf::Suspend => leaf!(|frame: Frame, depth: u32| frame.suspend(depth)),
 
         Leaf::IntPower => leaf!(|base: i64, exponent: i64| int_power(base, exponent)),
         Leaf::FloatRemainder => float_remainder as *const (),

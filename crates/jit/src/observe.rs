@@ -38,7 +38,9 @@ pub(crate) fn step(site: &mut Site, versions: &mut Versions, step: &Step, frame:
         |owner, index, access| note_attribute(site, versions, operand(owner)?, name(index), access);
     let is_top_level = frame.namespace() == Some(frame.globals());
     let described = match step.action {
-        Some(Action::LoadAttribute(index)) => access(0, index, Access::Load),
+        Some(Action::LoadAttribute(index) | Action::ImportFrom(index)) => {
+            access(0, index, Access::Load)
+        }
         Some(Action::LoadMethod(index)) => access(0, index, Access::LoadMethod),
         Some(Action::StoreAttribute(index)) => access(1, index, Access::Store),
         Some(Action::LoadName(_) | Action::StoreName(_)) if !is_top_level => None,

@@ -4,7 +4,8 @@ use std::ffi::c_int;
 
 use pelamis_cpython::operations::{self, Operands, Outcome};
 use pelamis_cpython::operations::{
-    build, call, context, function, iterate, member, operator, variable,
+    build, call, context, delegation, exception, function, iterate, member, operator, pattern,
+    variable,
 };
 use pelamis_cpython::{Code, Object};
 use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
@@ -28,11 +29,12 @@ macro_rules! opaque {
             count: usize,
             $last: $type,
         ) -> i64 {
+            let (count, has_handler) = (count & !Opaque::HAS_HANDLER, count & Opaque::HAS_HANDLER != 0);
             // SAFETY: compiled code calls this for the action that it was chosen for.
             let $operands = unsafe { Operands::new(activation.thread, activation.frame, stack, count) };
             let $activation = activation;
-            let before = activation.frame.exposure();
-            activation.status($body, before)
+            let before = activation.frame.exposure(has_handler);
+            activation.status($body, before, has_handler)
         }
         Opaque { address: opaque as *const () as i64, argument: $argument }
     }};
@@ -51,6 +53,7 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::DeleteName(it) => opaque!(variable::delete_name, name(it) => Object),
         Action::LoadAssertionError => opaque!(variable::load_assertion_error),
         Action::LoadClassBuilder => opaque!(variable::load_class_builder),
+        Action::Import(it) if code.is_function() => opaque!(variable::import, name(it) => Object),
 
         Action::LoadAttribute(it) => opaque!(member::load_attribute, name(it) => Object),
         Action::StoreAttribute(it) => opaque!(member::store_attribute, name(it) => Object),
@@ -67,8 +70,29 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
             (true, false) => opaque!(member::load_super::<true, false>, name(it) => Object),
             (true, true) => opaque!(member::load_super::<true, true>, name(it) => Object),
         },
+
         Action::EnterContext => opaque!(context::enter),
+        Action::EnterAsyncContext => opaque!(context::enter_async),
         Action::LoadSpecial(method) => opaque!(context::load_special, method as i64 => usize),
+        Action::ExitContext => opaque!(context::exit),
+
+        Action::Raise => opaque!(exception::raise),
+        Action::Catch => opaque!(exception::catch, results as i64 => usize),
+        Action::EnterHandler => opaque!(exception::enter_handler),
+        Action::LeaveHandler => opaque!(exception::leave_handler),
+        Action::ExceptionMatches => opaque!(exception::matches),
+
+        Action::GetDelegate => opaque!(delegation::get_delegate),
+        Action::GetAwaitable(source) => opaque!(delegation::get_awaitable, source.into() => usize),
+        Action::Send => opaque!(delegation::send),
+        Action::WrapAsyncYield => opaque!(delegation::wrap_async_yield),
+        Action::GetAsyncIterator => opaque!(delegation::get_async_iterator),
+        Action::AsyncNext => opaque!(delegation::async_next),
+        Action::EndAsyncFor => opaque!(delegation::end_async_for),
+
+        Action::Length => opaque!(pattern::length),
+        Action::MatchKeys => opaque!(pattern::match_keys),
+        Action::MatchClass(count) => opaque!(pattern::match_class, count.into() => usize),
 
         Action::Unary(UnaryOp::Positive) => opaque!(operator::positive),
         Action::Unary(UnaryOp::Negative) => opaque!(operator::negative),
@@ -85,6 +109,10 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::GetIterator => opaque!(iterate::get_iterator),
         Action::Next => opaque!(iterate::next),
         Action::Unpack => opaque!(iterate::unpack, results as i64 => usize),
+        Action::UnpackStarred { leading } => {
+            let targets = iterate::Targets { leading, trailing: results as u32 - leading - 1 };
+            opaque!(iterate::unpack_starred, targets.word() => iterate::Targets)
+        }
 
         Action::Call { keywords } => {
             let names = keywords.map_or(0, |it| code.constant(it).address());
@@ -109,6 +137,8 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::Convert(Conversion::Str) => opaque!(build::convert_str),
         Action::Convert(Conversion::Repr) => opaque!(build::convert_repr),
         Action::Convert(Conversion::Ascii) => opaque!(build::convert_ascii),
+        Action::BuildInterpolation(it) => opaque!(build::interpolation, it as i64 => c_int),
+        Action::BuildTemplate => opaque!(build::template),
         Action::ListAppend => opaque!(build::list_append),
         Action::ListExtend => opaque!(build::list_extend),
         Action::ListToTuple => opaque!(build::list_to_tuple),

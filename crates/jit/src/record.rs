@@ -22,7 +22,8 @@ static RECORDS: CodeSlot<Record> = CodeSlot::unclaimed();
 pub(crate) struct Record {
     pub(crate) code: Code,
     call_version: Cell<Option<Rc<Version>>>,
-    loop_versions: RefCell<Vec<Rc<Version>>>,
+    /// Those for loops and resumptions.
+    later_versions: RefCell<Vec<Rc<Version>>>,
     /// The time that the code has been interpreted for, less what its versions have cost.
     pub(crate) heat: Cell<u32>,
     is_hot: Cell<bool>,
@@ -55,7 +56,7 @@ impl Record {
         let record = Self {
             code,
             call_version: Cell::new(None),
-            loop_versions: RefCell::default(),
+            later_versions: RefCell::default(),
             heat: Cell::new(0),
             is_hot: Cell::new(false),
             is_selected: Cell::new(false),
@@ -134,7 +135,7 @@ impl Record {
         if self.refusal.set(failure.to_string()).is_ok() {
             compile::report(self.code, failure);
             self.call_version.take();
-            self.loop_versions.take();
+            self.later_versions.take();
         }
     }
 
@@ -159,14 +160,15 @@ impl Record {
     }
 
     pub(crate) fn versions(&self) -> Vec<Rc<Version>> {
-        self.call_version().into_iter().chain(self.loop_versions.borrow().clone()).collect()
+        self.call_version().into_iter().chain(self.later_versions.borrow().clone()).collect()
     }
 
+    #[inline]
     pub(crate) fn version(&self, entry: Entry) -> Option<Rc<Version>> {
         match entry {
             Entry::Call => self.call_version(),
-            Entry::Loop(_) => {
-                self.loop_versions.borrow().iter().find(|version| version.entry == entry).cloned()
+            _ => {
+                self.later_versions.borrow().iter().find(|version| version.entry == entry).cloned()
             }
         }
     }
@@ -180,7 +182,8 @@ impl Record {
 
     /// Whether waiting for a frame to reach a loop header could lead anywhere.
     pub(crate) fn may_enter_a_loop(&self) -> bool {
-        self.can_pay() || !self.loop_versions.borrow().is_empty()
+        self.can_pay()
+            || self.later_versions.borrow().iter().any(|it| matches!(it.entry, Entry::Loop(_)))
     }
 
     /// The version for an entry, compiled now if need be and if the code has earned it.
@@ -191,7 +194,7 @@ impl Record {
             let version = Rc::new(compile::version(self, entry)?);
             match entry {
                 Entry::Call => self.call_version.set(Some(Rc::clone(&version))),
-                Entry::Loop(_) => self.loop_versions.borrow_mut().push(Rc::clone(&version)),
+                _ => self.later_versions.borrow_mut().push(Rc::clone(&version)),
             }
             Some(version)
         })
@@ -206,7 +209,7 @@ impl Record {
     pub(crate) fn discard(&self, entry: Entry) {
         match entry {
             Entry::Call => self.call_version.set(None),
-            Entry::Loop(_) => self.loop_versions.borrow_mut().retain(|it| it.entry != entry),
+            _ => self.later_versions.borrow_mut().retain(|it| it.entry != entry),
         }
     }
 }

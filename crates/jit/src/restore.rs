@@ -26,9 +26,11 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
         }
         Resume::AfterOpaque { .. } if activation.thread.is_raising() => Continuation::Raise,
         Resume::AfterOpaque { results, next, if_null } => {
-            stack.extend(frame.take_results(results as usize));
-            let target = if_null.filter(|_| matches!(stack.last(), Some(None))).unwrap_or(next);
-            surplus = stack.split_off(stack.len().min(target.depth as usize));
+            let mut results = frame.take_results(results as usize);
+            let target = if_null.filter(|_| matches!(results.last(), Some(None))).unwrap_or(next);
+            surplus = stack.split_off(target.kept as usize);
+            surplus.extend(results.drain(target.results as usize..));
+            stack.extend(results);
             stack.resize_with(target.depth as usize, || None);
             Continuation::At(target.offset)
         }

@@ -58,7 +58,7 @@ macro_rules! counters {
 counters! {
     /// Versions made.
     compiled,
-    /// Calls that started in native code.
+    /// Calls, and generators' turns, that started in native code.
     native_entries,
     /// Running frames that were taken from the interpreter at a loop.
     osr_entries,

@@ -174,7 +174,8 @@ pub enum Action {
     EnterAsyncContext,
     /// `manager -> callee`
     LoadSpecial(Special),
-    /// `exit method, exception -> result`, as an exception leaves a `with`. Both stay on the stack.
+    /// `exit method or callee, exception -> result`, as an exception leaves a `with`. All stay on
+    /// the stack.
     ExitContext,
 
     /// `[exception], [cause] ->`; with neither, the exception being handled. Ends the chain.

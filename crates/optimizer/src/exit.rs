@@ -42,7 +42,7 @@ numbered! {
         Opaque,
         /// A signal, a thread or the collector wants a turn. The resume point heads a loop.
         Poll,
-        /// The function returns, and its frame object would show a number that has no box.
+        /// The function returns or yields, and the interpreter is to do that.
         Return,
         /// The stress counter ran out.
         Stress,
@@ -72,12 +72,16 @@ numbered! {
     }
 }
 
-/// An offset, and how deep the operand stack is there.
+/// An offset, and what is on the operand stack there. All else is released, top first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     /// The next instruction.
     pub offset: u32,
-    /// What lies deeper is released, top first. A slot that is missing is null.
+    /// How many slots come from the snapshot's stack.
+    pub kept: u32,
+    /// How many come after those, from the call's results.
+    pub results: u32,
+    /// How many there are in all. The rest are null.
     pub depth: u32,
 }
 
@@ -88,13 +92,13 @@ pub enum Resume {
     At(u32),
     /// After an [`Opaque`](crate::Opaque) call. The frame already owns its locals and has the
     /// call's position, at which any exception is raised. If there is none, the results at the
-    /// bottom of the frame's operand stack belong on top of the snapshot's stack.
+    /// bottom of the frame's operand stack complete the snapshot's stack.
     AfterOpaque {
         /// How many results there are.
         results: u32,
         /// Where to go on.
         next: Target,
-        /// Where to go on instead, if the one result is null.
+        /// Where to go on instead, if the last result is null.
         if_null: Option<Target>,
     },
 }

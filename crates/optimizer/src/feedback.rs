@@ -72,6 +72,8 @@ pub struct Site {
     pub generic: bool,
     /// A release here has run Python code.
     pub finalizes: bool,
+    /// An exception has come from here.
+    pub raises: bool,
 }
 
 impl Site {

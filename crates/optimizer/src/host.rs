@@ -70,12 +70,26 @@ pub enum ConstantValue {
 /// [`Resume::AfterOpaque`](crate::Resume::AfterOpaque): with an exception set and no results, or
 /// with the results written because a tracer started or the frame's locals were exposed.
 ///
+/// If `count` includes [`Opaque::HAS_HANDLER`], the status may instead be [`Opaque::CAUGHT`].
+///
 /// [`Action::Truth`] and [`Action::Next`] give null for false and for no item, and Truth gives
-/// any object for true. [`Action::Discard`] is how a release runs finalizers.
+/// any object for true. [`Action::Send`] gives such a truth after its reply, for "it yielded".
+/// [`Action::Discard`] is how a release runs finalizers. [`Action::Raise`] goes on with its
+/// exception in flight. [`Action::Catch`] takes one out of flight, after releasing, last first,
+/// operands that may be null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Opaque {
     /// The function.
     pub address: i64,
     /// Its last argument.
     pub argument: i64,
+}
+
+impl Opaque {
+    /// Says that compiled code can catch what the call raises.
+    pub const HAS_HANDLER: usize = 1 << 32;
+    /// The status that makes compiled code leave.
+    pub const LEAVE: i64 = 1;
+    /// The status for an exception that compiled code is to catch.
+    pub const CAUGHT: i64 = 2;
 }

@@ -67,6 +67,10 @@ layout! {
     object_size: i32,
     /// 32 bits.
     type_version: i32,
+    type_flags: i32,
+    /// The flags of the types that mapping and sequence patterns match.
+    mapping_flag: i64,
+    sequence_flag: i64,
     /// The keys that a class's instances share.
     type_shared_keys: i32,
 

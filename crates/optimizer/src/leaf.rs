@@ -9,7 +9,7 @@ use pelamis_graph::Properties;
 use pelamis_graph::Rep::{self, Float, Word};
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
 
-use crate::alias::{DETACHES, ENTRIES, FIXED, ITEMS, KEYS, LENGTHS, TYPES};
+use crate::alias::{DETACHES, ENTRIES, FIXED, FRAME, ITEMS, KEYS, LENGTHS, TYPES};
 
 const PURE: Effects = Effects::reading(FIXED);
 /// Each call makes or frees an object, and changes none that can be reached.
@@ -97,6 +97,20 @@ leaves! {
     SetContains(Word, Word) -> Word: Effects::reading(TYPES),
     /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
     IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
+
+    /// `(frame)`: adds it, at its position, to the traceback of the exception in flight.
+    AddTraceback(Word) -> Word: Effects::writing(FRAME),
+    /// `(exception or null)`: puts it back in flight, or else the one being handled. Returns zero,
+    /// or fails if there is neither.
+    Reraise(Word) -> Word: Effects::writing(FRAME),
+    /// `(frame, origin)`: the position for an offset that a handler was given.
+    PositionOf(Word, Word) -> Word: PURE,
+    /// `(exception)`: returns zero if it ends an `async for`, and else fails.
+    EndsAsyncFor(Word) -> Word: Effects::reading(TYPES),
+    /// `(iterable)`: returns zero if a `yield from` takes an iterator of it, and else fails.
+    IsDelegate(Word) -> Word: Effects::reading(TYPES),
+    /// `(frame, depth)`: finishes a frame that has been filled for a `yield`.
+    Suspend(Word, Word) -> Word: Effects::writing(FRAME),
 
     /// `(base, exponent)`. Fails on a negative exponent and on overflow.
     IntPower(Word, Word) -> Word: PURE,

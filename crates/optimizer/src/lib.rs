@@ -22,6 +22,7 @@ mod pipeline;
 mod representation;
 mod states;
 
+pub use build::handler;
 pub use exit::{Reason, Resume, Snapshot, Target, Value};
 pub use feedback::{
     ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Place, Receiver, Site, Types,
@@ -31,4 +32,4 @@ pub use host::{Constant, ConstantValue, Host, Opaque};
 pub use intrinsic::{Intrinsic, Owner};
 pub use layout::{Layout, MissingEntry};
 pub use leaf::Leaf;
-pub use pipeline::{Entry, Error, Optimized, Request, loop_headers, optimize};
+pub use pipeline::{Entry, Error, Optimized, Request, later_entries, optimize};

@@ -74,13 +74,18 @@ operators! {
         ReleaseQuietly => Info::effect(1),
 
         /// Calls an [`Opaque`](crate::Opaque) function, with the frame state's locals in the frame.
-        Opaque(operands: u32, exit: Exit) =>
-            Info::effect(OPAQUE_HEADER as u32 + operands).exits().writing(AliasSet::ALL),
+        /// If it `has_handler`, an IfSuccess and an IfException follow.
+        Opaque(operands: u32, exit: Exit, has_handler: bool) =>
+            Info::new([OPAQUE_HEADER as u32 + operands, 1, 1], [0, 1, 2 * u32::from(has_handler)])
+                .exits()
+                .writing(AliasSet::ALL),
         /// Whether any of these values lacks a box. Representation selection answers it.
         AnyBoxless(values: u32) => Info::query(values, Rep::Word),
         /// Returns the first input, leaving the rest in the frame's locals. If the frame has an
         /// object, which will show them, none may lack a box.
         Finish(locals: u32, position: i64) => Info::new([1 + locals, 1, 1], [0, 0, 1]),
+        /// Yields the first input, leaving the rest in the frame's locals and operand stack.
+        Suspend(slots: u32, position: i64) => Info::new([1 + slots, 1, 1], [0, 0, 1]),
 
         /// Takes a number's value and its box so far, and yields the box, made now if need be.
         Materialize(number: Number) => Info::effect(2).yields(Rep::Tagged),

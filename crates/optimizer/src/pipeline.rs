@@ -25,8 +25,10 @@ const PASSES: [Pass<Python>; 6] = [
 pub enum Entry {
     /// Before the first instruction.
     Call,
-    /// At one of the [`loop_headers`], with the operand stack in the frame.
+    /// At a loop's header, with the operand stack in the frame.
     Loop(u32),
+    /// Where a generator or a coroutine goes on, with the value that was sent on top of that stack.
+    Resume(u32),
 }
 
 type Observer<'a> = &'a dyn Fn(&str, &dyn std::fmt::Display);
@@ -54,7 +56,8 @@ pub struct Request<'a> {
 /// A function for the back end, with the C signature `(activation, frame) -> object`.
 ///
 /// The frame must be the thread's current one. The code takes over the references in its slots.
-/// It ends in an exit, or returns a new reference with the slots owning the locals again.
+/// It ends in an exit, or returns a new reference, perhaps yielded, with the slots owning their
+/// objects again.
 /// Code entered at a loop always exits. The activation starts with the address of a byte that is
 /// nonzero when the thread should poll. It is passed on to opaque calls and in snapshots.
 pub struct Optimized {
@@ -80,9 +83,13 @@ pub enum Error {
     },
 }
 
-/// The offsets at which a running frame can enter compiled code.
-pub fn loop_headers(function: &Function) -> Result<Vec<u32>, Error> {
-    Ok(Blocks::new(function, Entry::Call)?.headers(function).map(|(_, offset)| offset).collect())
+/// Where a frame that is under way can enter compiled code: at each resumption, and at each loop
+/// that can go round without yielding.
+pub fn later_entries(function: &Function) -> Result<Vec<Entry>, Error> {
+    let blocks = Blocks::new(function, Entry::Call)?;
+    let is_useful =
+        |&(block, entry): &_| matches!(entry, Entry::Resume(_)) || blocks.spins(function, block);
+    Ok(blocks.entries(function).filter(is_useful).map(|(_, entry)| entry).collect())
 }
 
 /// Compiles a function.

@@ -25,12 +25,12 @@ pub enum Scope {
     Code(Code),
 }
 
-/// A call that the interpreter is about to run. It must be [accepted](Control::accept) or
+/// A call, or a generator's next turn, that the interpreter is about to run. It must be [accepted](Control::accept) or
 /// [declined](Control::decline).
 pub struct Call {
     /// The calling thread.
     pub thread: Thread,
-    /// The callee's frame, with its arguments bound.
+    /// The callee's frame, with its arguments bound or the value that was sent.
     pub frame: Frame,
 }
 
@@ -42,7 +42,7 @@ pub type Router = fn(Call) -> Handled;
 
 /// How native code stopped running a frame.
 pub enum Ending {
-    /// With this result, and the locals in the frame.
+    /// By returning or yielding this result, with the frame filled.
     Returned(Owned),
     /// With the frame whole.
     Left(Continuation),
@@ -51,7 +51,7 @@ pub enum Ending {
 /// What the interpreter is about to do in a frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Event {
-    /// Start it, after its prologue.
+    /// Start it, after its prologue, or resume it.
     Start,
     /// Go on with it. This only asks whether its steps are wanted.
     Glimpse,
@@ -99,10 +99,15 @@ pub trait Control {
     /// How many calls it has slowed since this was last asked.
     fn take_taxed_calls() -> u32;
 
+    /// For a call of a generator's or a coroutine's code, the offset at which it goes on with the
+    /// value that was sent, if native code could take the frame there. It is meaningless for the
+    /// call that only makes the generator.
+    fn resumption(call: &Call) -> Option<u32>;
+
     /// Leaves a call to the interpreter.
     fn decline(call: Call) -> Handled;
 
-    /// Lets `body` run a call from its first instruction, on an open and innermost frame.
+    /// Lets `body` run a call from its first instruction or its resumption, on an open and innermost frame.
     fn accept(call: Call, body: impl FnOnce() -> Ending) -> Handled;
 
     /// Sends events to `listener`, unless another tool is at work. Says whether it does.

@@ -1,9 +1,13 @@
 //! Displays, comprehensions and formatted strings.
 
+use std::ffi::c_int;
+
 use super::{Operands, Outcome, is_never_iterable, is_raising, wrong_type};
 use crate::mirror::{PyASCIIObject, PyListObject};
 use crate::object::{Interned, status};
 use crate::{Object, Owned, Raised, ffi};
+
+static EMPTY: Interned = Interned::new(c"");
 
 /// `items -> set`
 pub fn set(operands: Operands) -> Outcome {
@@ -39,7 +43,6 @@ fn dict_of(mut pairs: impl Iterator<Item = (Object, Object)>) -> Option<Owned> {
 
 /// `strings -> string`
 pub fn string(operands: Operands) -> Outcome {
-    static EMPTY: Interned = Interned::new(c"");
     let parts = operands.rest(0);
     // SAFETY: the separator is a string, and there are that many parts.
     let string = unsafe { ffi::_PyUnicode_JoinArray(EMPTY.get(), parts.as_ptr(), parts.len()) };
@@ -97,6 +100,30 @@ pub fn convert_repr(operands: Operands) -> Outcome {
 /// `value -> ascii(value)`
 pub fn convert_ascii(operands: Operands) -> Outcome {
     operands.finish(ffi::PyObject_ASCII(*operands.take_one(0)))
+}
+
+/// `value, source text, [specification] -> interpolation`, with the conversion of that number.
+pub fn interpolation(operands: Operands, conversion: c_int) -> Outcome {
+    #[cfg(Py_3_14)]
+    {
+        let parts = operands.rest(0);
+        let specification = parts.get(2).copied().unwrap_or(EMPTY.get());
+        let built = ffi::_PyInterpolation_Build(parts[0], parts[1], conversion, specification);
+        operands.release_items();
+        operands.finish(built)
+    }
+    #[cfg(not(Py_3_14))]
+    unreachable!("this Python has no conversion {conversion} of {} operands", operands.count)
+}
+
+/// `strings, interpolations -> template`
+pub fn template(operands: Operands) -> Outcome {
+    let held = operands.hold::<2>();
+    #[cfg(Py_3_14)]
+    // SAFETY: the compiler has made both tuples.
+    return operands.finish(unsafe { ffi::_PyTemplate_Build(held.0[0], held.0[1]) });
+    #[cfg(not(Py_3_14))]
+    unreachable!("this Python has no template of {} operands", held.0.len())
 }
 
 /// `list, item ->`

@@ -1,29 +1,61 @@
 //! Context managers.
 
+use std::ffi::CStr;
+
 use super::{Operands, Outcome, wrong_type};
 use crate::object::Interned;
-use crate::{Owned, Raised, ffi};
+use crate::{Object, Owned, Raised, ffi};
+
+/// Each method of a context manager, with the complaint about a manager that lacks it.
+type Protocol = [(Interned, &'static CStr); 2];
 
 /// `manager -> exit method, value`
 pub fn enter(operands: Operands) -> Outcome {
-    static ENTER: Interned = Interned::new(c"__enter__");
-    static EXIT: Interned = Interned::new(c"__exit__");
+    static PROTOCOL: Protocol = [
+        (Interned::new(c"__enter__"), c"'%.200s' object does not support the context manager protocol"),
+        (Interned::new(c"__exit__"), c"'%.200s' object does not support the context manager protocol (missed __exit__ method)"),
+    ];
+    enter_by(operands, &PROTOCOL)
+}
+
+/// `manager -> exit method, awaitable`
+pub fn enter_async(operands: Operands) -> Outcome {
+    static PROTOCOL: Protocol = [
+        (Interned::new(c"__aenter__"), c"'%.200s' object does not support the asynchronous context manager protocol"),
+        (Interned::new(c"__aexit__"), c"'%.200s' object does not support the asynchronous context manager protocol (missed __aexit__ method)"),
+    ];
+    enter_by(operands, &PROTOCOL)
+}
+
+fn enter_by(operands: Operands, [enter, exit]: &Protocol) -> Outcome {
     let [manager] = operands.take();
-    let special = |name: &Interned, complaint| -> Result<Owned, Raised> {
+    let special = |&(ref name, complaint): &(Interned, _)| -> Result<Owned, Raised> {
         ffi::_PyObject_LookupSpecial(*manager, name.get()).ok_or_else(|| {
             if operands.thread.is_raising() { Raised } else { wrong_type(complaint, *manager) }
         })
     };
-    let enter = special(&ENTER, c"'%.200s' object does not support the context manager protocol")?;
-    let exit = special(
-        &EXIT,
-        c"'%.200s' object does not support the context manager protocol (missed __exit__ method)",
-    )?;
+    let (enter, exit) = (special(enter)?, special(exit)?);
     drop(manager);
     let value = ffi::PyObject_CallNoArgs(*enter);
     drop(enter);
     operands.put(1, Some(value.ok_or(Raised)?));
     operands.finish(Some(exit))
+}
+
+/// `exit method, [its implicit argument or null], exception -> result`
+pub fn exit(operands: Operands) -> Outcome {
+    let (method, exception) = (operands.take_one(0), operands.take_one(operands.count - 1));
+    let implicit = operands.slot(1).get().filter(|_| operands.count == 3).map(Object::adopt);
+    // SAFETY: it is an exception.
+    let traceback = unsafe { ffi::PyException_GetTraceback(*exception) };
+    let [first, last] =
+        [&implicit, &traceback].map(|it| it.as_deref().copied().unwrap_or(Object::none()));
+    let arguments = [first, exception.class().0.object(), *exception, last];
+    let arguments = &arguments[usize::from(implicit.is_none())..];
+    // SAFETY: there are that many arguments.
+    operands.finish(unsafe {
+        ffi::PyObject_Vectorcall(*method, arguments.as_ptr(), arguments.len(), None)
+    })
 }
 
 /// `manager -> callee`, for `__enter__`, `__exit__`, `__aenter__` or `__aexit__` by its index.

@@ -3,7 +3,8 @@
 use std::ffi::c_int;
 
 use super::{Operands, Outcome, is_never_iterable, is_raising, wrong_type};
-use crate::{Object, Raised, ffi};
+use crate::mirror::PyListObject;
+use crate::{Object, Owned, Raised, ffi};
 
 /// `iterable -> iterator`
 #[inline]
@@ -43,13 +44,73 @@ pub fn unpack(operands: Operands, count: usize) -> Outcome {
     Ok(())
 }
 
-fn unpack_iterable(operands: &Operands, iterable: Object, count: usize) -> Outcome {
-    let Some(iterator) = ffi::PyObject_GetIter(iterable) else {
+/// How many targets stand before and after a starred one.
+#[derive(Clone, Copy)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Targets {
+    pub leading: u32,
+    pub trailing: u32,
+}
+
+impl Targets {
+    /// The word in which a C function is passed them.
+    pub fn word(self) -> i64 {
+        i64::from(self.trailing) << 32 | i64::from(self.leading)
+    }
+}
+
+/// `iterable -> items`, the first item last. The starred target's item is a list.
+pub fn unpack_starred(operands: Operands, targets: Targets) -> Outcome {
+    let (leading, trailing) = (targets.leading as usize, targets.trailing as usize);
+    let [iterable] = operands.take();
+    let iterator = start_unpacking(*iterable)?;
+    let mut found = 0;
+    // SAFETY: `iter` gives only iterators.
+    for item in std::iter::from_fn(|| unsafe { ffi::PyIter_Next(*iterator) }).take(leading) {
+        operands.put(leading + trailing - found, Some(item));
+        found += 1;
+    }
+    let rest = (found == leading).then(|| ffi::PySequence_List(*iterator)).flatten();
+    let items = rest.as_ref().and_then(|it| it.items()).unwrap_or_default();
+    if let Some(list) = rest.as_ref().and_then(|it| it.exactly::<PyListObject>())
+        && let Some(kept) = items.len().checked_sub(trailing)
+    {
+        for (index, item) in items[kept..].iter().rev().enumerate() {
+            operands.put(index, Some(item.adopt()));
+        }
+        list.ob_size.set(kept as isize);
+        operands.put(trailing, rest);
+        return Ok(());
+    }
+    if !operands.thread.is_raising() {
+        let format = c"not enough values to unpack (expected at least %zu, got %zu)".as_ptr();
+        // SAFETY: the format takes two sizes.
+        unsafe {
+            ffi::PyErr_Format(
+                ffi::PyExc_ValueError,
+                format,
+                leading + trailing,
+                found + items.len(),
+            )
+        };
+    }
+    drop(rest);
+    (0..found).rev().for_each(|index| drop(operands.take_one(leading + trailing - index)));
+    Err(Raised)
+}
+
+fn start_unpacking(iterable: Object) -> Result<Owned, Raised> {
+    ffi::PyObject_GetIter(iterable).ok_or_else(|| {
         if is_raising(ffi::PyExc_TypeError) && is_never_iterable(iterable) {
             wrong_type(c"cannot unpack non-iterable %.200s object", iterable);
         }
-        return Err(Raised);
-    };
+        Raised
+    })
+}
+
+fn unpack_iterable(operands: &Operands, iterable: Object, count: usize) -> Outcome {
+    let iterator = start_unpacking(iterable)?;
     // SAFETY: `iter` gives only iterators.
     let mut items = std::iter::from_fn(|| unsafe { ffi::PyIter_Next(*iterator) });
     let mut found = 0;

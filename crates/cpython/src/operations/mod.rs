@@ -7,10 +7,15 @@ pub mod build;
 mod builtin;
 pub mod call;
 pub mod context;
+pub mod delegation;
+pub mod exception;
 pub mod function;
 pub mod iterate;
+#[cfg(not(Py_3_13))]
+mod matching;
 pub mod member;
 pub mod operator;
+pub mod pattern;
 mod unpacking;
 pub mod variable;
 
@@ -153,6 +158,13 @@ pub fn discard(operands: Operands) -> Outcome {
 
 fn is_raising(class: Object) -> bool {
     ffi::PyErr_ExceptionMatches(class) != 0
+}
+
+#[cold]
+fn complain(class: Object, message: &'static CStr) -> Raised {
+    // SAFETY: the message ends in a zero.
+    unsafe { ffi::PyErr_SetString(class, message.as_ptr()) };
+    Raised
 }
 
 /// Raises a TypeError whose `format` has one `%s`, for the name of the culprit's type.

@@ -1,6 +1,6 @@
-//! Globals, and the names of module and class bodies. Globals and builtins are exact dicts.
+//! Globals, imports, and the names of module and class bodies. Globals and builtins are exact dicts.
 
-use super::{Operands, Outcome, is_raising};
+use super::{Operands, Outcome, complain, is_raising};
 use crate::mirror::PyDictObject;
 use crate::object::{Exception, Interned, status};
 use crate::{Object, Owned, Raised, ffi};
@@ -87,11 +87,23 @@ pub fn load_assertion_error(operands: Operands) -> Outcome {
 pub fn load_class_builder(operands: Operands) -> Outcome {
     static NAME: Interned = Interned::new(c"__build_class__");
     let builder = lookup(&operands, operands.frame.builtins(), NAME.get())?;
-    // SAFETY: the format takes nothing.
-    let missing = || unsafe {
-        ffi::PyErr_Format(ffi::PyExc_NameError, c"__build_class__ not found".as_ptr())
-    };
-    operands.finish(builder.or_else(missing))
+    let builder =
+        builder.ok_or_else(|| complain(ffi::PyExc_NameError, c"__build_class__ not found"))?;
+    operands.finish(Some(builder))
+}
+
+/// `level, names -> module`, in a function. Elsewhere 3.15 may put an import off.
+pub fn import(operands: Operands, name: Object) -> Outcome {
+    static IMPORT: Interned = Interned::new(c"__import__");
+    let (held, frame) = (operands.hold::<2>(), operands.frame);
+    let function = lookup(&operands, frame.builtins(), IMPORT.get())?
+        .ok_or_else(|| complain(ffi::PyExc_ImportError, c"__import__ not found"))?;
+    let locals = frame.namespace().unwrap_or(Object::none());
+    let arguments = [name, frame.globals(), locals, held.0[1], held.0[0]];
+    // SAFETY: there are that many arguments.
+    operands.finish(unsafe {
+        ffi::PyObject_Vectorcall(*function, arguments.as_ptr(), arguments.len(), None)
+    })
 }
 
 #[inline]
@@ -104,11 +116,7 @@ fn lookup(operands: &Operands, dict: Object, name: Object) -> Result<Option<Owne
 
 #[inline]
 fn namespace(operands: &Operands) -> Result<Object, Raised> {
-    operands.frame.namespace().ok_or_else(|| {
-        // SAFETY: the format takes nothing.
-        unsafe { ffi::PyErr_Format(ffi::PyExc_SystemError, c"no locals found".as_ptr()) };
-        Raised
-    })
+    operands.frame.namespace().ok_or_else(|| complain(ffi::PyExc_SystemError, c"no locals found"))
 }
 
 #[cold]

@@ -31,7 +31,7 @@ pub(super) fn translate(code: &mut Reader) -> Result<Op, Error> {
         CALL_FUNCTION_EX => step(CallUnpacked, 4, 1),
 
         LOAD_SPECIAL => step(LoadSpecial(code.pick(&SPECIALS, argument)?), 1, 2),
-        WITH_EXCEPT_START => reading(&[5, 1], ExitContext, 0, 1),
+        WITH_EXCEPT_START => reading(&[5, 4, 1], ExitContext, 0, 1),
 
         BUILD_INTERPOLATION => {
             let conversion = code.pick(&CONVERSIONS, argument >> 2)?;

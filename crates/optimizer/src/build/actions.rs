@@ -10,7 +10,7 @@ use super::frame::Slot;
 use super::sequences::Sequence;
 use crate::emit::{Emit, FRAME, word};
 use crate::operators::Python;
-use crate::{Entry, Identity, Reason, Types, alias};
+use crate::{Entry, Identity, Leaf, Reason, Types, alias};
 
 /// What a natively built action leaves on the stack.
 pub(super) type Results = SmallVec<[Slot; 2]>;
@@ -23,7 +23,14 @@ impl FunctionBuilder<'_> {
     pub(super) fn build_step(&mut self) -> Path {
         match self.step.action {
             Action::Return => return self.finish(),
+            Action::Yield => return self.suspend(),
+            Action::Raise | Action::Reraise => return self.raise(),
+            // Each edge has done its work.
+            Action::Catch => return Path::Open,
             Action::Next => return self.next(),
+            Action::Send => return self.send(),
+            Action::GetDelegate => self.require_of_last_operand(Leaf::IsDelegate),
+            Action::EndAsyncFor => self.require_of_last_operand(Leaf::EndsAsyncFor),
             Action::Truth => return self.branch_on_truth(),
             Action::IsNone => {
                 let value = self.operand(0);
@@ -61,6 +68,12 @@ impl FunctionBuilder<'_> {
         Path::Open
     }
 
+    /// Leaves to the interpreter the operands that an opaque function does not take.
+    fn require_of_last_operand(&mut self, test: Leaf) {
+        let operand = self.operand_address(self.step.operands.len() - 1);
+        self.try_leaf(test, &[operand]);
+    }
+
     /// The actions that need no feedback.
     fn certain(&mut self) -> Option<Results> {
         Some(match self.step.action {
@@ -75,6 +88,10 @@ impl FunctionBuilder<'_> {
             Action::CopyFreeVariables(count) => self.copy_free_variables(count),
             Action::LoadCell(index) => one(self.load_cell(index)),
             Action::StoreCell(index) => self.store_cell(index),
+            Action::DeleteCell(index) => self.delete_cell(index),
+            Action::FinishSend => one(self.operand(1)),
+            Action::IsMapping => one(self.has_flag(self.layout.mapping_flag)),
+            Action::IsSequence => one(self.has_flag(self.layout.sequence_flag)),
             Action::Is { negated } => {
                 let same = self.are_identical();
                 one(self.box_bool(same, negated))
@@ -90,7 +107,9 @@ impl FunctionBuilder<'_> {
         Some(match self.step.action {
             Action::LoadGlobal(name) | Action::LoadName(name) => one(self.load_variable(name)?),
             Action::StoreGlobal(name) | Action::StoreName(name) => self.store_variable(name)?,
-            Action::LoadAttribute(name) => one(self.load_attribute(name)?),
+            Action::LoadAttribute(name) | Action::ImportFrom(name) => {
+                one(self.load_attribute(name)?)
+            }
             Action::LoadMethod(name) => self.load_method(name)?,
             Action::StoreAttribute(name) => self.store_attribute(name)?,
             Action::LoadItem => one(self.load_entry().or_else(|| self.load_item())?),
@@ -149,7 +168,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn finish(&mut self) -> Path {
-        if self.request.entry != Entry::Call {
+        if let Entry::Loop(_) = self.request.entry {
             self.leave(Reason::Return);
             return Path::Ended;
         }
@@ -177,7 +196,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// Whether an opaque test gave an object, which nothing else needs.
-    fn take_flag(&mut self, flag: Node) -> Node {
+    pub(super) fn take_flag(&mut self, flag: Node) -> Node {
         let object = self.own(flag, true);
         self.graph.effect(Python::ReleaseQuietly, &[object]);
         self.graph.differs(flag, 0)
@@ -209,6 +228,16 @@ impl FunctionBuilder<'_> {
             }
         });
         Some(truth)
+    }
+
+    /// The bool that says whether the first operand's type has a flag.
+    fn has_flag(&mut self, flag: i64) -> Node {
+        let object = self.operand_address(0);
+        let class = self.current_type(object);
+        let flags = self.graph.load(class, word(self.layout.type_flags, alias::TYPES));
+        let masked = self.graph.with_constant(Machine::And, flags, flag);
+        let has_flag = self.graph.differs(masked, 0);
+        self.box_bool(has_flag, false)
     }
 
     fn are_identical(&mut self) -> Node {

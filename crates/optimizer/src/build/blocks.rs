@@ -1,56 +1,59 @@
 //! Groups MIR into blocks, in the order in which the graph is built.
 //!
+//! A block starts after a Join, or after a `yield` or the like, which ends the block before it.
+//! Besides its normal successors it leads to the handlers of its nodes.
+//!
 //! Entering in the middle of a loop nest would give the outer loops two ways in. So the rest of
 //! each outer iteration that is under way gets copies of its blocks, which lead to the top of that
-//! loop: a block's *generation* is the outermost such loop whose header has been passed.
+//! loop: a block's *generation* counts such loops, up to the outermost whose header has been passed.
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::{Block, Flow, Irreducible};
-use pelamis_mir::{Function, Kind, NodeId};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use pelamis_mir::{Action, Function, Kind, NodeId, Point};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
+use super::handler;
 use crate::Entry;
 
 type Successors = SmallVec<[usize; 2]>;
 
-/// The blocks that an entry reaches by normal edges. The first block is the entry itself, and has
-/// no nodes.
+/// The blocks that an entry reaches. The first block is the entry itself, and has no nodes.
 pub(crate) struct Blocks {
     pub(super) flow: Flow,
-    joins: Vec<NodeId>,
+    openers: Vec<NodeId>,
     successors: Vec<Successors>,
 }
 
 impl Blocks {
     pub(crate) fn new(function: &Function, entry: Entry) -> Result<Self, Irreducible> {
         let whole = Self::explore(function, function.entry, |_, _| 0)?;
-        let Entry::Loop(offset) = entry else { return Ok(whole) };
-        let (header, _) =
-            whole.headers(function).find(|&(_, at)| at == offset).expect("no loop starts there");
-        let nest: Vec<Block> = whole.flow.loops(header).collect();
+        if entry == Entry::Call {
+            return Ok(whole);
+        }
+        let (first, _) =
+            whole.entries(function).find(|&(_, it)| it == entry).expect("no such entry");
+        let nest: Vec<Block> = whole.flow.loops(first).collect();
         let blocks: FxHashMap<NodeId, Block> =
-            whole.flow.blocks().skip(1).map(|block| (whole.join(block), block)).collect();
-        Self::explore(function, whole.join(header), |generation, join| {
-            let block = blocks[&join];
-            let level =
-                nest.iter().take_while(|&&outer| !whole.flow.contains(outer, block)).count();
-            let passed = if nest.get(level) == Some(&block) { level } else { level.max(1) - 1 };
-            generation.max(passed)
+            whole.flow.blocks().skip(1).map(|block| (whole.opener(block), block)).collect();
+        Self::explore(function, whole.opener(first), |generation, opener| {
+            let block = blocks[&opener];
+            let left = nest.iter().take_while(|&&outer| !whole.flow.contains(outer, block)).count();
+            generation.max(left + usize::from(nest.get(left) == Some(&block)))
         })
     }
 
-    /// Finds the blocks from `first` on. `advance` gives the generation after an edge to a Join.
+    /// Finds the blocks from `first` on. `advance` gives the generation after an edge to an opener.
     fn explore(
         function: &Function,
         first: NodeId,
         advance: impl Fn(usize, NodeId) -> usize,
     ) -> Result<Self, Irreducible> {
-        let mut found = vec![(first, 0), (first, 0)];
-        let mut numbers = FxHashMap::from_iter([((first, 0), 1)]);
+        let first = (first, advance(0, first));
+        let mut found = vec![first, first];
+        let mut numbers = FxHashMap::from_iter([(first, 1)]);
         let mut successors = vec![Successors::from_slice(&[1])];
-        while let Some(&(join, generation)) = found.get(successors.len()) {
-            let last = chain(function, join).last().unwrap_or(join);
+        while let Some(&(opener, generation)) = found.get(successors.len()) {
             let number = |next| {
                 let instance = (next, advance(generation, next));
                 *numbers.entry(instance).or_insert_with(|| {
@@ -58,29 +61,58 @@ impl Blocks {
                     found.len() - 1
                 })
             };
-            successors.push(following(function, last).into_iter().flatten().map(number).collect());
+            successors.push(next_openers(function, opener).into_iter().map(number).collect());
         }
-        let joins = found.into_iter().map(|(join, _)| join).collect();
-        Ok(Self { flow: Flow::new(&successors)?, joins, successors })
+        let openers = found.into_iter().map(|(opener, _)| opener).collect();
+        Ok(Self { flow: Flow::new(&successors)?, openers, successors })
     }
 
-    /// The loop headers, with their offsets.
-    pub(crate) fn headers(&self, function: &Function) -> impl Iterator<Item = (Block, u32)> {
-        let headers = self.flow.blocks().filter(|&block| self.flow.is_header(block));
-        headers.filter_map(|block| {
-            Some((block, function.nodes[self.join(block)].before.as_ref()?.offset))
+    /// The blocks at which a frame that is under way could enter.
+    pub(crate) fn entries(&self, function: &Function) -> impl Iterator<Item = (Block, Entry)> {
+        self.flow.blocks().skip(1).filter_map(|block| {
+            let offset = self.point(function, block)?.offset;
+            match suspends(function, self.opener(block)) {
+                true => Some((block, Entry::Resume(offset))),
+                false => self.flow.is_header(block).then_some((block, Entry::Loop(offset))),
+            }
         })
     }
 
-    /// The Join that opens a block.
-    pub(super) fn join(&self, block: Block) -> NodeId {
-        self.joins[self.flow.vertex(block)]
+    /// Whether a loop can go round without suspending its frame.
+    pub(crate) fn spins(&self, function: &Function, header: Block) -> bool {
+        let mut reached = FxHashSet::default();
+        for block in self.flow.body(header) {
+            if block == header
+                || (reached.contains(&block) && !suspends(function, self.opener(block)))
+            {
+                reached.extend(self.successors(block));
+            }
+        }
+        reached.contains(&header)
     }
 
-    /// A block's successors: the true side first.
+    /// The node that a block starts after.
+    pub(super) fn opener(&self, block: Block) -> NodeId {
+        self.openers[self.flow.vertex(block)]
+    }
+
+    /// Where the interpreter would start a block.
+    pub(super) fn point<'a>(&self, function: &'a Function, block: Block) -> Option<&'a Point> {
+        let opener = &function.nodes[self.opener(block)];
+        match &opener.kind {
+            Kind::Serial { after, .. } => after.points().first(),
+            _ => opener.before.as_ref(),
+        }
+    }
+
+    /// The true side first, and the handlers last.
+    pub(super) fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        let vertices = self.successors[self.flow.vertex(block)].iter();
+        vertices.map(|&vertex| self.flow.block(vertex).expect("successors are reachable"))
+    }
+
     pub(super) fn successor(&self, block: Block, index: usize) -> Block {
-        let vertex = self.successors[self.flow.vertex(block)][index];
-        self.flow.block(vertex).expect("successors are reachable")
+        self.successors(block).nth(index).expect("the block has that many successors")
     }
 
     pub(super) fn entry() -> Block {
@@ -88,24 +120,40 @@ impl Blocks {
     }
 }
 
-/// The nodes after `start`, up to the next Join.
-pub(super) fn chain(function: &Function, start: NodeId) -> impl Iterator<Item = NodeId> {
-    let nodes = onward(function, start).skip(1);
-    nodes.take_while(|&node| !matches!(function.nodes[node].kind, Kind::Join { .. }))
+fn suspends(function: &Function, node: NodeId) -> bool {
+    matches!(
+        function.nodes[node].kind,
+        Kind::Serial { action: Action::Yield | Action::StartGenerator, .. }
+    )
+}
+
+fn next_openers(function: &Function, opener: NodeId) -> SmallVec<[NodeId; 2]> {
+    let mut next = match chain(function, opener).last() {
+        Some(last) if suspends(function, last) => smallvec![last],
+        last => function.successors(last.unwrap_or(opener)),
+    };
+    for handler in chain(function, opener).filter_map(|node| handler(function, node)) {
+        if !next.contains(&handler.join) {
+            next.push(handler.join);
+        }
+    }
+    next
+}
+
+/// The nodes of the block that starts after `opener`.
+pub(super) fn chain(function: &Function, opener: NodeId) -> impl Iterator<Item = NodeId> {
+    let mut has_ended = false;
+    onward(function, opener).skip(1).take_while(move |&node| {
+        !std::mem::replace(&mut has_ended, suspends(function, node))
+            && !matches!(function.nodes[node].kind, Kind::Join { .. })
+    })
 }
 
 /// The nodes from `start` on, through Joins, up to the first If. It may be endless.
 pub(super) fn onward(function: &Function, start: NodeId) -> impl Iterator<Item = NodeId> {
-    std::iter::successors(Some(start), |&node| match following(function, node) {
-        [next, None] => next,
-        _ => None,
+    std::iter::successors(Some(start), |&node| match function.nodes[node].kind {
+        Kind::Join { next, .. } => Some(next),
+        Kind::Serial { next, .. } => next,
+        Kind::If { .. } => None,
     })
-}
-
-fn following(function: &Function, node: NodeId) -> [Option<NodeId>; 2] {
-    match function.nodes[node].kind {
-        Kind::Join { next, .. } => [Some(next), None],
-        Kind::Serial { next, .. } => [next, None],
-        Kind::If { on_true, on_false, .. } => [Some(on_true), Some(on_false)],
-    }
 }

@@ -45,15 +45,15 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Takes the references that the frame holds on entry.
     fn take_over_frame(&mut self) {
-        let (count, at_loop) =
+        let (count, is_under_way) =
             (self.request.function.local_count, self.request.entry != Entry::Call);
         let start = self.graph.start();
         let take = |this: &mut Self, index| {
             let address = this.graph.pure(Common::OsrValue(index, Rep::Word), &[start]);
-            this.graph.effect(Python::Own(at_loop), &[address])
+            this.graph.effect(Python::Own(is_under_way), &[address])
         };
         for index in 0..count {
-            let bound = at_loop || index < self.request.parameters;
+            let bound = is_under_way || index < self.request.parameters;
             let value = if bound { take(self, index) } else { self.null() };
             self.frame.locals.push(value);
         }
@@ -65,14 +65,14 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     fn point_of(&self, block: Block) -> Option<&'a Point> {
-        self.request.function.nodes[self.blocks.join(block)].before.as_ref()
+        self.blocks.point(self.request.function, block)
     }
 
     fn build_chain(&mut self) {
         let function = self.request.function;
-        let join = self.blocks.join(self.block);
-        self.frame.reached = function.nodes[join].offset;
-        for node in chain(function, join) {
+        let opener = self.blocks.opener(self.block);
+        self.frame.reached = function.nodes[opener].offset;
+        for node in chain(function, opener) {
             let Kind::Serial { action, operands, results, after, .. } = &function.nodes[node].kind
             else {
                 unreachable!("an If is built with the action that decides it");
@@ -145,8 +145,8 @@ impl<'a> FunctionBuilder<'a> {
     /// Ends the block by branching on `condition`. `side` finishes the instruction on each edge.
     pub(super) fn fork(&mut self, condition: Node, mut side: impl FnMut(&mut Self, bool)) -> Path {
         let unseen = [0, 1].map(|index| {
-            let join = self.blocks.join(self.blocks.successor(self.block, index));
-            self.next_instruction(join).is_some_and(|node| self.is_unseen(node))
+            let opener = self.blocks.opener(self.blocks.successor(self.block, index));
+            self.next_instruction(opener).is_some_and(|node| self.is_unseen(node))
         });
         let hint = match unseen {
             [false, true] => Hint::True,
@@ -186,7 +186,10 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Follows the edge to the block's successor at `index`.
     fn jump(&mut self, index: usize) {
-        let to = self.blocks.successor(self.block, index);
+        self.jump_to(self.blocks.successor(self.block, index));
+    }
+
+    pub(super) fn jump_to(&mut self, to: Block) {
         let point = self.point_of(to);
         if let Some(point) = point {
             self.frame.narrow(&point.stack);
@@ -248,7 +251,7 @@ impl<'a> FunctionBuilder<'a> {
         let function = self.request.function;
         let mut assigned = vec![false; self.frame.locals.len()];
         let body = self.blocks.flow.body(self.block);
-        for node in body.flat_map(|block| chain(function, self.blocks.join(block))) {
+        for node in body.flat_map(|block| chain(function, self.blocks.opener(block))) {
             use Action::{DeleteLocal, MakeCell, StoreLocal, TakeLocal};
             if let Kind::Serial {
                 action: StoreLocal(index) | TakeLocal(index) | DeleteLocal(index) | MakeCell(index),

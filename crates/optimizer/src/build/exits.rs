@@ -1,8 +1,8 @@
 //! The places where compiled code may hand over: guards, releases and opaque calls.
 
 use pelamis_graph::{Common, Exit, Machine, Node};
-use pelamis_mir::{Action, After, Name, Point};
-use smallvec::SmallVec;
+use pelamis_mir::{Action, Name, Point};
+use smallvec::{SmallVec, smallvec};
 
 use super::FunctionBuilder;
 use super::frame::Slot;
@@ -13,8 +13,12 @@ use crate::{Leaf, Opaque, Reason, Resume, Target};
 /// A few values.
 pub(super) type Values = SmallVec<[Node; 4]>;
 
-fn target(point: &Point) -> Target {
-    Target { offset: point.offset, depth: point.stack.len() as u32 }
+/// A point that follows a call with these results.
+pub(super) fn target(point: &Point, results: &[Name]) -> Target {
+    let depth = point.stack.len();
+    let kept = point.stack.iter().position(|name| results.contains(name)).unwrap_or(depth);
+    let results = point.stack[kept..].iter().filter(|name| results.contains(name)).count();
+    Target { offset: point.offset, kept: kept as u32, results: results as u32, depth: depth as u32 }
 }
 
 impl<'a> FunctionBuilder<'a> {
@@ -44,7 +48,7 @@ impl<'a> FunctionBuilder<'a> {
         graph.frame(id, [parameters, locals, stack, releases, activation])
     }
 
-    fn before(&self) -> &'a Point {
+    pub(super) fn before(&self) -> &'a Point {
         let node = &self.request.function.nodes[self.step.node];
         node.before.as_ref().expect("only the start of an instruction can be repeated")
     }
@@ -115,9 +119,11 @@ impl<'a> FunctionBuilder<'a> {
         let finalizer = self.host.opaque(Action::Discard, 0).filter(|_| self.step.site.finalizes);
         for (index, &value) in due.iter().enumerate() {
             if let Some(function) = finalizer {
-                let resume = Resume::AfterOpaque { results: 0, next: target(after), if_null: None };
+                let resume =
+                    Resume::AfterOpaque { results: 0, next: target(after, &[]), if_null: None };
                 let state = self.frame_state(resume, &after.stack, &due[index + 1..]);
-                self.call(function, &[value], state);
+                let position = self.position_value();
+                self.call(function, position, &[value], state, false);
             } else {
                 let state = self.frame_state(Resume::At(after.offset), &after.stack, &due[index..]);
                 let exit = Reason::Finalizer.at(self.frame.site);
@@ -129,26 +135,31 @@ impl<'a> FunctionBuilder<'a> {
     /// Has the run time perform this step, if it can, and returns the addresses of the results.
     pub(super) fn call_opaque(&mut self) -> Option<Values> {
         let step = self.step;
-        let results = step.results.len();
+        let results = step.results.len() + usize::from(step.action == Action::Send);
         let function = self.host.opaque(step.action, results)?;
-        let (stack, next, if_null) = match step.after {
-            After::At(point) => {
-                let first = point.stack.iter().position(|name| step.results.contains(name));
-                (&point.stack[..first.unwrap_or(point.stack.len())], target(point), None)
-            }
-            After::Fork(points) => {
-                (&self.before().stack[..], target(&points[0]), Some(target(&points[1])))
-            }
-            After::Nowhere => return None,
+        let mut targets = step.after.points().iter().map(|point| target(point, step.results));
+        let (next, if_null) = (targets.next()?, targets.next());
+        // A value that is tested stays on the stack until its side of the fork pops it.
+        let stack = match step.action {
+            Action::Truth => &self.before().stack,
+            _ => &step.after.points()[0].stack[..next.kept as usize],
         };
         let operands: Values = step.operands.iter().map(|&name| self.object(name)).collect();
         let resume = Resume::AfterOpaque { results: results as u32, next, if_null };
         let state = self.frame_state(resume, stack, &[]);
-        self.call(function, &operands, state);
+        let (position, catcher) = (self.position_value(), self.expected_catcher());
+        self.call(function, position, &operands, state, catcher.is_some());
+        if let Some(catcher) = catcher {
+            self.fork_on_exception(catcher, stack);
+        }
+        Some(self.take_results(results))
+    }
 
+    /// The addresses that the last opaque call left in the frame.
+    pub(super) fn take_results(&mut self, count: usize) -> Values {
         let (frame, base) = (self.graph.parameter(FRAME), self.frame.locals.len());
-        let slots = (base..base + results).map(|index| frame_slot(self.host, index));
-        Some(slots.map(|slot| self.graph.load(frame, slot)).collect())
+        let slots = (base..base + count).map(|index| frame_slot(self.host, index));
+        slots.map(|slot| self.graph.load(frame, slot)).collect()
     }
 
     /// What the frame's position is while this step runs.
@@ -156,13 +167,25 @@ impl<'a> FunctionBuilder<'a> {
         self.host.position(self.request.function.nodes[self.step.node].offset)
     }
 
-    fn call(&mut self, function: Opaque, operands: &[Node], state: Node) {
-        let header = [self.position(), function.address, function.argument];
-        let mut inputs: Values = header.into_iter().map(|word| self.graph.int(word)).collect();
+    pub(super) fn position_value(&mut self) -> Node {
+        let position = self.position();
+        self.graph.int(position)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        function: Opaque,
+        position: Node,
+        operands: &[Node],
+        state: Node,
+        has_handler: bool,
+    ) {
+        let mut inputs: Values = smallvec![position];
+        inputs.extend([function.address, function.argument].map(|word| self.graph.int(word)));
         inputs.extend_from_slice(operands);
         inputs.push(state);
         let exit = Reason::Opaque.at(self.frame.site);
-        self.graph.effect(Python::Opaque(operands.len() as u32, exit), &inputs);
+        self.graph.effect(Python::Opaque(operands.len() as u32, exit, has_handler), &inputs);
     }
 
     /// Names the step's results.

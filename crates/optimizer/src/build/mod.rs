@@ -3,16 +3,18 @@
 //! Each action becomes guards and native operators where its feedback allows, and else an opaque
 //! call or an exit. A guard fails to the start of its instruction, so all guards come before the
 //! instruction's first visible effect. Afterwards the consumed operands are released in the
-//! interpreter's order. Exception handlers are not built: a raise is an exit.
+//! interpreter's order.
 
 mod actions;
 mod attributes;
 mod blocks;
 mod calls;
 mod control;
+mod exceptions;
 mod exits;
 mod floats;
 mod frame;
+mod generators;
 mod instances;
 mod integers;
 mod iteration;
@@ -29,6 +31,7 @@ use pelamis_mir::{Action, After, Name, NodeId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::blocks::Blocks;
+pub use self::exceptions::handler;
 use self::exits::Values;
 use self::frame::Frame;
 use crate::emit::FRAME;

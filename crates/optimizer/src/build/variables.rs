@@ -5,7 +5,7 @@ use pelamis_mir::Action;
 
 use super::FunctionBuilder;
 use super::actions::Results;
-use crate::alias::{CELLS, FIXED};
+use crate::alias::{CELLS, DETACHES, FIXED};
 use crate::emit::{Emit, FRAME, WORD, word};
 use crate::{Leaf, Reason, Variable};
 
@@ -69,6 +69,15 @@ impl FunctionBuilder<'_> {
         let (cell, value) = (self.address(self.frame.locals[index as usize]), self.operand(0));
         let [old, _] = self.exchange(cell, word(self.layout.cell_value, CELLS), value, true);
         self.displaced = Some(old);
+        Results::new()
+    }
+
+    pub(super) fn delete_cell(&mut self, index: u32) -> Results {
+        let cell = self.address(self.frame.locals[index as usize]);
+        let content = self.load_present(cell, word(self.layout.cell_value, CELLS));
+        let null = self.graph.int(0);
+        self.graph.store(cell, word(self.layout.cell_value, CELLS | DETACHES), null);
+        self.displaced = Some(self.own(content, false));
         Results::new()
     }
 

@@ -1,4 +1,4 @@
-//! Shows the interpreter's frame its locals, for an opaque call and on return.
+//! Shows the interpreter's frame its locals, for an opaque call, a return or a `yield`.
 //!
 //! Between opaque calls nothing looks at the frame, and its slots own nothing. For a call, each
 //! slot is given its local and a reference; the walk remembers what the slots contain, so a call
@@ -9,12 +9,12 @@ use pelamis_graph::{AliasSet, Block, Common, Exit, Hint, Machine, Node, Rep};
 use smallvec::SmallVec;
 
 use super::{Copier, Lowering};
-use crate::alias;
 use crate::emit::{ACTIVATION, Emit, FRAME, frame_slot, word};
 use crate::exit::UNBOXED;
 use crate::operators::{OPAQUE_HEADER, Python};
 use crate::ownership::Traits;
 use crate::states::{LOCALS, TEMPORARIES, locals_of, visit_values};
+use crate::{Leaf, Opaque, alias};
 
 /// The value of the copy that each local slot is known to contain.
 pub(super) type Slots = Vec<Option<Node>>;
@@ -40,7 +40,7 @@ struct Uses {
 
 impl Lowering<'_> {
     fn fill_slot(&mut self, copier: &mut Copier<'_>, index: usize, object: Node) {
-        if self.slots[index].replace(object) != Some(object) {
+        if self.slots.get_mut(index).is_none_or(|known| known.replace(object) != Some(object)) {
             let frame = copier.new.parameter(FRAME);
             copier.new.store(frame, frame_slot(self.host, index), object);
         }
@@ -81,13 +81,15 @@ impl Lowering<'_> {
         }
     }
 
+    /// Returns the status.
     pub(super) fn call_opaque(
         &mut self,
         copier: &mut Copier<'_>,
         old: Node,
         values: &[Node],
         exit: Exit,
-    ) {
+        has_handler: bool,
+    ) -> Node {
         let state = copier.old.frame_state(old).expect("an opaque call has an exit");
         let ([position, function, argument], operands) =
             values.split_first_chunk::<OPAQUE_HEADER>().expect("an opaque call has a header");
@@ -123,7 +125,8 @@ impl Lowering<'_> {
         }
         let bottom = frame_slot(self.host, self.slots.len()).offset;
         let stack = new.with_constant(Machine::Add, frame, bottom.into());
-        let count = new.int(operands.len() as i64);
+        let count =
+            new.int((operands.len() + usize::from(has_handler) * Opaque::HAS_HANDLER) as i64);
         let effects = Effects::writing(AliasSet::ALL);
         let descriptor =
             CallDescriptor::c("Opaque", self.host.abi(), &[Rep::Word; 4], Some(Rep::Word), effects);
@@ -134,11 +137,16 @@ impl Lowering<'_> {
         let in_frame = copier.new.state_values(&[]);
         parts[LOCALS].fill(in_frame);
         let state = self.state_with(copier, state, parts, kept);
-        copier.new.guard(status, false, exit, state);
+        let leaves = match has_handler {
+            true => copier.new.equals(status, Opaque::LEAVE),
+            false => status,
+        };
+        copier.new.guard(leaves, false, exit, state);
         for (value, surplus) in returned {
             let object = copier.value(self, value);
             self.adjust_count(&mut copier.new, value, object, -surplus);
         }
+        status
     }
 
     /// The tagged values that an opaque call mentions, in order of first mention.
@@ -162,6 +170,24 @@ impl Lowering<'_> {
             }
         });
         all
+    }
+
+    /// Yields, leaving every slot with a reference of its own.
+    pub(super) fn suspend(&mut self, copier: &mut Copier<'_>, old: Node, position: i64) {
+        let (&result, slots) = copier.old.values(old).split_first().expect("there is a result");
+        self.give_reference(copier, result, true);
+        for (index, &value) in slots.iter().enumerate() {
+            self.give_reference(copier, value, true);
+            let object = copier.value(self, value);
+            self.fill_slot(copier, index, object);
+        }
+        let result = copier.value(self, result);
+        let new = &mut copier.new;
+        let (frame, position) = (new.parameter(FRAME), new.int(position));
+        new.store(frame, word(self.layout.frame_position, alias::FRAME), position);
+        let depth = new.int((slots.len() - self.slots.len()) as i64);
+        new.leaf(self.host, Leaf::Suspend, &[frame, depth]);
+        new.return_values(&[result]);
     }
 
     /// Returns, leaving the locals in the frame for the caller to release in order.

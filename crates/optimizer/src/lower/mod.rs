@@ -13,7 +13,7 @@ mod stress;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
-use pelamis_graph::{Block, Common, Graph, Machine, Node, Rep};
+use pelamis_graph::{Block, Common, Edge, Graph, Hint, Machine, Node, Rep, Safety};
 
 use self::frames::Slots;
 use crate::emit::{Emit, FRAME, frame_slot};
@@ -135,9 +135,8 @@ impl Lowering<'_> {
                 self.release(copier, old);
                 return None;
             }
-            Python::Opaque(_, exit) => {
-                self.call_opaque(copier, old, &values, exit);
-                return None;
+            Python::Opaque(_, exit, has_handler) => {
+                self.call_opaque(copier, old, &values, exit, has_handler)
             }
             _ => unreachable!("{op} is no effect that reaches lowering"),
         })
@@ -185,11 +184,24 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
                 self.finish(copier, old, position);
                 return Sides::new();
             }
+            Python::Suspend(_, position) => {
+                self.suspend(copier, old, position);
+                return Sides::new();
+            }
             op => unreachable!("{op} ends no block"),
         };
         let operands = self.operands(copier, old);
         self.at_end[copier.block().index()] = Some((self.held.clone(), self.slots.clone()));
         copier.keep_terminator(op, &operands)
+    }
+
+    /// The copy of an opaque call is its status.
+    fn catch(&mut self, copier: &mut Copier<'_>, call: Node) -> (Edge, Edge, Node) {
+        self.at_end[copier.block().index()] = Some((self.held.clone(), self.slots.clone()));
+        let status = copier.value(self, call);
+        let [raised, returned] =
+            copier.new.fork(Common::Branch(Hint::False, Safety::Plain), &[status]);
+        (returned, raised, status)
     }
 
     fn leave(&mut self, copier: &mut Copier<'_>, to: Block) -> Vec<Node> {

@@ -141,6 +141,7 @@ pub(super) fn needing_boxes(graph: &Graph<Python>, node: Node) -> impl Iterator<
             (&values[..1], None)
         }
         Python::Opaque(..) => (&values[OPAQUE_HEADER..], graph.frame_state(node)),
+        Python::Suspend(..) => (values, None),
         _ => (&[][..], None),
     };
     direct.iter().copied().chain(state.into_iter().flat_map(|state| locals_of(graph, state)))

@@ -17,7 +17,7 @@ use std::ops::RangeInclusive;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
-use pelamis_graph::{Block, Common, Exit, Graph, Hint, Machine, Node, Rep};
+use pelamis_graph::{Block, Common, Edge, Exit, Graph, Hint, Machine, Node, Rep};
 use rustc_hash::FxHashMap;
 
 use self::kinds::{Analysis, Kinds, needing_boxes};
@@ -279,6 +279,11 @@ impl Rewrite<Python, Python> for Selection<'_> {
         let operands = self.copy_operands(copier, old);
         self.boxes_at_fork.insert(copier.block(), std::mem::take(&mut self.boxes));
         copier.keep_terminator(copier.old.op(old), &operands)
+    }
+
+    fn catch(&mut self, copier: &mut Copier<'_>, _: Node) -> (Edge, Edge, Node) {
+        self.boxes_at_fork.insert(copier.block(), std::mem::take(&mut self.boxes));
+        copier.new.catch()
     }
 
     /// Passes each phi's raw half and its box, and then the boxes of the pairs that live on.

@@ -9,7 +9,7 @@ use pelamis_graph::Memory;
 use pelamis_mir::{Action, Bytecode};
 use pelamis_optimizer::{
     ArrayType, Attribute, Callee, DictEntry, Entry, Identity, Intrinsic, Owner, Place, Receiver,
-    Site, Types, Variable, loop_headers,
+    Site, Types, Variable, later_entries,
 };
 
 use crate::host::compile;
@@ -18,7 +18,7 @@ const ENTRY: DictEntry = DictEntry { shape: 1, offset: 64 };
 
 #[test]
 fn some_modules() {
-    check(&["colorsys.py", "difflib.py", "heapq.py", "random.py"]);
+    check(&["colorsys.py", "difflib.py", "heapq.py", "random.py", "contextlib.py"]);
 }
 
 #[test]
@@ -67,6 +67,7 @@ fn site(rng: &mut Rng, action: Action, operands: usize) -> Option<Site> {
         callee: Some(Callee { intrinsic, identity }),
         generic: rng.u8(..30) == 0,
         finalizes: rng.u8(..30) == 0,
+        raises: rng.bool(),
     })
 }
 
@@ -89,9 +90,9 @@ fn check(patterns: &[&str]) {
             local_count: locals.parse().unwrap(),
         })
         .unwrap();
-        let loops = loop_headers(&function).unwrap_or_else(|error| panic!("{label}: {error}"));
+        let entries = later_entries(&function).unwrap_or_else(|error| panic!("{label}: {error}"));
         let rng = &mut Rng::with_seed(seed);
-        for entry in loops.into_iter().map(Entry::Loop).chain([Entry::Call]) {
+        for entry in entries.into_iter().chain([Entry::Call]) {
             let attempt = catch_unwind(AssertUnwindSafe(|| {
                 let mut coin = rng.fork();
                 let seen = |action, operands| site(rng, action, operands);

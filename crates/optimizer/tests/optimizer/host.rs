@@ -51,7 +51,7 @@ impl Host for Imaginary<'_> {
     }
 
     fn opaque(&self, action: Action, _: usize) -> Option<Opaque> {
-        (action != Action::Send).then_some(Opaque { address: 0x5_0000, argument: 0 })
+        (action != Action::Display).then_some(Opaque { address: 0x5_0000, argument: 0 })
     }
 
     fn new_cache(&self) -> i64 {

@@ -3,7 +3,7 @@
 use pelamis_graph::{Graph, Machine};
 use pelamis_mir::{Action, BinaryOp, Bytecode, Function};
 use pelamis_optimizer::{
-    Callee, DictEntry, Entry, Identity, Intrinsic, Owner, Site, Types, Variable, loop_headers,
+    Callee, DictEntry, Entry, Identity, Intrinsic, Owner, Site, Types, Variable, later_entries,
 };
 
 use crate::host::compile;
@@ -146,9 +146,9 @@ fn without_feedback_operations_are_opaque() {
 
 #[test]
 fn entering_an_inner_loop_copies_it_ahead_of_the_outer() {
-    let headers = loop_headers(&NEST.function()).unwrap();
-    let loops = headers.into_iter().map(|offset| {
-        let cfg = NEST.compile(Entry::Loop(offset), |_| Site::default()).cfg();
+    let entries = later_entries(&NEST.function()).unwrap();
+    let loops = entries.into_iter().map(|entry| {
+        let cfg = NEST.compile(entry, |_| Site::default()).cfg();
         cfg.blocks().filter(|&block| cfg.is_header(block)).map(|block| cfg.depth(block)).collect()
     });
     assert_eq!(loops.collect::<Vec<Vec<u32>>>(), [vec![1, 2], vec![1, 1, 2]]);

@@ -109,5 +109,6 @@ class ExitContextMirNode(SerialMirNode):
     """`result = exit(type, exception, traceback)`, as `exception` leaves a `with`."""
 
     exit = operand(0)
-    exception = operand(1)
+    implicit = Operand(lambda node: node.operands[1] if len(node.operands) == 3 else None)
+    exception = operand(-1)
     result = output()

@@ -5,7 +5,7 @@ use std::ptr::null;
 
 use super::{Monitoring, ROUTER, handover, raising, report};
 use crate::ffi::{self, MethodDefinition};
-use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, START_EVENT};
+use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, RESUME_EVENT, START_EVENT};
 use crate::{Call, Control, Event, Frame, GilBound, Object, Owned, Thread, breaker};
 
 const FAST_CALL: c_int = 0x80;
@@ -16,8 +16,9 @@ pub(super) fn all() -> impl Iterator<Item = (usize, Option<Owned>)> {
         let (name, function) = (c"pelamis".as_ptr(), callback::<EVENT>);
         (EVENT, MethodDefinition { name, function, flags: FAST_CALL, doc: null() })
     }
-    static DEFINITIONS: GilBound<[(usize, MethodDefinition); 3]> = GilBound::new([
+    static DEFINITIONS: GilBound<[(usize, MethodDefinition); 4]> = GilBound::new([
         define::<START_EVENT>(),
+        define::<RESUME_EVENT>(),
         define::<INSTRUCTION_EVENT>(),
         define::<JUMP_EVENT>(),
     ]);
@@ -44,7 +45,7 @@ extern "C" fn callback<const EVENT: usize>(
     let Some(frame) = thread.frame().filter(|it| it.code().0.object() == arguments[0]) else {
         return nothing();
     };
-    if EVENT == START_EVENT {
+    if EVENT == START_EVENT || EVENT == RESUME_EVENT {
         return start(thread, frame);
     }
     let Some(offset) = arguments[count - 1].as_int().map(|bytes| bytes as u32 / 2) else {

@@ -3,11 +3,15 @@
 //! Native code runs within a callback, on the interpreter's own frame. When the callback returns,
 //! the interpreter goes on from wherever the frame's position has been moved to.
 
+use std::ffi::c_int;
+
 use super::{lines, raising};
 use crate::code::bytes;
-use crate::mirror::{CELL_KIND, FREE_KIND, PREFIX_OPCODE, PyCellObject, RETURN_OPCODE};
+use crate::mirror::{
+    CELL_KIND, FREE_KIND, PREFIX_OPCODE, PyCellObject, RETURN_OPCODE, START_EVENT, YIELD_OPCODE,
+};
 use crate::stack_ref::StackRef;
-use crate::{Continuation, Ending, Frame, Owned, Raised, Thread, ffi};
+use crate::{Continuation, Ending, Frame, Object, Owned, Raised, Thread, ffi};
 
 /// How many units of the C recursion limit a callback takes.
 const CALLBACK_DEPTH: i32 = 1;
@@ -29,20 +33,30 @@ pub(super) fn run_call(
     frame: Frame,
     body: impl FnOnce() -> Ending,
 ) -> Result<(), Raised> {
-    let start = frame.code().start_offset();
+    let is_resumed = frame.code().is_resumable();
+    let start = if is_resumed { frame.offset() } else { Some(frame.code().start_offset()) };
+    if is_resumed && has_dropped_first_value(thread) {
+        frame.push(StackRef::new(Some(Object::none().retain())));
+    }
     frame.open();
-    if start > 0 {
+    if !is_resumed && start != Some(0) {
         undo_prologue(frame);
     }
     let next = outside_callback(thread, || match body() {
         Ending::Returned(result) => Ok(prepare_return(frame, result)),
         Ending::Left(continuation) => match announce(thread, frame, continuation) {
             Continuation::At(offset) => Ok(offset),
-            Continuation::Raise => raising::divert(thread, frame, Some(start)),
+            Continuation::Raise => raising::divert(thread, frame, start),
         },
     })?;
     frame.set_offset(next);
     Ok(())
+}
+
+/// A generator's first event comes one instruction late, once the `None` that started it is gone.
+#[inline]
+pub(super) fn has_dropped_first_value(thread: Thread) -> bool {
+    thread.0.what_event.get() == START_EVENT as c_int
 }
 
 fn announce(thread: Thread, frame: Frame, continuation: Continuation) -> Continuation {
@@ -73,7 +87,7 @@ fn prepare_return(frame: Frame, result: Owned) -> u32 {
     let start_of_constant = |code: &[u8]| {
         let mut opcodes =
             code[..=2 * offset as usize].iter().rev().step_by(2).map(|&it| usize::from(it));
-        (opcodes.next() != Some(RETURN_OPCODE))
+        (!matches!(opcodes.next(), Some(RETURN_OPCODE | YIELD_OPCODE)))
             .then(|| offset - opcodes.take_while(|&opcode| opcode == PREFIX_OPCODE).count() as u32)
     };
     let start = (!cfg!(Py_3_14)).then(|| frame.code().with_instructions(start_of_constant));

@@ -75,6 +75,15 @@ impl Control for Monitoring {
         0
     }
 
+    #[inline]
+    fn resumption(call: &Call) -> Option<u32> {
+        let offset = call
+            .frame
+            .offset()
+            .filter(|_| call.frame.can_open() && !call.frame.delegates_by_index())?;
+        offset.checked_sub(handover::has_dropped_first_value(call.thread).into())
+    }
+
     fn decline(Call { thread, frame }: Call) -> Handled {
         report(thread, frame, Event::Start);
         Handled(Some(Object::none().retain()))

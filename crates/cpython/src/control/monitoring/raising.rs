@@ -55,10 +55,7 @@ fn ask_for_instructions(code: Code) -> bool {
 
 /// Does what the interpreter does between a raise and its handler.
 fn catch(thread: Thread, frame: Frame, offset: u32, handler: Handler) -> u32 {
-    if let Some(object) = thread.frame_object() {
-        // SAFETY: it is a frame object, and an exception is set.
-        unsafe { ffi::PyTraceBack_Here(*object) };
-    }
+    thread.add_traceback();
     frame.truncate_stack(handler.depth);
     let exception = ffi::PyErr_GetRaisedException();
     if handler.takes_offset {

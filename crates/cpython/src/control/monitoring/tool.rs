@@ -5,7 +5,7 @@
 use std::cell::{Cell, OnceCell};
 
 use super::callbacks;
-use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, START_EVENT, Tools};
+use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, RESUME_EVENT, START_EVENT, Tools};
 use crate::object::Interned;
 use crate::state::interpreter;
 use crate::{Code, GilBound, Object, Owned, Scope, Thread, allocate, ffi};
@@ -13,7 +13,7 @@ use crate::{Code, GilBound, Object, Owned, Scope, Thread, allocate, ffi};
 /// A set of events, as `sys.monitoring.events` numbers them.
 pub(super) type Events = i64;
 
-pub(super) const START: Events = 1 << START_EVENT;
+pub(super) const START: Events = 1 << START_EVENT | 1 << RESUME_EVENT;
 pub(super) const INSTRUCTIONS: Events = 1 << INSTRUCTION_EVENT;
 /// Only a jump's event can move a frame on.
 pub(super) const STEPS: Events = INSTRUCTIONS | 1 << JUMP_EVENT;
@@ -94,7 +94,7 @@ pub(super) fn has_others_in(code: Code) -> bool {
 #[inline]
 pub(super) fn events(scope: Scope) -> Events {
     let ours = |tools: &[u8]| {
-        let wanted = [START_EVENT, INSTRUCTION_EVENT, JUMP_EVENT].into_iter();
+        let wanted = [START_EVENT, RESUME_EVENT, INSTRUCTION_EVENT, JUMP_EVENT].into_iter();
         wanted.filter(|&it| tools[it] & OUR_BITS.get() as u8 != 0).map(|it| 1 << it).sum()
     };
     match scope {

@@ -29,7 +29,9 @@ static HOOK: extern "C" fn(Thread, Frame, c_int) -> Option<Owned> = evaluate;
 /// Runs a frame that is not yet linked, or throws into it.
 extern "C" fn evaluate(thread: Thread, frame: Frame, throwing: c_int) -> Option<Owned> {
     sparing_the_stack(|| match STATE.router.get() {
-        Some(router) if throwing == 0 && frame.offset().is_none() => {
+        Some(router)
+            if throwing == 0 && (frame.offset().is_none() || frame.code().is_resumable()) =>
+        {
             router(Call { thread, frame }).0
         }
         _ => pass(thread, frame, throwing != 0),

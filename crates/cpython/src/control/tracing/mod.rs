@@ -50,6 +50,12 @@ impl Control for Tracing {
         hook::take_passes()
     }
 
+    /// What the poll raises must be thrown into the generator, so that is left to the interpreter.
+    #[inline]
+    fn resumption(call: &Call) -> Option<u32> {
+        call.frame.offset().filter(|_| !breaker::is_set(call.thread)).map(|offset| offset + 1)
+    }
+
     #[inline]
     fn decline(Call { thread, frame }: Call) -> Handled {
         Handled(hook::pass(thread, frame, false))
@@ -58,12 +64,13 @@ impl Control for Tracing {
     #[inline(always)]
     fn accept(Call { thread, frame }: Call, body: impl FnOnce() -> Ending) -> Handled {
         Handled(thread.natively(|| {
-            if breaker::is_set(thread) {
+            if breaker::is_set(thread) && frame.offset().is_none() {
                 breaker::serve(thread).ok()?;
                 if is_watched(thread) {
                     return thread.evaluate(frame, false);
                 }
             }
+            frame.open();
             thread.link(frame);
             let result = match body() {
                 Ending::Returned(result) => {

@@ -83,7 +83,9 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int, _:
     let frame = object.f_frame.get();
     let Some(offset) = frame.offset() else { return 0 };
     let event = match what {
-        CALL if offset == frame.code().start_offset() => Event::Start,
+        CALL if offset == frame.code().start_offset() || frame.code().is_resumable() => {
+            Event::Start
+        }
         CALL | LINE => Event::Glimpse,
         OPCODE => Event::Step { offset, can_take_over: true },
         RETURN => {

@@ -1,0 +1,51 @@
+//! The frames of generators and coroutines, which lie within those objects.
+
+use std::ptr::NonNull;
+
+use crate::mirror::{GENERATOR_FRAME, PyGenObject, Ref};
+use crate::{Class, Frame, Object};
+
+impl Frame {
+    /// Finishes a frame that native code has filled for a `yield`, `depth` slots beyond its locals.
+    #[inline]
+    pub fn suspend(self, depth: u32) {
+        self.set_height((self.code().local_count() + depth) as usize);
+        // From 3.12 on the interpreter is left to run the `yield` itself.
+        #[cfg(not(Py_3_12))]
+        {
+            // SAFETY: only a generator's own frame gets as far as a `yield`.
+            let generator =
+                Ref::<PyGenObject>(unsafe { self.0.0.byte_sub(GENERATOR_FRAME) }.cast());
+            generator.gi_frame_state.set(crate::mirror::GENERATOR_SUSPENDED as i8);
+        }
+    }
+
+    /// Whether it is being resumed within a `yield from` that walks a sequence by index.
+    #[cfg(Py_3_12)]
+    #[inline]
+    pub(crate) fn delegates_by_index(self) -> bool {
+        const AFTER_YIELD_FROM: u16 = 2;
+        // SAFETY: the frame stands at a RESUME, whose argument says what it follows.
+        let follows = || unsafe { self.0.position.get().read() }.to_le() >> 8 & 3;
+        matches!(self.slots(), [.., index, _] if index.get().number().is_some())
+            && follows() == AFTER_YIELD_FROM
+    }
+}
+
+/// Whether the interpreter goes through this iterable without an iterator, as 3.15 can. In a
+/// `yield from` a program could tell if there were one.
+#[inline]
+pub fn is_walked_by_index(iterable: Object) -> bool {
+    cfg!(Py_3_15)
+        && [Class::list(), Class::tuple(), Class::str(), Class::bytes()].contains(&iterable.class())
+}
+
+/// Whether `await` takes an object as it is: a coroutine, or a generator that is marked as one.
+#[cfg_attr(Py_3_13, allow(dead_code))]
+pub(crate) fn is_coroutine(object: Object) -> bool {
+    let frame = |generator: Ref<PyGenObject>| {
+        NonNull::new(generator.trailing(GENERATOR_FRAME)).map(|frame| Frame(Ref(frame)))
+    };
+    object.class() == Class::coroutine()
+        || object.exactly().and_then(frame).is_some_and(|frame| frame.code().is_awaitable())
+}

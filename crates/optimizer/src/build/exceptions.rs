@@ -1,0 +1,147 @@
+//! The edges from a raise to its handler.
+//!
+//! Each edge does the work of the handler's Catch, since only it knows what is dropped from the
+//! operand stack. An exception that will leave the function anyway is left to the interpreter.
+
+use pelamis_graph::{Block, Node};
+use pelamis_mir::{Action, Function, Handler, Kind, Name, NodeId, Point};
+
+use super::FunctionBuilder;
+use super::blocks::onward;
+use super::control::Path;
+use super::exits::{Values, target};
+use super::frame::Slot;
+use crate::emit::{Emit, FRAME};
+use crate::{Leaf, Opaque, Reason, Resume};
+
+/// How many nodes of the compiler's own clean-up are followed in search of a handler.
+const CLEAN_UP_LIMIT: usize = 64;
+
+/// Where a node's exceptions go, if the function's own code gets to look at them.
+pub fn handler(function: &Function, node: NodeId) -> Option<Handler> {
+    let first = function.nodes[node].handler.filter(|_| function.nodes[node].before.is_some())?;
+    let mut nodes = onward(function, first.join);
+    for _ in 0..CLEAN_UP_LIMIT {
+        let node = &function.nodes[nodes.next()?];
+        match node.kind {
+            Kind::Serial { action: Action::EnterHandler | Action::EndAsyncFor, .. } => {
+                return Some(first);
+            }
+            Kind::Serial { action: Action::Reraise, .. } => {
+                nodes = onward(function, node.handler?.join)
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// A handler's block, and its Catch.
+#[derive(Clone, Copy)]
+pub(super) struct Catcher<'a> {
+    block: Block,
+    function: Opaque,
+    results: &'a [Name],
+    after: &'a Point,
+}
+
+impl<'a> FunctionBuilder<'a> {
+    fn catcher(&self) -> Option<Catcher<'a>> {
+        let function = self.request.function;
+        let join = handler(function, self.step.node)?.join;
+        let mut later = self.blocks.successors(self.block).filter(|&to| to > self.block);
+        let block = later.find(|&to| self.blocks.opener(to) == join)?;
+        let Kind::Serial { results, after, .. } =
+            &function.nodes[onward(function, join).nth(1)?].kind
+        else {
+            return None;
+        };
+        let function = self.host.opaque(Action::Catch, results.len())?;
+        Some(Catcher { block, function, results, after: after.points().first()? })
+    }
+
+    /// The step's handler, if the step has raised or there is no telling.
+    pub(super) fn expected_catcher(&self) -> Option<Catcher<'a>> {
+        let is_unknown = !self.request.feedback.contains_key(&self.frame.site);
+        (self.step.site.raises || is_unknown).then(|| self.catcher())?
+    }
+
+    /// Follows an opaque call that has a handler, and goes on where it returned.
+    pub(super) fn fork_on_exception(&mut self, catcher: Catcher<'a>, stack: &[Name]) {
+        let (returned, raised, _) = self.graph.catch();
+        let frame = self.frame.clone();
+        self.graph.enter(raised);
+        self.catch_new(catcher, stack);
+        self.graph.enter(returned);
+        self.frame = frame;
+    }
+
+    pub(super) fn raise(&mut self) -> Path {
+        let (step, stack) = (self.step, &self.before().stack);
+        let is_new = step.action == Action::Raise && !step.operands.is_empty();
+        match (self.catcher(), self.host.opaque(Action::Raise, 0)) {
+            (Some(catcher), Some(function)) if is_new => {
+                let stack = &stack[..stack.len() - step.operands.len()];
+                let operands: Values =
+                    step.operands.iter().map(|&name| self.object(name)).collect();
+                // With an exception in flight, the target is never taken.
+                let next = target(self.before(), &[]);
+                let resume = Resume::AfterOpaque { results: 0, next, if_null: None };
+                let state = self.frame_state(resume, stack, &[]);
+                let position = self.position_value();
+                self.call(function, position, &operands, state, false);
+                self.catch_new(catcher, stack);
+            }
+            (Some(catcher), _) if !is_new => {
+                let position = self.raise_again();
+                self.catch(catcher, stack, position);
+            }
+            _ => self.leave(Reason::Unsupported),
+        }
+        Path::Ended
+    }
+
+    /// Puts an old exception in flight, and returns the position that its handler is to see.
+    fn raise_again(&mut self) -> Node {
+        let count = self.step.operands.len();
+        if count == 0 {
+            let handled = self.graph.int(0);
+            self.try_leaf(Leaf::Reraise, &[handled]);
+            return self.position_value();
+        }
+        let position = if count == 2 {
+            let arguments = [self.graph.parameter(FRAME), self.operand_address(0)];
+            self.graph.leaf(self.host, Leaf::PositionOf, &arguments)
+        } else {
+            self.position_value()
+        };
+        let exception = self.operand_address(count - 1);
+        self.graph.leaf(self.host, Leaf::Reraise, &[exception]);
+        position
+    }
+
+    /// Catches an exception that has not passed through this frame before.
+    fn catch_new(&mut self, catcher: Catcher<'a>, stack: &[Name]) {
+        let (frame, position) = (self.graph.parameter(FRAME), self.position_value());
+        self.graph.leaf(self.host, Leaf::AddTraceback, &[frame]);
+        self.catch(catcher, stack, position);
+    }
+
+    /// Ends the path by taking the exception in flight to its handler.
+    fn catch(&mut self, catcher: Catcher<'a>, stack: &[Name], position: Node) {
+        let Catcher { block, function, results, after } = catcher;
+        let next = target(after, results);
+        let (kept, dropped) = stack.split_at(next.kept as usize);
+        let mut operands = Values::new();
+        dropped.iter().for_each(|&name| operands.extend_from_slice(self.frame.get(name).objects()));
+        let resume = Resume::AfterOpaque { results: next.results, next, if_null: None };
+        let state = self.frame_state(resume, kept, &[]);
+        self.call(function, position, &operands, state, false);
+        for (&name, address) in results.iter().zip(self.take_results(results.len())) {
+            let object = self.own(address, false);
+            self.frame.set(name, Slot::Object(object));
+        }
+        self.frame.narrow(&after.stack);
+        self.jump_to(block);
+    }
+}
