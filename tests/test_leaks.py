@@ -22,13 +22,20 @@ def work(i, divisor, table):
     point.x += 1.0
     return BIG // divisor, items[i % 3]
 
+def turns(table):
+    for item in (TAG, KEY):
+        try:
+            yield table[item], BIG + 1
+        except KeyError as error:
+            yield error
+
 def calls(count):
     table, raised = {}, 0
     for i in range(count):
         try:
             work(i, 0 if i % 50 == 0 else 3, table)
         except ZeroDivisionError:
-            raised += 1
+            raised += len(list(turns(table)))
     return raised
 
 def renewed(count):

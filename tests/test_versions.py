@@ -167,6 +167,29 @@ print(heard)
 """)
 
 
+@since(13)
+def test_a_debugger_that_stops_in_a_hot_function_hears_its_next_instruction(check):
+    check("""
+import sys
+events = []
+def tracer(frame, event, _):
+    events.append(event)
+    return tracer
+def stop():
+    frame = sys._getframe(1)
+    frame.f_trace, frame.f_trace_opcodes = tracer, True
+    sys.settrace(tracer)
+def leaf(i):
+    if i == 450:
+        stop()
+    return i + 1
+for i in range(451):
+    leaf(i)
+sys.settrace(None)
+print(events)
+""")
+
+
 def test_fork_does_not_warn_of_the_sampler(compare):
     stats = compare(
         """

@@ -84,6 +84,8 @@ static void objects(void) {
         FIELD(tp_descr_get, Cell<usize>);
         FIELD(tp_descr_set, Cell<usize>);
         FIELD(tp_dictoffset, Cell<isize>);
+        FIELD(tp_new, Cell<Option<extern "C" fn(Class, Object, Option<Object>) -> Option<Owned>>>);
+        FIELD(tp_vectorcall, Cell<usize>);
         FIELD(tp_del, Cell<usize>);
         FIELD(tp_version_tag, Cell<u32>);
         FIELD(tp_finalize, Cell<usize>);
@@ -480,6 +482,7 @@ static void events(void) {
 #endif
     ROW(local_monitors, local_monitors, events, Tools<LOCAL_EVENTS>);
     ROW(active_monitors, active_monitors, events, Tools<LOCAL_EVENTS>);
+    FIELD(per_instruction_tools, Cell<*mut u8>);
     CONSTANT(LOCAL_EVENTS, events);
     CONSTANT(START_EVENT, PY_MONITORING_EVENT_PY_START);
     CONSTANT(RESUME_EVENT, PY_MONITORING_EVENT_PY_RESUME);

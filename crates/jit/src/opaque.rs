@@ -2,22 +2,26 @@
 
 use std::ffi::c_int;
 
+use pelamis_cpython::operations::special::{self, Initializer};
 use pelamis_cpython::operations::{self, Operands, Outcome};
 use pelamis_cpython::operations::{
     build, call, context, delegation, exception, function, iterate, member, operator, pattern,
     variable,
 };
-use pelamis_cpython::{Code, Object};
+use pelamis_cpython::{Code, Frame, Object, Owned};
 use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
 use pelamis_optimizer::Opaque;
 
 use crate::activation::Activation;
 use crate::entry;
 
-/// Wraps an operation. The second form passes it one more argument, of the given type.
+/// Wraps an operation. The longer forms pass it a way to run frames, or an argument of a given type.
 macro_rules! opaque {
     ($operation:path) => {
         opaque!(@ 0, |_, operands, _: i64| $operation(operands))
+    };
+    ($operation:path, runner) => {
+        opaque!(@ 0, |caller, operands, _: i64| $operation(operands, |frame| run(caller, frame)))
     };
     ($operation:path, $argument:expr => $type:ty) => {
         opaque!(@ $argument, |_, operands, argument: $type| $operation(operands, argument))
@@ -59,8 +63,8 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::StoreAttribute(it) => opaque!(member::store_attribute, name(it) => Object),
         Action::DeleteAttribute(it) => opaque!(member::delete_attribute, name(it) => Object),
         Action::LoadMethod(it) => opaque!(member::load_method, name(it) => Object),
-        Action::LoadItem => opaque!(member::load_item),
-        Action::StoreItem => opaque!(member::store_item),
+        Action::LoadItem => opaque!(member::load_item, runner),
+        Action::StoreItem => opaque!(member::store_item, runner),
         Action::DeleteItem => opaque!(member::delete_item),
         Action::LoadSlice => opaque!(member::load_slice),
         Action::StoreSlice => opaque!(member::store_slice),
@@ -155,9 +159,26 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
 fn call_any(caller: &Activation<'_>, operands: Operands, keywords: Option<Object>) -> Outcome {
     if operands.calls_python() {
         call_python(caller, operands, keywords)
+    } else if let Some(initializer) = operands.initializer() {
+        construct(caller, operands, initializer, keywords)
     } else {
         call::call(operands, keywords)
     }
+}
+
+#[inline(never)]
+fn construct(
+    caller: &Activation<'_>,
+    operands: Operands,
+    initializer: Initializer,
+    keywords: Option<Object>,
+) -> Outcome {
+    special::construct(operands, initializer, keywords, |frame| run(caller, frame))
+}
+
+#[inline(never)]
+fn run(caller: &Activation<'_>, frame: Frame) -> Option<Owned> {
+    entry::call_from_native(caller, frame)
 }
 
 #[inline(never)]

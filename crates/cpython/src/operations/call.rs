@@ -26,7 +26,7 @@ pub(crate) fn learn_plain_call() -> bool {
 
 /// Whether the interpreter would run a callable's code itself.
 #[inline(always)]
-fn is_python(callable: Object) -> bool {
+pub(super) fn is_python(callable: Object) -> bool {
     #[cfg(Py_3_12)]
     return callable
         .exactly::<PyFunctionObject>()
@@ -69,6 +69,17 @@ impl Operands {
     #[inline(always)]
     pub fn push_frame(&self, keywords: Option<Object>) -> Option<Frame> {
         let (callable, arguments) = self.rest(self.find_callable()).split_first()?;
+        self.push_call(*callable, arguments, keywords)
+    }
+
+    /// On success the frame has taken over the references to the callable and the arguments.
+    #[inline(always)]
+    pub(super) fn push_call(
+        &self,
+        callable: Object,
+        arguments: &[Object],
+        keywords: Option<Object>,
+    ) -> Option<Frame> {
         let function = callable.exactly()?;
         if keywords.is_none()
             && let Some(frame) = self.thread.push_frame(function, arguments)
@@ -80,7 +91,7 @@ impl Operands {
     }
 
     #[inline]
-    fn finish_call(&self, result: Option<Owned>, polls: bool) -> Outcome {
+    pub(super) fn finish_call(&self, result: Option<Owned>, polls: bool) -> Outcome {
         if polls && result.is_some() && breaker::is_set(self.thread) {
             breaker::serve(self.thread)?;
         }

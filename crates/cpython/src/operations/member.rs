@@ -1,5 +1,6 @@
 //! Attributes and items.
 
+use super::special::{self, Runner};
 use super::{Operands, Outcome};
 use crate::dict::Dict;
 use crate::mirror::{PyDictObject, PyListObject, PyTypeObject};
@@ -76,20 +77,23 @@ pub fn load_super<const EXPLICIT: bool, const IS_METHOD: bool>(
 
 /// `container, key -> value`
 #[inline]
-pub fn load_item(operands: Operands) -> Outcome {
+pub fn load_item(operands: Operands, run: impl Runner) -> Outcome {
     operands.binary(|container, key| {
         let quick = match container.items() {
             Some(items) => key.as_int().and_then(|index| items.get(index as usize).copied()),
             None => Dict::new(container).and_then(|dict| dict.lookup(key)?),
         };
-        let general = || operands.as_inlined(|| ffi::PyObject_GetItem(container, key));
+        let general = || match special::find(container.class(), &special::GET_ITEM) {
+            Some(method) => operands.call_special(method, &[container, key], None, run),
+            None => operands.as_inlined(|| ffi::PyObject_GetItem(container, key)),
+        };
         quick.map(Object::retain).or_else(general)
     })
 }
 
 /// `value, container, key ->`
 #[inline]
-pub fn store_item(operands: Operands) -> Outcome {
+pub fn store_item(operands: Operands, run: impl Runner) -> Outcome {
     let mut held = operands.hold::<3>();
     let [value, container, key] = held.0;
     // The interpreter's specialized stores release their container last.
@@ -105,7 +109,13 @@ pub fn store_item(operands: Operands) -> Outcome {
         drop(unsafe { slot.replace(value.retain().surrender()) }.adopt());
         return Ok(());
     }
-    status(ffi::PyObject_SetItem(container, key, value))
+    match special::find(container.class(), &special::SET_ITEM) {
+        Some(method) => operands
+            .call_special(method, &[container, key, value], None, run)
+            .map(drop)
+            .ok_or(Raised),
+        None => status(ffi::PyObject_SetItem(container, key, value)),
+    }
 }
 
 /// `container, key ->`

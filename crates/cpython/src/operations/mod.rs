@@ -16,6 +16,7 @@ mod matching;
 pub mod member;
 pub mod operator;
 pub mod pattern;
+pub mod special;
 mod unpacking;
 pub mod variable;
 

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null;
 
-use super::{Monitoring, ROUTER, handover, raising, report};
+use super::{Monitoring, ROUTER, handover, raising, report, tool};
 use crate::ffi::{self, MethodDefinition};
 use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, RESUME_EVENT, START_EVENT};
 use crate::{Call, Control, Event, Frame, GilBound, Object, Owned, Thread, breaker};
@@ -63,6 +63,7 @@ extern "C" fn callback<const EVENT: usize>(
 
 #[inline(always)]
 fn start(thread: Thread, frame: Frame) -> Option<Owned> {
+    tool::make_room_for_others(frame.code());
     // 3.12 polls after the event, and not at all if the frame has been moved.
     if !cfg!(Py_3_13) && breaker::is_set(thread) {
         return Monitoring::decline(Call { thread, frame }).0;

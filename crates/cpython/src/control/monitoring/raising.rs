@@ -46,10 +46,8 @@ pub(super) fn divert(thread: Thread, frame: Frame, blamed: Option<u32>) -> Resul
     }
 }
 
-/// CPython forgets which instructions a tool wants when a second tool comes, so this asks afresh.
 fn ask_for_instructions(code: Code) -> bool {
     Monitoring::stop_all_tracing();
-    tool::remove(Scope::Code(code), INSTRUCTIONS);
     tool::add(Scope::Code(code), INSTRUCTIONS)
 }
 

@@ -105,6 +105,23 @@ pub(super) fn events(scope: Scope) -> Events {
     }
 }
 
+/// Gives code that has our events its table of which tools want each instruction. CPython would
+/// make that when a second tool comes, and forget the instructions that it has asked for by then.
+#[inline]
+pub(super) fn make_room_for_others(code: Code) {
+    if let Some(data) = code.0._co_monitoring.get()
+        && data.per_instruction_tools.get().is_null()
+    {
+        let length = code.length() as usize;
+        let table = ffi::PyMem_Calloc(length, 1).cast::<u8>();
+        if !table.is_null() {
+            // SAFETY: it has that many bytes.
+            unsafe { table.write_bytes(data.active_monitors.get()[INSTRUCTION_EVENT], length) };
+            data.per_instruction_tools.set(table);
+        }
+    }
+}
+
 /// Says whether the events will come.
 #[inline]
 pub(super) fn add(scope: Scope, more: Events) -> bool {
@@ -132,5 +149,9 @@ fn set(scope: Scope, events: Events) -> bool {
         }
     };
     // Restoring the exception drops any new one, such as that for an id which has been freed.
-    Thread::current().without_exception(attempt).is_some()
+    let is_set = Thread::current().without_exception(attempt).is_some();
+    if let Scope::Code(code) = scope {
+        make_room_for_others(code);
+    }
+    is_set
 }

@@ -1,0 +1,89 @@
+//! Special methods that are written in Python, called without the trip through C and the
+//! interpreter. As on that trip, the operands outlive the method's frame.
+
+use super::call::is_python;
+use super::{Operands, Outcome, release, wrong_type};
+use crate::mirror::{PyFunctionObject, PyTypeObject, Ref};
+use crate::object::Interned;
+use crate::{Class, Frame, Object, Owned, Raised, allocate, ffi};
+
+/// Runs and pops a frame that has just been pushed.
+pub trait Runner: FnOnce(Frame) -> Option<Owned> {}
+
+impl<T: FnOnce(Frame) -> Option<Owned>> Runner for T {}
+
+pub(super) static GET_ITEM: Interned = Interned::new(c"__getitem__");
+pub(super) static SET_ITEM: Interned = Interned::new(c"__setitem__");
+static INITIALIZE: Interned = Interned::new(c"__init__");
+
+/// A method of a class, which CPython keeps in step with the slot of the same name.
+#[inline]
+pub(super) fn find(class: Class, name: &Interned) -> Option<Ref<PyFunctionObject>> {
+    let is_open = !class.has(Class::IMMUTABLE);
+    is_open.then(|| ffi::_PyType_Lookup(class, name.get()))?.filter(|&it| is_python(it))?.exactly()
+}
+
+impl Operands {
+    /// Calls a method on borrowed arguments. `keywords` names the last of them.
+    #[inline]
+    pub(super) fn call_special(
+        &self,
+        method: Ref<PyFunctionObject>,
+        arguments: &[Object],
+        keywords: Option<Object>,
+        run: impl Runner,
+    ) -> Option<Owned> {
+        let method = method.object().retain();
+        arguments.iter().for_each(|argument| _ = argument.retain().surrender());
+        if let Some(frame) = self.push_call(*method, arguments, keywords) {
+            method.surrender();
+            return run(frame);
+        }
+        release(arguments);
+        let positional = arguments.len() - keywords.and_then(Object::items).map_or(0, <[_]>::len);
+        // SAFETY: there are that many arguments, and the compiler gave the keywords.
+        unsafe { ffi::PyObject_Vectorcall(*method, arguments.as_ptr(), positional, keywords) }
+    }
+
+    /// The `__init__` of a call's callee, if that is a class which has nothing else to run.
+    #[inline(always)]
+    pub fn initializer(&self) -> Option<Initializer> {
+        let class = self.slot(0).get().is_none().then(|| self.rest(1)[0])?;
+        let class = Class(class.exactly::<PyTypeObject>()?);
+        let creator = |class: Class| class.0.tp_new.get().map(|it| it as usize);
+        let is_plain =
+            creator(class) == creator(Class::object()) && class.0.tp_vectorcall.get() == 0;
+        is_plain.then(|| find(class, &INITIALIZE))?.map(|method| Initializer { class, method })
+    }
+}
+
+/// A class and its `__init__`.
+pub struct Initializer {
+    class: Class,
+    method: Ref<PyFunctionObject>,
+}
+
+/// `null, class, arguments -> instance`
+pub fn construct(
+    operands: Operands,
+    Initializer { class, method }: Initializer,
+    keywords: Option<Object>,
+    run: impl Runner,
+) -> Outcome {
+    // Allocating can start a collection, in which anything may happen to the class.
+    let _held = method.object().retain();
+    let make = || {
+        let create = class.0.tp_new.get().expect("it is that of `object`");
+        let instance = create(class, *allocate::tuple(0), None).ok_or(Raised)?;
+        let callee = operands.slot(1).replace(Some(*instance));
+        let result = operands.call_special(method, operands.rest(1), keywords, run);
+        operands.slot(1).set(callee);
+        match result.ok_or(Raised)? {
+            result if *result == Object::none() => Ok(instance),
+            result => Err(wrong_type(c"__init__() should return None, not '%.200s'", *result)),
+        }
+    };
+    let instance: Result<Owned, Raised> = operands.thread.as_c_call(make);
+    release(operands.rest(1));
+    operands.finish_call(instance.ok(), true)
+}
