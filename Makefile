@@ -18,7 +18,7 @@ LIBDIR = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_config_
 CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" cargo test --workspace
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build example test test-long wheels test-versions lint bench check-install clean toolchain
+.PHONY: build example test test-long test-cpython wheels test-versions lint bench check-install clean toolchain
 
 build: .venv/build-tools
 	$(BIN)/maturin develop --release
@@ -34,6 +34,9 @@ test-long: build .venv/check-tools
 	$(CARGO_TEST) --release -- --ignored
 	$(BIN)/pytest tests/test_random_programs.py --seeds 500
 	$(BIN)/pytest tests/test_mir_stdlib.py --whole-stdlib -rP
+
+test-cpython: build
+	$(BIN)/python tests/cpython_suite.py $(ARGS)
 
 # One version at a time: they share cargo's folder.
 .NOTPARALLEL:

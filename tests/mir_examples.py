@@ -182,7 +182,11 @@ SINCE = {
         ("t'{a}'", "BuildTemplate(strings=('', ''), interpolations=BuildTuple)"),
         ("with a: b", "LoadSpecial(manager=a, method='__enter__')"),
         ("async with a: b", "LoadSpecial(manager=a, method='__aexit__')"),
-        ("with a: b", "ExitContext(exit=LoadSpecial.callee, implicit=LoadSpecial.implicit, exception=EnterHandler)"),
+        (
+            "with a: b",
+            "ExitContext(exit=LoadSpecial.callee, implicit=LoadSpecial.implicit,"
+            " exception=EnterHandler)",
+        ),
         ("async with a: b", "GetAwaitable(value=Call, returned_by='__aenter__')"),
     ],
     (3, 15): [

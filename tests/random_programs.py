@@ -188,7 +188,9 @@ class Writer:
 
     def object(self):
         if self.calls and self.rarely(0.3):
-            return self.pick("Noisy({ivar})", "[Noisy({fvar})]", "(Noisy(0), Noisy(1))", "Watched()")
+            return self.pick(
+                "Noisy({ivar})", "[Noisy({fvar})]", "(Noisy(0), Noisy(1))", "Watched()"
+            )
         return self.pick(
             "{ovar}", "None", "L[-1]", "L[0]", "o.w", "({int}, {float})", "[{fvar}, L[0]]",
             "I[1:3]", "F[::-1]", "{fvar}", "{int}", "'text'[{index}]",

@@ -111,7 +111,10 @@ CONSTRUCTS = {
     "except": ("def", "try: fail()\n    except (OSError, KeyError) as e: return i"),
     "missing key": ("def", "try: return {}[i]\n    except KeyError: return i"),
     "raise": ("def", "try: raise OSError(i) from None\n    except OSError: pass"),
-    "finally": ("def", "try:\n        try: fail()\n        finally: i += 1\n    except KeyError: 0"),
+    "finally": (
+        "def",
+        "try:\n        try: fail()\n        finally: i += 1\n    except KeyError: 0",
+    ),
     "with": ("def", "with contextlib.suppress(KeyError): fail()"),
     "match": ("def", "match {0: [i, i]}:\n        case {0: [int(first), *_]}: return first"),
     "starred": ("def", "first, *rest = range(3)"),

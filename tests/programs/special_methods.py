@@ -87,7 +87,10 @@ def outcome(operation, class_):
     try:
         result = operation(class_)
     except Exception as error:
-        result = repr(error), [(it.name, it.lineno) for it in traceback.extract_tb(error.__traceback__)]
+        result = (
+            repr(error),
+            [(it.name, it.lineno) for it in traceback.extract_tb(error.__traceback__)],
+        )
     return f"{class_.__name__} {result} {log}"
 
 
