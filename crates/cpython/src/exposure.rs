@@ -3,11 +3,15 @@
 //! Before 3.13 that takes the dict which `locals()` leaves in the frame. Since then any holder of
 //! the frame object can write straight into the slots.
 
+use smallvec::SmallVec;
+
 use crate::{Frame, Owned};
+
+type Locals = SmallVec<[Option<Owned>; 16]>;
 
 /// The locals as they were before a call, if anything could reach them. Holding them keeps a new
 /// value from taking an old one's address.
-pub struct Exposure(Option<Box<[Option<Owned>]>>);
+pub struct Exposure(Option<Locals>);
 
 impl Frame {
     /// Whether its locals are open to writes that cannot be noticed.
@@ -20,12 +24,13 @@ impl Frame {
     /// gives the frame an object, which counts as a change unless the call `may_raise`.
     #[inline(always)]
     pub fn exposure(self, may_raise: bool) -> Exposure {
-        Exposure((self.has_proxies() || (cfg!(Py_3_13) && may_raise)).then(|| self.copy_locals()))
+        let is_needed = self.has_proxies() || (cfg!(Py_3_13) && may_raise);
+        if is_needed { self.copy_locals() } else { Exposure(None) }
     }
 
     /// Whether the locals may have been written since.
     #[inline(always)]
-    pub fn may_have_changed(self, since: Exposure) -> bool {
+    pub fn may_have_changed(self, since: &Exposure) -> bool {
         self.is_exposed() || (self.has_proxies() && self.differs(since))
     }
 
@@ -35,13 +40,17 @@ impl Frame {
     }
 
     #[cold]
-    fn copy_locals(self) -> Box<[Option<Owned>]> {
-        self.locals().iter().map(|slot| Some(slot.get().object()?.retain())).collect()
+    fn copy_locals(self) -> Exposure {
+        Exposure(Some(
+            self.locals().iter().map(|slot| Some(slot.get().object()?.retain())).collect(),
+        ))
     }
 
     #[cold]
-    fn differs(self, since: Exposure) -> bool {
-        let now = self.locals().iter().map(|slot| slot.get().object());
-        now.ne(since.0.iter().flatten().map(|value| value.as_deref().copied()))
+    fn differs(self, since: &Exposure) -> bool {
+        since.0.as_ref().is_none_or(|before| {
+            let mut pairs = self.locals().iter().zip(before);
+            pairs.any(|(slot, before)| slot.get().object() != before.as_deref().copied())
+        })
     }
 }

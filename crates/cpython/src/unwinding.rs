@@ -1,10 +1,11 @@
-//! The steps between a raise and its handler that run no Python code.
+//! The steps of raising and handling an exception that run no Python code.
 
 use std::cell::OnceCell;
 
+use crate::mirror::{PyTupleObject, PyTypeObject};
 use crate::object::Exception;
 use crate::stack_ref::StackRef;
-use crate::{Frame, GilBound, Object, Owned, Thread, allocate, ffi};
+use crate::{Class, Frame, GilBound, Object, Owned, Thread, allocate, ffi};
 
 impl Thread {
     /// Adds the innermost frame, at its position, to the traceback of the exception in flight.
@@ -14,6 +15,28 @@ impl Thread {
             allocate::without_collection(|| unsafe { ffi::PyTraceBack_Here(*object) });
         }
     }
+
+    /// Makes an exception the one that is being handled, and returns the one before, or `None`.
+    pub fn enter_handler(self, exception: Object) -> Owned {
+        let previous =
+            self.0.exc_info.get().exc_value.replace(Some(exception.retain().surrender()));
+        previous.map_or_else(|| Object::none().retain(), Object::adopt)
+    }
+}
+
+/// Whether an `except` clause takes an exception. `None` if the clause is an error.
+pub fn matches(exception: Object, wanted: Object) -> Option<bool> {
+    // SAFETY: it is a tuple.
+    let tuple = wanted.class().has(Class::TUPLE).then(|| unsafe { wanted.cast::<PyTupleObject>() });
+    let classes = tuple.map_or(std::slice::from_ref(&wanted), |tuple| tuple.items());
+    let is_valid = classes.iter().all(|&class| is_exception_class(class));
+    is_valid.then(|| ffi::PyErr_GivenExceptionMatches(exception, wanted) != 0)
+}
+
+pub(crate) fn is_exception_class(object: Object) -> bool {
+    // SAFETY: it is a type.
+    object.class().has(Class::TYPE)
+        && Class(unsafe { object.cast::<PyTypeObject>() }).has(Class::EXCEPTION)
 }
 
 /// Puts an exception back in flight, or else the one being handled. `None` if there is neither.

@@ -61,7 +61,7 @@ impl<'a> Activation<'a> {
 
     /// What an opaque function returns.
     #[inline(always)]
-    pub(crate) fn status(&self, outcome: Outcome, before: Exposure, has_handler: bool) -> i64 {
+    pub(crate) fn status(&self, outcome: Outcome, before: &Exposure, has_handler: bool) -> i64 {
         let must_leave =
             self.frame.may_have_changed(before) || (outcome.is_err() && !has_handler) || {
                 let is_undisturbed = RUNTIME.is_steady()

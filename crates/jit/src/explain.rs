@@ -43,6 +43,7 @@ fn state(record: &Record) -> String {
         None if !record.versions().is_empty() => return "is compiled".into(),
         None if record.shuns_calls.get() => "nearly every call left native code early",
         None if !record.is_hot() => "it has not been hot",
+        None if record.has_short_turns() => "it does too little between yields",
         None if !record.is_warm() => "it is still being profiled",
         None => "it is profiled, and waits for a call or a loop that is worth entering",
     };

@@ -49,7 +49,7 @@ pub(crate) fn note_sample(thread: Thread, weight: u32) {
     review_routing();
     let Some(record) = Record::attach(frame.code()) else { return };
     heat(record, weight * TICK_HEAT);
-    if !record.is_hot() || !record.admits(frame) {
+    if !record.is_hot() || !record.admits(frame) || record.has_short_turns() {
         return;
     }
     let Some(analysis) = record.analysis().filter(|analysis| analysis.is_worth_routing) else {

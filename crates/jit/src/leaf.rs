@@ -114,6 +114,8 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
 
         Leaf::AddTraceback => leaf!(|_frame: Frame| Thread::current().add_traceback()),
         Leaf::Reraise => leaf!(|exception: Option<Object>| unwinding::reraise(exception)),
+        Leaf::EnterHandler => leaf!(|raised: Object| Thread::current().enter_handler(raised)),
+        Leaf::Matches => leaf!(|raised: Object, wanted: Object| unwinding::matches(raised, wanted)),
         Leaf::PositionOf => leaf!(|frame: Frame, origin: Object| {
             frame.code().position(Origin::offset(origin).unwrap_or(0)) as i64
         }),

@@ -38,7 +38,7 @@ macro_rules! opaque {
             let $operands = unsafe { Operands::new(activation.thread, activation.frame, stack, count) };
             let $activation = activation;
             let before = activation.frame.exposure(has_handler);
-            activation.status($body, before, has_handler)
+            activation.status($body, &before, has_handler)
         }
         Opaque { address: opaque as *const () as i64, argument: $argument }
     }};
@@ -82,9 +82,7 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
 
         Action::Raise => opaque!(exception::raise),
         Action::Catch => opaque!(exception::catch, results as i64 => usize),
-        Action::EnterHandler => opaque!(exception::enter_handler),
         Action::LeaveHandler => opaque!(exception::leave_handler),
-        Action::ExceptionMatches => opaque!(exception::matches),
 
         Action::GetDelegate => opaque!(delegation::get_delegate),
         Action::GetAwaitable(source) => opaque!(delegation::get_awaitable, source.into() => usize),

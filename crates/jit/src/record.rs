@@ -13,9 +13,12 @@ use crate::analysis::Analysis;
 use crate::compile::{self, Failure, Version};
 use crate::exits::History;
 use crate::profile::Profile;
-use crate::runtime::{Mode, RUNTIME};
+use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::window::Pace;
 use crate::{entry, hotness};
+
+/// A generator's turns must average this many instructions to repay the trip from the interpreter.
+const WORTHWHILE_TURN: u64 = 64;
 
 static RECORDS: CodeSlot<Record> = CodeSlot::unclaimed();
 
@@ -32,6 +35,9 @@ pub(crate) struct Record {
     warmup: Cell<u32>,
     /// Calls left native code too often, so they no longer start there.
     pub(crate) shuns_calls: Cell<bool>,
+    /// How many turns of a generator have been traced, and how many instructions in them.
+    pub(crate) traced_turns: Counter,
+    pub(crate) traced_steps: Counter,
     /// Why the code stays in the interpreter.
     refusal: OnceCell<String>,
     analysis: OnceCell<Result<Analysis, Failure>>,
@@ -62,6 +68,8 @@ impl Record {
             is_selected: Cell::new(false),
             warmup: Cell::new(Pace::current().first_warmup),
             shuns_calls: Cell::new(false),
+            traced_turns: Counter::new(),
+            traced_steps: Counter::new(),
             refusal: OnceCell::new(),
             analysis: OnceCell::new(),
             profile: RefCell::default(),
@@ -82,6 +90,16 @@ impl Record {
         frame.has_plain_scopes() && !frame.is_exposed()
     }
 
+    /// Whether it is a generator that has been seen to yield too often to gain anything.
+    #[inline]
+    pub(crate) fn has_short_turns(&self) -> bool {
+        self.code.is_resumable()
+            && self.is_warm()
+            && self.traced_steps.get() < WORTHWHILE_TURN * self.traced_turns.get().saturating_sub(1)
+            && !self.is_selected.get()
+            && !RUNTIME.mode().is_test()
+    }
+
     /// Whether the interpreter's calls are worth sending here.
     #[inline]
     pub(crate) fn wants_calls(&self) -> bool {
@@ -94,6 +112,7 @@ impl Record {
             && !self.shuns_calls.get()
             && self.refusal().is_none()
             && is_worth_it()
+            && !self.has_short_turns()
     }
 
     pub(crate) fn select(&self) {

@@ -120,6 +120,7 @@ fn listen(thread: Thread, frame: Frame, event: Event) -> bool {
 
 fn note_call(record: &Record, analysis: &Analysis, start: u32) {
     record.warm_by(Pace::current().call_or_iteration);
+    record.traced_turns.add(1);
     // The prologue has run without events.
     for offset in (0..=start).filter(|&offset| analysis.step(offset).is_some()) {
         record.profile.borrow_mut().amend(offset, |_| {});
@@ -130,6 +131,7 @@ fn note_call(record: &Record, analysis: &Analysis, start: u32) {
 fn note_instruction(frame: Frame, record: &Record, analysis: &Analysis, offset: u32) -> bool {
     record.warm_by(Pace::current().instruction);
     let Some(step) = analysis.step(offset) else { return false };
+    record.traced_steps.add(1);
     record.profile.borrow_mut().observe(offset, step, frame);
     step.heads_loop
 }
@@ -137,6 +139,7 @@ fn note_instruction(frame: Frame, record: &Record, analysis: &Analysis, offset: 
 fn note_iteration(thread: Thread, frame: Frame, record: &Record, offset: u32) {
     if record.is_hot()
         && record.is_warm()
+        && !record.has_short_turns()
         && entry::can_enter(thread, frame, record)
         && let Some(version) = record.compiled(Entry::Loop(offset))
     {

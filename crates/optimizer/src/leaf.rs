@@ -103,6 +103,10 @@ leaves! {
     /// `(exception or null)`: puts it back in flight, or else the one being handled. Returns zero,
     /// or fails if there is neither.
     Reraise(Word) -> Word: Effects::writing(FRAME),
+    /// `(exception)`: makes it the one being handled, and returns the one before, or `None`.
+    EnterHandler(Word) -> Word: Effects::writing(FRAME),
+    /// `(exception, classes)`: one if an `except` takes it, else zero. Fails if that is an error.
+    Matches(Word, Word) -> Word: Effects::reading(TYPES),
     /// `(frame, origin)`: the position for an offset that a handler was given.
     PositionOf(Word, Word) -> Word: PURE,
     /// `(exception)`: returns zero if it ends an `async for`, and else fails.

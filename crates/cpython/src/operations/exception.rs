@@ -1,11 +1,10 @@
-//! `raise`, and the instructions of a handler.
+//! `raise`, and the steps into and out of a handler that can run Python code.
 
 use std::ffi::CStr;
 
 use super::{Operands, Outcome, complain};
-use crate::mirror::{PyTupleObject, PyTypeObject};
 use crate::object::Exception;
-use crate::unwinding::Origin;
+use crate::unwinding::{Origin, is_exception_class};
 use crate::{Class, Object, Owned, Raised, ffi};
 
 /// `exception, [cause] ->`. It always leaves an exception in flight, which is not counted a failure.
@@ -50,12 +49,6 @@ fn instantiate(raised: Owned, complaint: &'static CStr, is_checked: bool) -> Res
     Err(Raised)
 }
 
-fn is_exception_class(object: Object) -> bool {
-    // SAFETY: it is a type.
-    object.class().has(Class::TYPE)
-        && Class(unsafe { object.cast::<PyTypeObject>() }).has(Class::EXCEPTION)
-}
-
 /// `what the handler drops from the stack -> [origin], exception`, for the exception in flight.
 pub fn catch(operands: Operands, results: usize) -> Outcome {
     (0..operands.count).rev().for_each(|index| drop(operands.slot(index).get().map(Object::adopt)));
@@ -67,34 +60,10 @@ pub fn catch(operands: Operands, results: usize) -> Outcome {
     Ok(())
 }
 
-/// `exception -> previous, exception`
-pub fn enter_handler(operands: Operands) -> Outcome {
-    let [exception] = operands.take();
-    let handled = operands.thread.0.exc_info.get();
-    let previous = handled.exc_value.replace(Some(exception.retain().surrender()));
-    operands.put(1, Some(exception));
-    operands.finish(Some(previous.map_or_else(|| Object::none().retain(), Object::adopt)))
-}
-
 /// `previous ->`
 pub fn leave_handler(operands: Operands) -> Outcome {
     let previous = Some(operands.take_one(0)).filter(|it| !cfg!(Py_3_13) || **it != Object::none());
     let ended = operands.thread.0.exc_info.get().exc_value.replace(previous.map(Owned::surrender));
     drop(ended.map(Object::adopt));
     Ok(())
-}
-
-/// `exception, class or tuple -> bool`
-pub fn matches(operands: Operands) -> Outcome {
-    let [exception, wanted] = operands.take();
-    let single = [*wanted];
-    // SAFETY: it is a tuple.
-    let tuple = wanted.class().has(Class::TUPLE).then(|| unsafe { wanted.cast::<PyTupleObject>() });
-    let classes = tuple.map_or(&single[..], |tuple| tuple.items());
-    if !classes.iter().all(|&class| is_exception_class(class)) {
-        let complaint = c"catching classes that do not inherit from BaseException is not allowed";
-        return Err(complain(ffi::PyExc_TypeError, complaint));
-    }
-    let matches = ffi::PyErr_GivenExceptionMatches(*exception, *wanted) != 0;
-    operands.finish(Some(Object::from_bool(matches).retain()))
 }

@@ -89,6 +89,8 @@ impl FunctionBuilder<'_> {
             Action::LoadCell(index) => one(self.load_cell(index)),
             Action::StoreCell(index) => self.store_cell(index),
             Action::DeleteCell(index) => self.delete_cell(index),
+            Action::EnterHandler => self.enter_handler(),
+            Action::ExceptionMatches => one(self.exception_matches()),
             Action::FinishSend => one(self.operand(1)),
             Action::IsMapping => one(self.has_flag(self.layout.mapping_flag)),
             Action::IsSequence => one(self.has_flag(self.layout.sequence_flag)),

@@ -7,6 +7,7 @@ use pelamis_graph::{Block, Node};
 use pelamis_mir::{Action, Function, Handler, Kind, Name, NodeId, Point};
 
 use super::FunctionBuilder;
+use super::actions::Results;
 use super::blocks::onward;
 use super::control::Path;
 use super::exits::{Values, target};
@@ -99,6 +100,18 @@ impl<'a> FunctionBuilder<'a> {
             _ => self.leave(Reason::Unsupported),
         }
         Path::Ended
+    }
+
+    pub(super) fn enter_handler(&mut self) -> Results {
+        let (exception, address) = (self.operand(0), self.operand_address(0));
+        let previous = self.graph.leaf(self.host, Leaf::EnterHandler, &[address]);
+        [self.own(previous, false), exception].map(Slot::Object).into()
+    }
+
+    pub(super) fn exception_matches(&mut self) -> Node {
+        let operands = [0, 1].map(|index| self.operand_address(index));
+        let matches = self.try_leaf(Leaf::Matches, &operands);
+        self.box_bool(matches, false)
     }
 
     /// Puts an old exception in flight, and returns the position that its handler is to see.
