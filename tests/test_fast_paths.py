@@ -110,6 +110,7 @@ assert pelamis.is_compiled(probe) and after != before and exits[0] == exits[1], 
 CONSTRUCTS = {
     "except": ("def", "try: fail()\n    except (OSError, KeyError) as e: return i"),
     "missing key": ("def", "try: return {}[i]\n    except KeyError: return i"),
+    "zero divisor": ("def", "try: return 7 // (i & 1)\n    except ZeroDivisionError: return i"),
     "raise": ("def", "try: raise OSError(i) from None\n    except OSError: pass"),
     "finally": (
         "def",

@@ -5,12 +5,13 @@
 
 use smallvec::SmallVec;
 
-use crate::{Frame, Owned};
+use crate::{Frame, Object, Owned};
 
 type Locals = SmallVec<[Option<Owned>; 16]>;
 
 /// The locals as they were before a call, if anything could reach them. Holding them keeps a new
 /// value from taking an old one's address.
+#[derive(Default)]
 pub struct Exposure(Option<Locals>);
 
 impl Frame {
@@ -20,12 +21,13 @@ impl Frame {
         !cfg!(Py_3_13) && self.namespace().is_some() && self.code().is_function()
     }
 
-    /// To be taken before native code calls out, with the locals in the frame. A callee's traceback
+    /// To be called before native code calls out, with the locals in the frame. A callee's traceback
     /// gives the frame an object, which counts as a change unless the call `may_raise`.
     #[inline(always)]
-    pub fn exposure(self, may_raise: bool) -> Exposure {
-        let is_needed = self.has_proxies() || (cfg!(Py_3_13) && may_raise);
-        if is_needed { self.copy_locals() } else { Exposure(None) }
+    pub fn note_exposure(self, exposure: &mut Exposure, may_raise: bool) {
+        if self.has_proxies() || (cfg!(Py_3_13) && may_raise) {
+            self.copy_locals(exposure);
+        }
     }
 
     /// Whether the locals may have been written since.
@@ -40,10 +42,9 @@ impl Frame {
     }
 
     #[cold]
-    fn copy_locals(self) -> Exposure {
-        Exposure(Some(
-            self.locals().iter().map(|slot| Some(slot.get().object()?.retain())).collect(),
-        ))
+    fn copy_locals(self, exposure: &mut Exposure) {
+        let copies = exposure.0.insert(Locals::new());
+        self.locals().iter().for_each(|slot| copies.push(slot.get().object().map(Object::retain)));
     }
 
     #[cold]

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::activation::{Activation, Departure};
 use crate::compile::Failure;
+use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
 use crate::{dump, window};
 
@@ -118,12 +119,15 @@ fn observe(activation: &Activation<'_>, departure: Departure) -> bool {
 /// Notes an exception that could be caught natively. Says whether the version was made without it.
 fn note_raise(activation: &Activation<'_>, departure: Departure) -> bool {
     let (record, site) = (activation.record, departure.exit.site);
-    let step = record.analysis().and_then(|analysis| analysis.step(site));
-    departure.continuation == Continuation::Raise && step.is_some_and(|step| step.has_handler) && {
+    departure.continuation == Continuation::Raise && has_handler(record, site) && {
         let mut profile = record.profile.borrow_mut();
         profile.amend(site, |site| site.raises = true);
         profile.has_changed_since(site, activation.version.revision)
     }
+}
+
+fn has_handler(record: &Record, site: u32) -> bool {
+    record.analysis().and_then(|analysis| analysis.step(site)).is_some_and(|step| step.has_handler)
 }
 
 fn note_unseen(activation: &Activation<'_>, departure: Departure) {
@@ -159,7 +163,14 @@ fn note_failed_guard(activation: &Activation<'_>, departure: Departure) {
         blame.discards >= DISCARDS_PER_SITE || blame.failures > TOLERATED_FAILURES
     };
     if is_hopeless {
-        record.profile.borrow_mut().amend(site, |site| site.generic = true);
+        let may_be_caught = Reason::of(departure.exit).may_be_error() && has_handler(record, site);
+        let mut profile = record.profile.borrow_mut();
+        let is_current = !profile.has_changed_since(site, activation.version.revision);
+        profile.amend(site, |site| {
+            // An error that is handled need not cost the site its fast path.
+            site.generic |= (site.raises && is_current) || !may_be_caught;
+            site.raises |= may_be_caught;
+        });
     }
 }
 

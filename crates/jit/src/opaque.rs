@@ -8,7 +8,7 @@ use pelamis_cpython::operations::{
     build, call, context, delegation, exception, function, iterate, member, operator, pattern,
     variable,
 };
-use pelamis_cpython::{Code, Frame, Object, Owned};
+use pelamis_cpython::{Code, Exposure, Frame, Object, Owned};
 use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
 use pelamis_optimizer::Opaque;
 
@@ -37,7 +37,8 @@ macro_rules! opaque {
             // SAFETY: compiled code calls this for the action that it was chosen for.
             let $operands = unsafe { Operands::new(activation.thread, activation.frame, stack, count) };
             let $activation = activation;
-            let before = activation.frame.exposure(has_handler);
+            let mut before = Exposure::default();
+            activation.frame.note_exposure(&mut before, has_handler);
             activation.status($body, &before, has_handler)
         }
         Opaque { address: opaque as *const () as i64, argument: $argument }

@@ -55,6 +55,11 @@ impl Reason {
         Self::ALL[usize::from(exit.reason)]
     }
 
+    /// Whether the instruction may well raise, once the interpreter has it.
+    pub fn may_be_error(self) -> bool {
+        matches!(self, Self::Missing | Self::Value)
+    }
+
     pub(crate) fn at(self, site: u32) -> Exit {
         Exit::eager(self as u16, site)
     }

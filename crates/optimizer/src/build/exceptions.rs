@@ -3,7 +3,7 @@
 //! Each edge does the work of the handler's Catch, since only it knows what is dropped from the
 //! operand stack. An exception that will leave the function anyway is left to the interpreter.
 
-use pelamis_graph::{Block, Node};
+use pelamis_graph::{Block, Common, Hint, Node, Safety};
 use pelamis_mir::{Action, Function, Handler, Kind, Name, NodeId, Point};
 
 use super::FunctionBuilder;
@@ -74,6 +74,34 @@ impl<'a> FunctionBuilder<'a> {
         self.graph.enter(raised);
         self.catch_new(catcher, stack);
         self.graph.enter(returned);
+        self.frame = frame;
+    }
+
+    /// Whether a guard's failure is likely an exception that the function goes on to handle.
+    pub(super) fn expects_error(&self, reason: Reason) -> bool {
+        use Action::{Binary, InPlace, LoadAttribute, LoadItem};
+        // These own nothing new before their last guard, which only an exit could let go of.
+        matches!(self.step.action, Binary(_) | InPlace(_) | LoadItem | LoadAttribute(_))
+            && reason.may_be_error()
+            && self.step.site.raises
+            && self.catcher().is_some()
+    }
+
+    /// In place of a guard, has the run time perform the step. Leaves if that does not raise.
+    pub(super) fn raise_unless(&mut self, condition: Node, expected: bool, reason: Reason) {
+        let hint = if expected { Hint::True } else { Hint::False };
+        let [yes, no] = self.graph.fork(Common::Branch(hint, Safety::Plain), &[condition]);
+        let (passed, failed) = if expected { (yes, no) } else { (no, yes) };
+        let frame = self.frame.clone();
+        self.graph.enter(failed);
+        if let Some(results) = self.call_opaque() {
+            let result = self.own(results[0], false);
+            self.define([Slot::Object(result)]);
+            self.leave_at(&self.step.after.points()[0], reason);
+        } else {
+            self.leave(reason);
+        }
+        self.graph.enter(passed);
         self.frame = frame;
     }
 

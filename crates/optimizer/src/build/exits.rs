@@ -70,7 +70,10 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     fn guard(&mut self, condition: Node, expected: bool, reason: Reason) {
-        if self.graph.int_value(condition) != Some(expected.into()) {
+        let constant = self.graph.int_value(condition);
+        if constant.is_none() && self.expects_error(reason) {
+            self.raise_unless(condition, expected, reason);
+        } else if constant != Some(expected.into()) {
             let (exit, state) = self.retry(reason);
             self.graph.guard(condition, expected, exit, state);
         }
@@ -98,9 +101,15 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Ends the path by leaving this instruction to the interpreter.
     pub(super) fn leave(&mut self, reason: Reason) {
+        self.leave_at(self.before(), reason);
+    }
+
+    /// Ends the path by having the interpreter go on from a point of this instruction.
+    pub(super) fn leave_at(&mut self, point: &Point, reason: Reason) {
+        self.frame.narrow(&point.stack);
         self.exit_loops(None);
-        let (exit, state) = self.retry(reason);
-        self.graph.terminate(Common::Deoptimize(exit), &[state]);
+        let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
+        self.graph.terminate(Common::Deoptimize(reason.at(self.before().offset)), &[state]);
     }
 
     /// Releases, in order, those of `values` that the frame no longer holds at `after`.
