@@ -156,7 +156,11 @@ print(moves("x") < 2_000, pelamis.stats()["compiled"] > 0)
 
 @pytest.mark.parametrize(
     "statement",
-    ["{1: Noisy('dict')}.get(Noisy('key'), Noisy('default'))", "fresh()[KEY] = Noisy('value')"],
+    [
+        "{1: Noisy('dict')}.get(Noisy('key'), Noisy('default'))",
+        "fresh()[KEY] = Noisy('value')",
+        "Takes(Noisy('argument'))[Noisy('key')]",
+    ],
 )
 def test_temporaries_die_in_the_warm_interpreters_order(compare, statement):
     program = f"""
@@ -164,6 +168,9 @@ log, KEY = [], 1
 class Noisy:
     def __init__(self, name): self.name = name
     def __del__(self): log.append(self.name)
+class Takes:
+    def __init__(self, argument): del argument; log.append("initialized")
+    def __getitem__(self, key): del key; log.append("indexed")
 def fresh(): return {{KEY: Noisy("old"), 2: Noisy("other")}}
 def probe(): {statement}
 for _ in range(1000):

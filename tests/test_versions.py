@@ -141,6 +141,21 @@ print(depth)
 """)
 
 
+@pytest.mark.parametrize("descent", ["await descend(n - 1)", "for _ in descend(n - 1): yield"])
+def test_profiling_takes_none_of_a_generators_recursion(check, descent):
+    check(f"""
+{"async " * descent.startswith("await")}def descend(n):
+    if n:
+        {descent}
+def survives(n):
+    try:
+        descend(n).send(None)
+    except (StopIteration, RecursionError) as error:
+        return type(error)
+print([survives(n) for n in (5, 900, 5000) * 3 + (900,)])
+""")
+
+
 @since(12)
 def test_a_tool_that_starts_beneath_native_code_hears_where_it_raises(check):
     check("""

@@ -502,6 +502,7 @@ static void events(void) {
     FIELD(next, Cell<Option<Ref<_Py_AuditHookEntry>>>);
     AS(hook, hookCFunction, extern "C" fn(*const c_char) -> c_int);
     FIELD(userData, usize);
+    CONSTANT(SEND_OPCODE, SEND);
 #endif
 }
 

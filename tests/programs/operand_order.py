@@ -40,3 +40,33 @@ for statement in STATEMENTS.split(";"):
         log.clear()
         globals()["probe"]()
     print(statement, log)
+
+
+class Mute:
+    __init__, __del__ = Noisy.__init__, Noisy.__del__
+
+
+class Fresh(dict):
+    __match_args__ = ("a", "b", "missing")
+    a = property(lambda _: Mute("a"))
+    b = property(lambda _: Mute("b"))
+
+    def get(self, key, default):
+        return Mute(key) if key in "ab" else default
+
+
+FAILURES = """
+A + B; A[B]; [A][B] = C; raise ValueError(A) from B;
+match Fresh(a=0, b=0, c=0):
+   case Fresh(_, _, _) | {'a': _, 'b': _, 'c': _}: pass
+"""
+
+for statement in FAILURES.split(";"):
+    source = statement = statement.strip()
+    for name in "ABC":
+        source = source.replace(name, f'Mute("{name.lower()}")')
+    exec(f"def probe():\n try:\n  {source}\n except TypeError: pass")
+    for _ in range(300):
+        log.clear()
+        globals()["probe"]()
+    print(statement, log)

@@ -74,11 +74,26 @@ impl Thread {
     /// Runs `body` as CPython runs C code that may recurse. Only 3.11 counts that as a frame.
     #[inline(always)]
     pub(crate) fn as_c_call<T>(self, body: impl FnOnce() -> T) -> T {
-        let levels = i32::from(!cfg!(Py_3_12));
+        self.deeper_by(i32::from(!cfg!(Py_3_12)), body)
+    }
+
+    /// Runs `body` as if beneath so many more frames. The depth is not checked.
+    #[inline(always)]
+    pub(crate) fn deeper_by<T>(self, levels: i32, body: impl FnOnce() -> T) -> T {
         self.descend(levels);
         let result = body();
         self.descend(-levels);
         result
+    }
+
+    /// Whether little is left of the C recursion limit, where there is one.
+    #[cfg(Py_3_12)]
+    #[inline]
+    pub(crate) fn is_near_c_limit(self) -> bool {
+        #[cfg(not(Py_3_14))]
+        return self.0.c_recursion_remaining.get() < 400;
+        #[cfg(Py_3_14)]
+        return false;
     }
 
     /// How many units of the C recursion limit an entry to the interpreter takes.

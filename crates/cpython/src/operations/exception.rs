@@ -14,11 +14,11 @@ pub fn raise(operands: Operands) -> Outcome {
     let class = if is_exception_class(*raised) { *raised } else { raised.class().0.object() };
     let class = class.retain();
     let attempt = || {
-        let exception = instantiate(raised, c"exceptions must derive from BaseException", true)?;
-        if let Some(cause) = cause {
+        let exception = instantiate(*raised, c"exceptions must derive from BaseException", true)?;
+        if let Some(cause) = cause.as_deref().copied() {
             let complaint = c"exception causes must derive from BaseException";
             let cause =
-                (*cause != Object::none()).then(|| instantiate(cause, complaint, cfg!(Py_3_13)));
+                (cause != Object::none()).then(|| instantiate(cause, complaint, cfg!(Py_3_13)));
             // SAFETY: it is an exception, and takes any cause.
             unsafe { ffi::PyException_SetCause(*exception, cause.transpose()?) };
         }
@@ -31,21 +31,24 @@ pub fn raise(operands: Operands) -> Outcome {
 }
 
 /// Before 3.13 a cause's class is trusted to make an exception.
-fn instantiate(raised: Owned, complaint: &'static CStr, is_checked: bool) -> Result<Owned, Raised> {
+fn instantiate(
+    raised: Object,
+    complaint: &'static CStr,
+    is_checked: bool,
+) -> Result<Owned, Raised> {
     if raised.class().has(Class::EXCEPTION) {
-        return Ok(raised);
+        return Ok(raised.retain());
     }
-    if !is_exception_class(*raised) {
-        drop(raised);
+    if !is_exception_class(raised) {
         return Err(complain(ffi::PyExc_TypeError, complaint));
     }
-    let instance = ffi::PyObject_CallNoArgs(*raised).ok_or(Raised)?;
+    let instance = ffi::PyObject_CallNoArgs(raised).ok_or(Raised)?;
     if instance.class().has(Class::EXCEPTION) || !is_checked {
         return Ok(instance);
     }
     let format = c"calling %R should have returned an instance of BaseException, not %R";
     // SAFETY: the format takes two objects.
-    unsafe { ffi::PyErr_Format(ffi::PyExc_TypeError, format.as_ptr(), *raised, instance.class()) };
+    unsafe { ffi::PyErr_Format(ffi::PyExc_TypeError, format.as_ptr(), raised, instance.class()) };
     Err(Raised)
 }
 

@@ -8,7 +8,7 @@ use crate::{Class, Object, Owned, Thread, allocate, ffi};
 /// A tuple, or `None` the object if a key is missing.
 pub(super) fn values(_: Thread, subject: Object, keys: Object) -> Option<Owned> {
     static GET: Interned = Interned::new(c"get");
-    let (keys, mut found) = (keys.items()?, Vec::new());
+    let (keys, mut found) = (keys.items()?, Found(Vec::new()));
     if !keys.is_empty() {
         let get = ffi::PyObject_GetAttr(subject, GET.get())?;
         let seen = ffi::PySet_New(None)?;
@@ -22,11 +22,11 @@ pub(super) fn values(_: Thread, subject: Object, keys: Object) -> Option<Owned> 
             // SAFETY: there are two arguments.
             match unsafe { ffi::PyObject_Vectorcall(*get, [key, *absent].as_ptr(), 2, None) }? {
                 value if *value == *absent => return Some(Object::none().retain()),
-                value => found.push(value),
+                value => found.0.push(value),
             }
         }
     }
-    Some(tuple_of(&found))
+    Some(found.to_tuple())
 }
 
 /// A tuple. Without one, an exception may or may not be set.
@@ -50,7 +50,8 @@ pub(super) fn attributes(
     let class = Class(unsafe { class.cast::<PyTypeObject>() });
     let declared = if positional > 0 { positional_names(class, positional)? } else { None };
     let names = declared.as_ref().and_then(|it| it.items()).map(|names| &names[..positional]);
-    let mut found = Vec::from_iter((positional > 0 && names.is_none()).then(|| subject.retain()));
+    let mut found =
+        Found(Vec::from_iter((positional > 0 && names.is_none()).then(|| subject.retain())));
     let seen = ffi::PySet_New(None)?;
     for &name in names.unwrap_or_default().iter().chain(keywords.items()?) {
         if !name.is::<PyASCIIObject>() {
@@ -64,9 +65,9 @@ pub(super) fn attributes(
                 ffi::PyErr_Format(ffi::PyExc_TypeError, format, class.name().as_ptr(), name)
             };
         }
-        found.push(optional_attribute(subject, name)??);
+        found.0.push(optional_attribute(subject, name)??);
     }
-    Some(tuple_of(&found))
+    Some(found.to_tuple())
 }
 
 /// A class's `__match_args__`, which has at least `wanted` items, or nothing if the one
@@ -111,6 +112,17 @@ fn is_new(seen: Object, item: Object) -> Option<bool> {
     Some(!is_known)
 }
 
-fn tuple_of(items: &[Owned]) -> Owned {
-    allocate::tuple_of(&Vec::from_iter(items.iter().map(|item| **item)))
+/// The values matched so far. They are released last first, as a tuple's are.
+struct Found(Vec<Owned>);
+
+impl Found {
+    fn to_tuple(&self) -> Owned {
+        allocate::tuple_of(&Vec::from_iter(self.0.iter().map(|item| **item)))
+    }
+}
+
+impl Drop for Found {
+    fn drop(&mut self) {
+        self.0.drain(..).rev().for_each(drop);
+    }
 }

@@ -3,7 +3,7 @@
 use super::special::{self, Runner};
 use super::{Operands, Outcome};
 use crate::dict::Dict;
-use crate::mirror::{PyDictObject, PyListObject, PyTypeObject};
+use crate::mirror::{PyDictObject, PyListObject, PyLongObject, PyTypeObject};
 use crate::object::status;
 use crate::{Class, Object, Owned, Raised, ffi};
 
@@ -78,15 +78,16 @@ pub fn load_super<const EXPLICIT: bool, const IS_METHOD: bool>(
 /// `container, key -> value`
 #[inline]
 pub fn load_item(operands: Operands, run: impl Runner) -> Outcome {
+    let method = special::find(operands.rest(0)[0].class(), &special::GET_ITEM);
+    if let Some(method) = method.filter(|&it| special::takes(it, 2)) {
+        return operands.finish(operands.call_special(method, operands.rest(0), None, run));
+    }
     operands.binary(|container, key| {
         let quick = match container.items() {
             Some(items) => key.as_int().and_then(|index| items.get(index as usize).copied()),
             None => Dict::new(container).and_then(|dict| dict.lookup(key)?),
         };
-        let general = || match special::find(container.class(), &special::GET_ITEM) {
-            Some(method) => operands.call_special(method, &[container, key], None, run),
-            None => operands.as_inlined(|| ffi::PyObject_GetItem(container, key)),
-        };
+        let general = || operands.as_inlined(|| ffi::PyObject_GetItem(container, key));
         quick.map(Object::retain).or_else(general)
     })
 }
@@ -97,7 +98,9 @@ pub fn store_item(operands: Operands, run: impl Runner) -> Outcome {
     let mut held = operands.hold::<3>();
     let [value, container, key] = held.0;
     // The interpreter's specialized stores release their container last.
-    if container.is::<PyListObject>() || container.is::<PyDictObject>() {
+    if container.is::<PyDictObject>()
+        || (container.is::<PyListObject>() && key.is::<PyLongObject>())
+    {
         held.release_as([value, key, container]);
     }
     if let Some(list) = container.exactly::<PyListObject>()
@@ -111,7 +114,7 @@ pub fn store_item(operands: Operands, run: impl Runner) -> Outcome {
     }
     match special::find(container.class(), &special::SET_ITEM) {
         Some(method) => operands
-            .call_special(method, &[container, key, value], None, run)
+            .call_special(method, special::share(&[container, key, value]), None, run)
             .map(drop)
             .ok_or(Raised),
         None => status(ffi::PyObject_SetItem(container, key, value)),

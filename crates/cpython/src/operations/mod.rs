@@ -89,13 +89,13 @@ impl Operands {
         (0..self.count).rev().for_each(|index| drop(self.take_one(index)));
     }
 
-    /// Runs an infix operator or a subscript. 3.14 releases just their operands from the left.
+    /// Runs an infix operator or a subscript. If that succeeds, 3.14 releases from the left.
     #[inline(always)]
     fn binary(&self, operator: impl FnOnce(Object, Object) -> Option<Owned>) -> Outcome {
         let mut held = self.hold::<2>();
         let [left, right] = held.0;
         let result = operator(left, right);
-        if cfg!(not(Py_3_15)) {
+        if cfg!(not(Py_3_15)) && result.is_some() {
             held.release_as([left, right]);
         }
         self.finish(result)

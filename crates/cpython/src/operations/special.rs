@@ -1,5 +1,6 @@
 //! Special methods that are written in Python, called without the trip through C and the
-//! interpreter. As on that trip, the operands outlive the method's frame.
+//! interpreter. Where a warm interpreter would skip that trip too, the method's frame takes over the
+//! operands. Elsewhere they outlive it.
 
 use super::call::is_python;
 use super::{Operands, Outcome, release, wrong_type};
@@ -23,8 +24,22 @@ pub(super) fn find(class: Class, name: &Interned) -> Option<Ref<PyFunctionObject
     is_open.then(|| ffi::_PyType_Lookup(class, name.get()))?.filter(|&it| is_python(it))?.exactly()
 }
 
+/// Whether a method takes just this many arguments, by position.
+#[inline]
+pub(super) fn takes(method: Ref<PyFunctionObject>, count: usize) -> bool {
+    let code = method.func_code.get();
+    code.is_positional() && code.0.co_argcount as usize == count
+}
+
+/// Gives each object a reference for a callee to take over.
+#[inline]
+pub(super) fn share(objects: &[Object]) -> &[Object] {
+    objects.iter().for_each(|object| _ = object.retain().surrender());
+    objects
+}
+
 impl Operands {
-    /// Calls a method on borrowed arguments. `keywords` names the last of them.
+    /// Calls a method, which takes over the arguments. `keywords` names the last of them.
     #[inline]
     pub(super) fn call_special(
         &self,
@@ -34,15 +49,16 @@ impl Operands {
         run: impl Runner,
     ) -> Option<Owned> {
         let method = method.object().retain();
-        arguments.iter().for_each(|argument| _ = argument.retain().surrender());
         if let Some(frame) = self.push_call(*method, arguments, keywords) {
             method.surrender();
             return run(frame);
         }
-        release(arguments);
         let positional = arguments.len() - keywords.and_then(Object::items).map_or(0, <[_]>::len);
         // SAFETY: there are that many arguments, and the compiler gave the keywords.
-        unsafe { ffi::PyObject_Vectorcall(*method, arguments.as_ptr(), positional, keywords) }
+        let result =
+            unsafe { ffi::PyObject_Vectorcall(*method, arguments.as_ptr(), positional, keywords) };
+        release(arguments);
+        result
     }
 
     /// The `__init__` of a call's callee, if that is a class which has nothing else to run.
@@ -72,10 +88,20 @@ pub fn construct(
 ) -> Outcome {
     // Allocating can start a collection, in which anything may happen to the class.
     let _held = method.object().retain();
+    let is_inlined = cfg!(Py_3_13)
+        && keywords.is_none()
+        && (takes(method, operands.count - 1)
+            || (cfg!(Py_3_14) && method.func_code.get().is_positional()));
+    let mut unreleased = operands.rest(1).len();
     let make = || {
         let create = class.0.tp_new.get().expect("it is that of `object`");
         let instance = create(class, *allocate::tuple(0), None).ok_or(Raised)?;
-        let callee = operands.slot(1).replace(Some(*instance));
+        if is_inlined {
+            unreleased = 1;
+        } else {
+            share(operands.rest(2));
+        }
+        let callee = operands.slot(1).replace(Some(instance.retain().surrender()));
         let result = operands.call_special(method, operands.rest(1), keywords, run);
         operands.slot(1).set(callee);
         match result.ok_or(Raised)? {
@@ -83,7 +109,8 @@ pub fn construct(
             result => Err(wrong_type(c"__init__() should return None, not '%.200s'", *result)),
         }
     };
-    let instance: Result<Owned, Raised> = operands.thread.as_c_call(make);
-    release(operands.rest(1));
+    // 3.11 counts the class's call as a frame, and an inlined `__init__` has one beneath it.
+    let instance = operands.thread.deeper_by((is_inlined || !cfg!(Py_3_12)).into(), make);
+    release(&operands.rest(1)[..unreleased]);
     operands.finish_call(instance.ok(), true)
 }

@@ -100,7 +100,7 @@ impl Control for Monitoring {
             Scope::Everything => tool::has_others(),
         };
         let is_traced = !is_watched
-            && !is_deep()
+            && !is_deep(thread)
             && !sampling::is_finalizing()
             && tool::add(scope, START | STEPS);
         if is_traced {
@@ -151,15 +151,15 @@ fn is_observed(code: Code) -> bool {
 
 /// Code with instruction events makes through C some calls that would otherwise take no stack.
 #[inline]
-fn is_deep() -> bool {
-    native_stack::pointer() < native_stack::limit()
+fn is_deep(thread: Thread) -> bool {
+    native_stack::pointer() < native_stack::limit() || thread.is_near_c_limit()
 }
 
 /// Passes an event on to the listener, or else takes away the steps that nothing wants.
 #[inline]
 fn report(thread: Thread, frame: Frame, event: Event) {
     let code = frame.code();
-    if Monitoring::is_traced(thread, Scope::Code(code)) && (is_observed(code) || is_deep()) {
+    if Monitoring::is_traced(thread, Scope::Code(code)) && (is_observed(code) || is_deep(thread)) {
         Monitoring::stop_all_tracing();
     }
     match LISTENER.get() {

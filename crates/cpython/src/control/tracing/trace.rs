@@ -8,7 +8,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::NonNull;
 
 use super::marks;
-use crate::mirror::{_Py_AuditHookEntry, PyFrameObject, Ref, TraceFunction};
+use crate::mirror::{_Py_AuditHookEntry, PyFrameObject, Ref, SEND_OPCODE, TraceFunction};
 use crate::state::runtime;
 use crate::{Event, GilBound, Listener, Object, Thread, ffi, sampling};
 
@@ -97,6 +97,13 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int, _:
     let is_wanted = STATE.listener.get().is_some_and(|it| it(Thread::current(), frame, event));
     if is_wanted && what != OPCODE {
         frame.trace_instructions();
+    }
+    // A traced `await` takes a level of recursion that an untraced one does not.
+    // SAFETY: the position is an instruction of the code, and its first byte is its opcode.
+    let is_at_send =
+        || usize::from(unsafe { frame.0.position.get().cast::<u8>().read() }) == SEND_OPCODE;
+    if frame.code().is_resumable() && (!is_wanted || (what == OPCODE && is_at_send())) {
+        Thread::current().stop_tracing();
     }
     0
 }
