@@ -319,3 +319,16 @@ def test_the_program_runs_where_pelamis_cannot(python, unavailable):
     assert (outcome.status, outcome.stdout) == (1, "False\n")
     warning = "pelamis: running without acceleration: the cause; the remedy\n"
     assert outcome.stderr == warning + python(*program, env={"PELAMIS": "0"}).stderr
+
+
+def test_statistics_are_written_where_atexit_leaks_its_arguments(python, tmp_path):
+    (tmp_path / "leaky.py").write_text(
+        "import atexit, ctypes, runpy\n"
+        "def register(function, *arguments, register=atexit.register):\n"
+        "    ctypes.pythonapi.Py_IncRef(ctypes.py_object(arguments))\n"
+        "    register(function, *arguments)\n"
+        "atexit.register = register\n"
+        "runpy.run_module('pelamis', run_name='__main__')\n"
+    )
+    assert python("leaky.py", "--stats", "stats.json", "-c", "pass").status == 0
+    assert json.loads((tmp_path / "stats.json").read_text())["format"] == 1

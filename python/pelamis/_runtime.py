@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import os
+import sys
 
 from pelamis._compiler import native
 
@@ -38,21 +39,38 @@ def take_warning() -> str | None:
 def finish_at_exit() -> None:
     """Arrange to shut the compiler down, and write any statistics, after all `atexit` handlers."""
     global _will_finish
-    if not _will_finish:
-        _will_finish = True
+    if _will_finish:
+        return
+    _will_finish = True
+    if _atexit_releases_arguments():
         # A handler of ours would run before those registered earlier. But `atexit` releases the
         # handlers' arguments only when it has called them all.
         atexit.register(id, _Finisher())
+    else:
+        atexit.register(_finish)
+
+
+def _atexit_releases_arguments() -> bool:
+    """CPython 3.14.0 keeps them for ever."""
+    argument = object()
+    count = sys.getrefcount(argument)
+    atexit.register(_finish, argument)
+    atexit.unregister(_finish)
+    return sys.getrefcount(argument) == count
 
 
 class _Finisher:
     def __del__(self) -> None:
-        global _will_finish
-        _will_finish = False
-        counters = native.stats()
-        native.shutdown()
-        if stats_file is not None:
-            stats_file.write(counters)
+        _finish()
+
+
+def _finish(*_: object) -> None:
+    global _will_finish
+    _will_finish = False
+    counters = native.stats()
+    native.shutdown()
+    if stats_file is not None:
+        stats_file.write(counters)
 
 
 def _is_switched_off() -> bool:
