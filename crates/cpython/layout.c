@@ -27,8 +27,11 @@
 #include <internal/pycore_interpframe.h>
 #endif
 
-#if defined(Py_REF_DEBUG) || PYLONG_BITS_IN_DIGIT != 30 || SIZEOF_VOID_P != 8
-#error "Pelamis needs a 64-bit release build of CPython with 30-bit digits"
+#if PYLONG_BITS_IN_DIGIT != 30 || SIZEOF_VOID_P != 8
+#error "Pelamis needs a 64-bit build of CPython with 30-bit digits"
+#endif
+#if defined(Py_TRACE_REFS) || (defined(Py_REF_DEBUG) && SINCE(12))
+#error "Of CPython's debug builds, Pelamis supports only that of 3.11, without --with-trace-refs"
 #endif
 
 /* Opens a mirror: a Rust struct with the fields that follow, and padding in between. */
@@ -218,7 +221,7 @@ static void callables(void) {
         FIELD(vectorcall, Cell<usize>);
         FIELD(func_version, Cell<u32>);
 #endif
-#if SINCE(15)
+#if SINCE(14)
         FIELD(func_annotate, Slot);
 #endif
         CONSTANT(FUNCTION_SIZE, sizeof(Self));

@@ -73,7 +73,11 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
     ];
     (objects.into_iter().map(|(name, object)| (name, object.address())))
         .chain(classes.into_iter().map(|(name, class)| (name, class.address())))
-        .chain([("scratch_count", SCRATCH_COUNT.as_ptr() as i64)])
+        .chain([
+            ("scratch_count", SCRATCH_COUNT.as_ptr() as i64),
+            #[cfg(py_sys_config = "Py_REF_DEBUG")]
+            ("total_count", ffi::_Py_RefTotal.as_ptr() as i64),
+        ])
 }
 
 fn require(holds: bool, what: &'static str) -> Verdict {

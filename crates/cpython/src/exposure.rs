@@ -5,12 +5,27 @@
 
 use smallvec::SmallVec;
 
-use crate::{Frame, Object, Owned};
+use crate::{Class, Frame, Object, Owned};
 
-type Locals = SmallVec<[Option<Owned>; 16]>;
+type Locals = SmallVec<[Option<Sighting>; 16]>;
 
-/// The locals as they were before a call, if anything could reach them. Holding them keeps a new
-/// value from taking an old one's address.
+/// What a slot held. An object that it alone held may die, and another take its address.
+struct Sighting {
+    identity: (Object, Class),
+    /// Prevents that, where native code could know more than the class. It would put off a finalizer.
+    _hold: Option<Owned>,
+}
+
+impl Sighting {
+    fn of(object: Object) -> Self {
+        let class = object.class();
+        let is_mutable = (class.has(Class::HEAP) && !class.has(Class::IMMUTABLE))
+            || [Class::list(), Class::dict(), Class::set(), Class::generator()].contains(&class);
+        Self { identity: (object, class), _hold: (!is_mutable).then(|| object.retain()) }
+    }
+}
+
+/// The locals as they were before a call, if anything could reach them.
 #[derive(Default)]
 pub struct Exposure(Option<Locals>);
 
@@ -44,14 +59,17 @@ impl Frame {
     #[cold]
     fn copy_locals(self, exposure: &mut Exposure) {
         let copies = exposure.0.insert(Locals::new());
-        self.locals().iter().for_each(|slot| copies.push(slot.get().object().map(Object::retain)));
+        self.locals().iter().for_each(|slot| copies.push(slot.get().object().map(Sighting::of)));
     }
 
     #[cold]
     fn differs(self, since: &Exposure) -> bool {
         since.0.as_ref().is_none_or(|before| {
             let mut pairs = self.locals().iter().zip(before);
-            pairs.any(|(slot, before)| slot.get().object() != before.as_deref().copied())
+            pairs.any(|(slot, before)| {
+                slot.get().object().map(|it| (it, it.class()))
+                    != before.as_ref().map(|it| it.identity)
+            })
         })
     }
 }

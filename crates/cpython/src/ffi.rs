@@ -22,6 +22,7 @@ unsafe extern "C" {
     pub(crate) safe static _PyRuntime: _PyRuntimeState;
     pub(crate) safe static PyExc_AssertionError: Object;
     pub(crate) safe static PyExc_AttributeError: Object;
+    pub(crate) safe static PyExc_BaseExceptionGroup: Class;
     pub(crate) safe static PyExc_ImportError: Object;
     pub(crate) safe static PyExc_KeyError: Object;
     pub(crate) safe static PyExc_MemoryError: Object;
@@ -93,6 +94,7 @@ unsafe extern "C" {
     pub(crate) safe fn PyErr_SetObject(class: Object, value: Object);
     pub(crate) safe fn PyErr_GivenExceptionMatches(exception: Object, classes: Object) -> c_int;
     pub(crate) safe fn PyErr_GetHandledException() -> Option<Owned>;
+    pub(crate) fn PyErr_SetHandledException(exception: Object);
     pub(crate) fn PyException_GetTraceback(exception: Object) -> Option<Owned>;
     pub(crate) fn PyException_SetTraceback(exception: Object, traceback: Object) -> c_int;
     pub(crate) fn PyException_SetCause(exception: Object, cause: Option<Owned>);
@@ -216,6 +218,11 @@ unsafe extern "C" {
     pub(crate) safe fn PyMem_RawMalloc(size: usize) -> *mut c_void;
 }
 
+#[cfg(py_sys_config = "Py_REF_DEBUG")]
+unsafe extern "C" {
+    pub(crate) safe static _Py_RefTotal: std::cell::Cell<isize>;
+}
+
 #[cfg(not(Py_3_13))]
 unsafe extern "C" {
     pub(crate) fn PyThread_acquire_lock(lock: *mut c_void, wait: c_int) -> c_int;
@@ -226,6 +233,7 @@ unsafe extern "C" {
     pub(crate) safe fn PyErr_SetNone(class: Object);
     pub(crate) safe fn PyIter_Check(object: Object) -> c_int;
     pub(crate) safe fn PyObject_IsInstance(object: Object, classes: Object) -> c_int;
+    pub(crate) safe fn PyObject_IsSubclass(class: Object, base: Object) -> c_int;
     pub(crate) safe fn _PyObject_LookupAttr(
         owner: Object,
         name: Object,
@@ -260,6 +268,10 @@ unsafe extern "C" {
         class: Option<Class>,
     ) -> Option<Owned>;
     pub(crate) safe fn PyErr_GetRaisedException() -> Option<Owned>;
+    pub(crate) safe fn PyUnstable_Exc_PrepReraiseStar(
+        original: Object,
+        raised: Object,
+    ) -> Option<Owned>;
 }
 
 /// A whole `PyMethodDef`, for a function that takes an array of arguments.
@@ -290,6 +302,14 @@ pub(crate) struct Intrinsic {
 unsafe extern "C" {
     pub(crate) safe static _PyIntrinsics_UnaryFunctions: [Intrinsic; ASYNC_WRAP_INTRINSIC + 1];
     pub(crate) safe fn _PyCoro_GetAwaitableIter(value: Object) -> Option<Owned>;
+    pub(crate) safe fn _PyEval_CheckExceptStarTypeValid(thread: Thread, classes: Object) -> c_int;
+    pub(crate) fn _PyEval_ExceptionGroupMatch(
+        #[cfg(Py_3_14)] frame: Frame,
+        exception: Object,
+        classes: Object,
+        taken: &mut Option<Owned>,
+        rest: &mut Option<Owned>,
+    ) -> c_int;
     pub(crate) safe fn _PyEval_MatchKeys(
         thread: Thread,
         subject: Object,
@@ -345,6 +365,11 @@ unsafe extern "C" {
         specification: Object,
     ) -> Option<Owned>;
     pub(crate) fn _PyTemplate_Build(strings: Object, interpolations: Object) -> Option<Owned>;
+}
+
+#[cfg(all(Py_3_14, not(Py_3_15)))]
+unsafe extern "C" {
+    pub(crate) fn PyUnicode_FromFormat(format: *const c_char, ...) -> Option<Owned>;
 }
 
 #[cfg(Py_3_15)]

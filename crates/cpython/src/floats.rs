@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 
 use crate::mirror::{PyFloatObject, Ref};
+use crate::object::tally;
 use crate::state::interpreter;
 use crate::{Class, Owned};
 
@@ -23,6 +24,7 @@ pub(crate) fn reuse(value: f64) -> Option<Owned> {
     interpreter.free_floats.set(NonNull::new(link(&float).get() as *mut _).map(Ref));
     interpreter.free_float_count.update(|count| count - 1);
     float.count.set(1);
+    tally(1);
     float.class.set(Class::float().address() as usize);
     float.ob_fval.set(value);
     Some(float.object().adopt())

@@ -9,7 +9,7 @@ use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 
 use crate::mirror::{GENERATOR_CLEARED, PyGenObject, PyTypeObject, Slot};
-use crate::object::Interned;
+use crate::object::{Interned, tally};
 use crate::{Class, GilBound, Object, ffi, floats};
 
 /// How many references the walk may follow.
@@ -56,6 +56,7 @@ pub fn quietly(object: Object) -> bool {
         return true;
     }
     object.0.ob_refcnt.set(1);
+    tally(1);
     false
 }
 

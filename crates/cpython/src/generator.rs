@@ -1,7 +1,6 @@
 //! The frames of generators and coroutines, which lie within those objects.
 
-use std::ptr::NonNull;
-
+#[cfg(not(Py_3_13))]
 use crate::mirror::{GENERATOR_FRAME, PyGenObject, Ref};
 use crate::{Class, Frame, Object};
 
@@ -41,8 +40,10 @@ pub fn is_walked_by_index(iterable: Object) -> bool {
 }
 
 /// Whether `await` takes an object as it is: a coroutine, or a generator that is marked as one.
-#[cfg_attr(Py_3_13, allow(dead_code))]
+#[cfg(not(Py_3_13))]
 pub(crate) fn is_coroutine(object: Object) -> bool {
+    use std::ptr::NonNull;
+
     let frame = |generator: Ref<PyGenObject>| {
         NonNull::new(generator.trailing(GENERATOR_FRAME)).map(|frame| Frame(Ref(frame)))
     };

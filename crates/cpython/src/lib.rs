@@ -57,6 +57,13 @@ pub use thread::Thread;
 /// The major and minor version of the interpreter.
 pub const VERSION: (u8, u8) = (3, mirror::MINOR_VERSION);
 
+/// Whether the running interpreter is this release or a later one.
+#[cfg(any(not(Py_3_13), all(Py_3_14, not(Py_3_15))))]
+fn is_at_least(minor: u8, patch: u8) -> bool {
+    let [.., its_minor, its_patch, _] = ffi::Py_Version.to_be_bytes();
+    (its_minor, its_patch) >= (minor, patch)
+}
+
 /// Slots in the order in which the interpreter releases them: from 3.14 on, the last first.
 #[inline(always)]
 fn in_release_order<T>(slots: &[T]) -> impl Iterator<Item = &T> {

@@ -171,6 +171,7 @@ impl Object {
     pub fn retain(self) -> Owned {
         if !self.is_immortal() {
             self.0.ob_refcnt.update(|count| count + 1);
+            tally(1);
         }
         Owned(self)
     }
@@ -296,11 +297,19 @@ impl Drop for Owned {
         }
         let count = self.0.0.ob_refcnt.get() - 1;
         self.0.0.ob_refcnt.set(count);
+        tally(-1);
         if count == 0 {
             // SAFETY: that was the last reference.
             unsafe { ffi::_Py_Dealloc(self.0) }
         }
     }
+}
+
+/// Keeps a debug build's total of all counts in step with a change to one.
+#[inline(always)]
+pub(crate) fn tally(_change: isize) {
+    #[cfg(py_sys_config = "Py_REF_DEBUG")]
+    ffi::_Py_RefTotal.update(|total| total + _change);
 }
 
 impl Class {

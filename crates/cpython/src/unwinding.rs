@@ -26,11 +26,15 @@ impl Thread {
 
 /// Whether an `except` clause takes an exception. `None` if the clause is an error.
 pub fn matches(exception: Object, wanted: Object) -> Option<bool> {
+    clause(&wanted).map(|_| ffi::PyErr_GivenExceptionMatches(exception, wanted) != 0)
+}
+
+/// The classes that a clause names, unless one of them is no exception.
+pub(crate) fn clause(wanted: &Object) -> Option<&[Object]> {
     // SAFETY: it is a tuple.
     let tuple = wanted.class().has(Class::TUPLE).then(|| unsafe { wanted.cast::<PyTupleObject>() });
-    let classes = tuple.map_or(std::slice::from_ref(&wanted), |tuple| tuple.items());
-    let is_valid = classes.iter().all(|&class| is_exception_class(class));
-    is_valid.then(|| ffi::PyErr_GivenExceptionMatches(exception, wanted) != 0)
+    let classes = tuple.map_or(std::slice::from_ref(wanted), |tuple| tuple.items());
+    classes.iter().all(|&class| is_exception_class(class)).then_some(classes)
 }
 
 pub(crate) fn is_exception_class(object: Object) -> bool {

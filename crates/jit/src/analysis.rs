@@ -43,19 +43,14 @@ impl Analysis {
         }
         let function = mir::build(code).map_err(|error| Failure::Refused(error.to_string()))?;
         let mut steps = steps(&function, code.length());
-        let mut has_loops = false;
         for entry in pelamis_optimizer::later_entries(&function)? {
-            match entry {
-                Entry::Loop(offset) => {
-                    steps[offset as usize].get_or_insert_default().heads_loop = true;
-                    has_loops = true;
-                }
-                Entry::Resume(offset) => {
-                    steps[offset as usize].get_or_insert_default().resumes = true
-                }
-                Entry::Call => {}
+            if let Entry::Loop(offset) | Entry::Resume(offset) = entry {
+                let step = steps[offset as usize].get_or_insert_default();
+                step.heads_loop |= entry == Entry::Loop(offset);
+                step.resumes |= entry == Entry::Resume(offset);
             }
         }
+        let has_loops = steps.iter().flatten().any(|step| step.heads_loop);
         let actions = || steps.iter().flatten().filter_map(|step| step.action);
         let is_long = actions().count() >= WORTHWHILE_STEPS
             || actions().filter(|action| matches!(action, Action::Call { .. })).count() > 1;

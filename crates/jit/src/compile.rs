@@ -15,6 +15,7 @@ use pelamis_optimizer::{
     self as optimizer, Constant, ConstantValue, Entry, Host, Layout, Leaf, Opaque, Request, Resume,
 };
 
+use crate::allowance::Allowance;
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::{dump, leaf, mir, observe, opaque, restore, sampler};
@@ -38,6 +39,7 @@ pub(crate) struct Version {
     pub(crate) unseen_exits: Counter,
     /// Words that the code refers to by address.
     _caches: Vec<Rc<Cell<i64>>>,
+    _allowance: Allowance,
 }
 
 /// Why code is left to the interpreter.
@@ -107,6 +109,8 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     let is_dumped = dump::covers(code);
     let show = |stage: &str, text: &dyn Display| dump::print(code, format_args!("{stage}\n{text}"));
     let compiled = contain(|| {
+        // No work is wasted once not even the smallest version would fit.
+        Allowance::claim(1)?;
         if is_dumped {
             show("MIR", function);
         }
@@ -118,16 +122,21 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             entry,
             compile_unseen: mode == Mode::Always || record.history.borrow().is_done_exploring(),
             stress_counter: RUNTIME.stress_counter(),
-            verify: mode.is_test(),
+            verify: mode.checks_every_pass(),
             observer: if is_dumped { Some(&show) } else { None },
         };
         let host = CodeHost { code, caches: RefCell::default() };
         let optimized = optimizer::optimize(&request, &host)?;
-        let options = Options::default().check_allocation(mode.is_test()).listing(is_dumped);
+        if mode.is_test() && !mode.checks_every_pass() {
+            optimized.graph.verify().map_err(|fault| Failure::Internal(fault.to_string()))?;
+        }
+        let options =
+            Options::default().check_allocation(mode.checks_every_pass()).listing(is_dumped);
         let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
         Ok(Version {
             entry,
             address: native.entry(),
+            _allowance: Allowance::claim(native.size())?,
             code: native,
             unseen_exits: Counter::new(),
             resumes: optimized.resumes,

@@ -61,15 +61,12 @@ pub(crate) fn review(activation: &Activation<'_>) -> Departure {
     *record.history.borrow_mut().exits.entry((site, reason)).or_default() += 1;
     dump::log(record.code, format_args!("{:?} left at {site}: {reason:?}", version.entry));
 
-    match reason {
+    // A first raise opens a path that has never run.
+    let is_first_raise = reason == Reason::Opaque && note_raise(activation, departure);
+    match if is_first_raise { Reason::Unseen } else { reason } {
         Reason::Poll | Reason::Return => return departure,
         Reason::Stress => {
             RUNTIME.refill_stress_counter();
-            return departure;
-        }
-        Reason::Opaque if note_raise(activation, departure) => {
-            note_unseen(activation, departure);
-            watch(activation);
             return departure;
         }
         Reason::Unsupported | Reason::Opaque => {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use pelamis_cpython::dict::{Dict, Keys, Set};
 use pelamis_cpython::instance::is_instance;
+use pelamis_cpython::operations::group;
 use pelamis_cpython::sequence::{self, List, Str};
 use pelamis_cpython::unwinding::{self, Origin};
 use pelamis_cpython::{Frame, Object, Owned, Thread, allocate, free, generator};
@@ -112,7 +113,7 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::SetContains => leaf!(|set: Set, key: Object| set.contains(key)),
         Leaf::IsInstance => leaf!(|object: Object, classes: Object| is_instance(object, classes)),
 
-        Leaf::AddTraceback => leaf!(|_frame: Frame| Thread::current().add_traceback()),
+        Leaf::AddTraceback => leaf!(|_innermost: Frame| Thread::current().add_traceback()),
         Leaf::Reraise => leaf!(|exception: Option<Object>| unwinding::reraise(exception)),
         Leaf::EnterHandler => leaf!(|raised: Object| Thread::current().enter_handler(raised)),
         Leaf::Matches => leaf!(|raised: Object, wanted: Object| unwinding::matches(raised, wanted)),
@@ -121,6 +122,11 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         }),
         Leaf::EndsAsyncFor => {
             leaf!(|raised: Object| unwinding::ends_async_for(raised).then_some(()))
+        }
+        Leaf::CanMergeGroups => {
+            leaf!(
+                |original: Object, raised: Object| group::can_merge(original, raised).then_some(())
+            )
         }
         Leaf::IsDelegate => leaf!(|it: Object| (!generator::is_walked_by_index(it)).then_some(())),
         Leaf::Suspend => leaf!(|frame: Frame, depth: u32| frame.suspend(depth)),

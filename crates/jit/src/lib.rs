@@ -9,6 +9,7 @@
 //! Any release or call into Python can come back here, so no `RefCell` is borrowed across one.
 
 mod activation;
+mod allowance;
 mod analysis;
 mod compile;
 mod dump;
@@ -103,6 +104,12 @@ mod _native {
             RUNTIME.has_selection.set(false);
         }
         disable(py);
+    }
+
+    /// Change the cap on native code, so that a test can reach it.
+    #[pyfunction]
+    fn limit_code_memory(mebibytes: u16) {
+        crate::allowance::set_limit(mebibytes);
     }
 
     /// A copy of the counters.

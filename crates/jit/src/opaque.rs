@@ -5,8 +5,8 @@ use std::ffi::c_int;
 use pelamis_cpython::operations::special::{self, Initializer};
 use pelamis_cpython::operations::{self, Operands, Outcome};
 use pelamis_cpython::operations::{
-    build, call, context, delegation, exception, function, iterate, member, operator, pattern,
-    variable,
+    build, call, context, delegation, exception, function, group, iterate, member, operator,
+    pattern, variable,
 };
 use pelamis_cpython::{Code, Exposure, Frame, Object, Owned};
 use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
@@ -58,7 +58,9 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::DeleteName(it) => opaque!(variable::delete_name, name(it) => Object),
         Action::LoadAssertionError => opaque!(variable::load_assertion_error),
         Action::LoadClassBuilder => opaque!(variable::load_class_builder),
-        Action::Import(it) if code.is_function() => opaque!(variable::import, name(it) => Object),
+        Action::Import(it) if variable::imports_at_once(code) => {
+            opaque!(variable::import, name(it) => Object)
+        }
 
         Action::LoadAttribute(it) => opaque!(member::load_attribute, name(it) => Object),
         Action::StoreAttribute(it) => opaque!(member::store_attribute, name(it) => Object),
@@ -84,6 +86,8 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
         Action::Raise => opaque!(exception::raise),
         Action::Catch => opaque!(exception::catch, results as i64 => usize),
         Action::LeaveHandler => opaque!(exception::leave_handler),
+        Action::SplitExceptionGroup => opaque!(group::split),
+        Action::MergeExceptionGroups => opaque!(group::merge),
 
         Action::GetDelegate => opaque!(delegation::get_delegate),
         Action::GetAwaitable(source) => opaque!(delegation::get_awaitable, source.into() => usize),

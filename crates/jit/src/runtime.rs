@@ -25,9 +25,14 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
-    /// Whether the compiler checks itself, and its faults are fatal.
+    /// Whether the compiler verifies its result, and its faults are fatal.
     pub(crate) fn is_test(self) -> bool {
         self != Self::Default
+    }
+
+    /// Whether each pass and the register allocation are verified, which takes longer than they do.
+    pub(crate) fn checks_every_pass(self) -> bool {
+        self == Self::Eager
     }
 
     /// Whether everything that is interpreted is traced.

@@ -148,6 +148,8 @@ layout! {
 
     /// A count that starts too high ever to reach zero. It is kept for what is not an object.
     scratch_count: i64,
+    /// The sum of all counts, which a debug build keeps.
+    total_count: Option<i64>,
     none: i64,
     true_object: i64,
     false_object: i64,

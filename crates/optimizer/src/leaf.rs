@@ -98,7 +98,8 @@ leaves! {
     /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
     IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
 
-    /// `(frame)`: adds it, at its position, to the traceback of the exception in flight.
+    /// `(frame)`, the innermost: adds it, at its position, to the traceback of the exception in
+    /// flight.
     AddTraceback(Word) -> Word: Effects::writing(FRAME),
     /// `(exception or null)`: puts it back in flight, or else the one being handled. Returns zero,
     /// or fails if there is neither.
@@ -111,6 +112,9 @@ leaves! {
     PositionOf(Word, Word) -> Word: PURE,
     /// `(exception)`: returns zero if it ends an `async for`, and else fails.
     EndsAsyncFor(Word) -> Word: Effects::reading(TYPES),
+    /// `(original, list of raised)`: returns zero if an opaque call can end this `except*`, and
+    /// else fails.
+    CanMergeGroups(Word, Word) -> Word: Effects::reading(TYPES.union(LENGTHS).union(ITEMS)),
     /// `(iterable)`: returns zero if a `yield from` takes an iterator of it, and else fails.
     IsDelegate(Word) -> Word: Effects::reading(TYPES),
     /// `(frame, depth)`: finishes a frame that has been filled for a `yield`.

@@ -1,6 +1,6 @@
 //! Calls. Like the interpreter, they serve the eval breaker after a callee that is written in C.
 
-use super::{Operands, Outcome, builtin, release, unpacking};
+use super::{Operands, Outcome, builtin, count_positional, release, unpacking};
 use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject};
 use crate::{Frame, Object, Owned, Thread, breaker, ffi};
 
@@ -104,8 +104,7 @@ impl Operands {
 pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let held = operands.rest(operands.find_callable());
     let (callable, arguments) = (held[0], held[1..].as_ptr());
-    let keyword_count = keywords.and_then(Object::items).map_or(0, <[_]>::len);
-    let positional = (held.len() - 1 - keyword_count) | SPARE_SLOT;
+    let positional = count_positional(&held[1..], keywords) | SPARE_SLOT;
     let polls = !callable.is::<PyFunctionObject>();
     let direct = keywords.is_none().then(|| builtin::call(operands.thread, callable, &held[1..]));
     let result = direct.flatten().unwrap_or_else(|| {

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use super::{Operands, Outcome, wrong_type};
+use super::{Operands, Outcome, call_with, wrong_type};
 use crate::object::Interned;
 use crate::{Object, Owned, Raised, ffi};
 
@@ -51,11 +51,7 @@ pub fn exit(operands: Operands) -> Outcome {
     let [first, last] =
         [&implicit, &traceback].map(|it| it.as_deref().copied().unwrap_or(Object::none()));
     let arguments = [first, exception.class().0.object(), *exception, last];
-    let arguments = &arguments[usize::from(implicit.is_none())..];
-    // SAFETY: there are that many arguments.
-    operands.finish(unsafe {
-        ffi::PyObject_Vectorcall(*method, arguments.as_ptr(), arguments.len(), None)
-    })
+    operands.finish(call_with(*method, &arguments[usize::from(implicit.is_none())..], None))
 }
 
 /// `manager -> callee`, for `__enter__`, `__exit__`, `__aenter__` or `__aexit__` by its index.

@@ -4,8 +4,8 @@ use super::{Operands, Outcome};
 use crate::mirror::{PyFunctionObject, Slot};
 use crate::{Code, ffi};
 
-/// How many kinds of part can be set. What 3.14 does with a fifth depends on its patch release.
-pub const PARTS: u8 = if cfg!(Py_3_15) { 5 } else { 4 };
+/// How many kinds of part can be set.
+pub const PARTS: u8 = if cfg!(Py_3_14) { 5 } else { 4 };
 
 fn parts(function: &PyFunctionObject) -> [&Slot; PARTS as usize] {
     [
@@ -13,7 +13,7 @@ fn parts(function: &PyFunctionObject) -> [&Slot; PARTS as usize] {
         &function.func_kwdefaults,
         &function.func_annotations,
         &function.func_closure,
-        #[cfg(Py_3_15)]
+        #[cfg(Py_3_14)]
         &function.func_annotate,
     ]
 }
@@ -41,6 +41,23 @@ pub fn make(operands: Operands, present: u8) -> Outcome {
 pub fn set_part(operands: Operands, index: usize) -> Outcome {
     let [part, function] = operands.take();
     let new = function.exactly::<PyFunctionObject>().expect("a definition makes a function");
+    #[cfg(all(Py_3_14, not(Py_3_15)))]
+    if index == usize::from(PARTS - 1) && crate::is_at_least(14, 5) {
+        name_after(*function, *part)?;
+    }
     parts(&new)[index].set(Some(part.surrender()));
     operands.finish(Some(function))
+}
+
+/// Names the function that computes annotations after their owner. From 3.15 on the compiler does.
+#[cfg(all(Py_3_14, not(Py_3_15)))]
+fn name_after(owner: crate::Object, annotator: crate::Object) -> Outcome {
+    use crate::Raised;
+    use crate::object::{Interned, status};
+
+    static NAME: Interned = Interned::new(c"__qualname__");
+    let prefix = ffi::PyObject_GetAttr(owner, NAME.get()).ok_or(Raised)?;
+    // SAFETY: the format takes one string, which a function's name is.
+    let name = unsafe { ffi::PyUnicode_FromFormat(c"%U.__annotate__".as_ptr(), *prefix) };
+    status(ffi::PyObject_SetAttr(annotator, NAME.get(), Some(*name.ok_or(Raised)?)))
 }

@@ -1,7 +1,7 @@
 //! Attributes and items.
 
 use super::special::{self, Runner};
-use super::{Operands, Outcome};
+use super::{Operands, Outcome, call_with};
 use crate::dict::Dict;
 use crate::mirror::{PyDictObject, PyListObject, PyLongObject, PyTypeObject};
 use crate::object::status;
@@ -62,9 +62,7 @@ pub fn load_super<const EXPLICIT: bool, const IS_METHOD: bool>(
         }
         _ => {
             let count = if EXPLICIT || class.is_some() { 2 } else { 0 };
-            // SAFETY: two operands follow the callable.
-            let proxy =
-                unsafe { ffi::PyObject_Vectorcall(callable, held.0[1..].as_ptr(), count, None) };
+            let proxy = call_with(callable, &held.0[1..][..count], None);
             ffi::PyObject_GetAttr(*proxy.ok_or(Raised)?, name)
         }
     };

@@ -10,6 +10,7 @@ pub mod context;
 pub mod delegation;
 pub mod exception;
 pub mod function;
+pub mod group;
 pub mod iterate;
 #[cfg(not(Py_3_13))]
 mod matching;
@@ -155,6 +156,23 @@ fn release(operands: &[Object]) {
 pub fn discard(operands: Operands) -> Outcome {
     drop(operands.slot(0).get().map(Object::adopt));
     Ok(())
+}
+
+/// Calls with borrowed arguments. `keywords`, a constant of some code, names the last of them.
+#[inline]
+pub(crate) fn call_with(
+    callable: Object,
+    arguments: &[Object],
+    keywords: Option<Object>,
+) -> Option<Owned> {
+    let positional = count_positional(arguments, keywords);
+    // SAFETY: there are that many arguments, and one more for each keyword.
+    unsafe { ffi::PyObject_Vectorcall(callable, arguments.as_ptr(), positional, keywords) }
+}
+
+#[inline]
+fn count_positional(arguments: &[Object], keywords: Option<Object>) -> usize {
+    arguments.len() - keywords.and_then(Object::items).map_or(0, <[_]>::len)
 }
 
 fn is_raising(class: Object) -> bool {

@@ -3,7 +3,7 @@
 //! operands. Elsewhere they outlive it.
 
 use super::call::is_python;
-use super::{Operands, Outcome, release, wrong_type};
+use super::{Operands, Outcome, call_with, release, wrong_type};
 use crate::mirror::{PyFunctionObject, PyTypeObject, Ref};
 use crate::object::Interned;
 use crate::{Class, Frame, Object, Owned, Raised, allocate, ffi};
@@ -53,10 +53,7 @@ impl Operands {
             method.surrender();
             return run(frame);
         }
-        let positional = arguments.len() - keywords.and_then(Object::items).map_or(0, <[_]>::len);
-        // SAFETY: there are that many arguments, and the compiler gave the keywords.
-        let result =
-            unsafe { ffi::PyObject_Vectorcall(*method, arguments.as_ptr(), positional, keywords) };
+        let result = call_with(*method, arguments, keywords);
         release(arguments);
         result
     }

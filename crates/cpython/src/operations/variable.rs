@@ -1,9 +1,9 @@
 //! Globals, imports, and the names of module and class bodies. Globals and builtins are exact dicts.
 
-use super::{Operands, Outcome, complain, is_raising};
+use super::{Operands, Outcome, call_with, complain, is_raising};
 use crate::mirror::PyDictObject;
 use crate::object::{Exception, Interned, status};
-use crate::{Object, Owned, Raised, ffi};
+use crate::{Code, Object, Owned, Raised, ffi};
 
 /// `-> value`
 #[inline]
@@ -92,7 +92,12 @@ pub fn load_class_builder(operands: Operands) -> Outcome {
     operands.finish(Some(builder))
 }
 
-/// `level, names -> module`, in a function. Elsewhere 3.15 may put an import off.
+/// Whether [`import`] serves for this code. Outside a function, 3.15 may put any import off.
+pub fn imports_at_once(code: Code) -> bool {
+    !cfg!(Py_3_15) || code.is_function()
+}
+
+/// `level, names -> module`
 pub fn import(operands: Operands, name: Object) -> Outcome {
     static IMPORT: Interned = Interned::new(c"__import__");
     let (held, frame) = (operands.hold::<2>(), operands.frame);
@@ -100,10 +105,7 @@ pub fn import(operands: Operands, name: Object) -> Outcome {
         .ok_or_else(|| complain(ffi::PyExc_ImportError, c"__import__ not found"))?;
     let locals = frame.namespace().unwrap_or(Object::none());
     let arguments = [name, frame.globals(), locals, held.0[1], held.0[0]];
-    // SAFETY: there are that many arguments.
-    operands.finish(unsafe {
-        ffi::PyObject_Vectorcall(*function, arguments.as_ptr(), arguments.len(), None)
-    })
+    operands.finish(call_with(*function, &arguments, None))
 }
 
 #[inline]

@@ -29,8 +29,9 @@ impl FunctionBuilder<'_> {
             Action::Catch => return Path::Open,
             Action::Next => return self.next(),
             Action::Send => return self.send(),
-            Action::GetDelegate => self.require_of_last_operand(Leaf::IsDelegate),
-            Action::EndAsyncFor => self.require_of_last_operand(Leaf::EndsAsyncFor),
+            Action::GetDelegate => self.require_of_last_operands(Leaf::IsDelegate),
+            Action::EndAsyncFor => self.require_of_last_operands(Leaf::EndsAsyncFor),
+            Action::MergeExceptionGroups => self.require_of_last_operands(Leaf::CanMergeGroups),
             Action::Truth => return self.branch_on_truth(),
             Action::IsNone => {
                 let value = self.operand(0);
@@ -69,9 +70,11 @@ impl FunctionBuilder<'_> {
     }
 
     /// Leaves to the interpreter the operands that an opaque function does not take.
-    fn require_of_last_operand(&mut self, test: Leaf) {
-        let operand = self.operand_address(self.step.operands.len() - 1);
-        self.try_leaf(test, &[operand]);
+    fn require_of_last_operands(&mut self, test: Leaf) {
+        let count = self.step.operands.len();
+        let last = (count - test.arity()..count).map(|index| self.operand_address(index));
+        let last: SmallVec<[Node; 2]> = last.collect();
+        self.try_leaf(test, &last);
     }
 
     /// The actions that need no feedback.

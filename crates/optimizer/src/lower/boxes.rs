@@ -112,6 +112,7 @@ impl Lowering<'_> {
             let two = new.int(2);
             new.store(replaced, self.float_value(), raw);
             new.store(replaced, self.count(), two);
+            self.tally(new, replaced, replaced, 1);
             [replaced]
         });
         result

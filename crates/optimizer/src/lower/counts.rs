@@ -1,11 +1,11 @@
 //! Adds and drops references.
 
-use pelamis_graph::{Access, Builder, Machine, Memory, Node};
+use pelamis_graph::{Access, Builder, Comparison, Machine, Memory, Node};
 
 use super::{Copier, Lowering};
 use crate::Leaf;
 use crate::alias::COUNTS;
-use crate::emit::Emit;
+use crate::emit::{Emit, word};
 use crate::exit::UNBOXED;
 use crate::operators::Python;
 use crate::ownership::Traits;
@@ -40,6 +40,16 @@ impl Lowering<'_> {
         new.select(is_no_object, scratch, object)
     }
 
+    /// Keeps a debug build's total in step with a change to `counted`, which stands for `object`.
+    pub(super) fn tally(&self, new: &mut Builder<Machine>, object: Node, counted: Node, by: i32) {
+        if let Some(total) = self.layout.total_count {
+            let is_object = new.compare(Comparison::Equal, counted, object);
+            let [total, scratch] = [total, self.layout.scratch_count].map(|it| new.int(it));
+            let place = new.select(is_object, total, scratch);
+            new.effect(Machine::Increment(word(0, COUNTS), by), &[place]);
+        }
+    }
+
     /// Changes a count in a way that cannot bring it to zero.
     pub(super) fn adjust_count(
         &self,
@@ -50,6 +60,7 @@ impl Lowering<'_> {
     ) {
         if by != 0 && !matches!(new.int_value(object), Some(0..=UNBOXED)) {
             let counted = self.counted(new, old, object);
+            self.tally(new, object, counted, by);
             if self.layout.has_immortals {
                 self.change_count(new, counted, by);
             } else {
@@ -100,6 +111,7 @@ impl Lowering<'_> {
         let object = copier.value(self, value);
         let new = &mut copier.new;
         let counted = self.counted(new, value, object);
+        self.tally(new, object, counted, -1);
         let count = self.change_count(new, counted, -1);
         let (dies, zero) = (new.equals(count, 0), new.int(0));
         new.leaf_if(self.host, [dies, zero], free, &[object], failure);

@@ -11,7 +11,7 @@ use pelamis_optimizer::{
 /// The entries of the layout that only some interpreters have.
 const OPTIONAL: &str = "has_immortals releases_top_first int_tag dict_watchers values_capacity \
     values_valid range_iterator_index null_above_callable lazy_import_type \
-    releases_receiver_last";
+    releases_receiver_last total_count";
 
 struct Imaginary<'a> {
     /// Ints, or `None`. The list repeats without end.

@@ -40,8 +40,7 @@ pub(super) fn is_available() -> bool {
 }
 
 pub(super) fn call(function: Object, arguments: &[Object]) -> Option<Owned> {
-    // SAFETY: there are that many arguments.
-    unsafe { ffi::PyObject_Vectorcall(function, arguments.as_ptr(), arguments.len(), None) }
+    crate::operations::call_with(function, arguments, None)
 }
 
 fn claim() -> Option<Tool> {
