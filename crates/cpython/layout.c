@@ -56,6 +56,7 @@ typedef struct { PyObject_HEAD long index, start, step, length; } RangeIterator;
 typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *sequence; } SequenceIterator;
 typedef struct { PyObject_VAR_HEAD char *data; Py_ssize_t capacity; void *descriptor; } Array;
 typedef struct { Py_ssize_t size; void *extras[1]; } CodeExtra;
+typedef struct { PyObject_HEAD PyObject *getter; } Property;
 typedef setentry SetEntry;
 
 static void objects(void) {
@@ -225,6 +226,10 @@ static void callables(void) {
         FIELD(func_annotate, Slot);
 #endif
         CONSTANT(FUNCTION_SIZE, sizeof(Self));
+    }
+    {
+        MIRROR(Property);
+        FIELD(getter, Slot);
     }
     {
         MIRROR(PyMethodObject);
@@ -500,6 +505,9 @@ static void events(void) {
     CONSTANT(RETURN_OPCODE, RETURN_VALUE);
     CONSTANT(YIELD_OPCODE, YIELD_VALUE);
     CONSTANT(PREFIX_OPCODE, EXTENDED_ARG);
+#if SINCE(15)
+    CONSTANT(SPECIAL_OPCODE, LOAD_SPECIAL);
+#endif
 #else
     MIRROR(_Py_AuditHookEntry);
     FIELD(next, Cell<Option<Ref<_Py_AuditHookEntry>>>);

@@ -10,6 +10,7 @@ use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::mirror::*;
+use crate::operations::call_with;
 use crate::state::{self, gil, interpreter, runtime, tracemalloc};
 use crate::{Class, Object, Thread, VERSION, allocate, ffi, free};
 
@@ -150,6 +151,10 @@ fn check_objects(table: &Table) -> Verdict {
         let held = unsafe { iterator.cast::<SequenceIterator>() }.sequence.get();
         require(held == Some(*sequence), "a sequence iterator")?;
     }
+    let getter = Object::true_object();
+    let property = allocate::surely(|| call_with(Class::property().0.object(), &[getter], None));
+    // SAFETY: a property has always had several fields.
+    require(unsafe { property.cast::<Property>() }.getter.get() == Some(getter), "a property")?;
     #[cfg(Py_3_12)]
     require(crate::operations::call::learn_plain_call(), "a function's call")?;
     require(free::learn_types(), "a class's destructor")

@@ -40,7 +40,8 @@ impl Thread {
         })
     }
 
-    /// Likewise for any call that fits its function. `keywords` names the last arguments.
+    /// Likewise for any call that fits its function, but the arguments are only borrowed. `keywords`
+    /// names the last of them.
     #[inline(never)]
     pub(crate) fn push_bound_frame(
         self,
@@ -49,10 +50,7 @@ impl Thread {
         keywords: &[Object],
     ) -> Option<Frame> {
         let mut parameters = binding::bind(function, arguments, keywords)?;
-        let frame = self
-            .push_filled(function, |index| Some(parameters.get_mut(index)?.take()?.surrender()))?;
-        arguments.iter().for_each(|argument| drop(argument.adopt()));
-        Some(frame)
+        self.push_filled(function, |index| Some(parameters.get_mut(index)?.take()?.surrender()))
     }
 
     /// `local` gives the reference for each slot. It is not called if there is no room. The frame

@@ -196,6 +196,12 @@ unsafe extern "C" {
         value: Object,
         hash: isize,
     ) -> c_int;
+    pub(crate) safe fn PyDict_Next(
+        dict: Object,
+        place: &mut isize,
+        key: &mut Option<Object>,
+        value: &mut Option<Object>,
+    ) -> c_int;
     pub(crate) safe fn PyDict_DelItem(dict: Object, key: Object) -> c_int;
     pub(crate) safe fn PyDict_Update(dict: Object, mapping: Object) -> c_int;
     pub(crate) safe fn PyModule_GetDef(module: Ref<PyModuleObject>) -> Option<Ref<PyModuleDef>>;
@@ -233,7 +239,6 @@ unsafe extern "C" {
     pub(crate) safe fn PyErr_SetNone(class: Object);
     pub(crate) safe fn PyIter_Check(object: Object) -> c_int;
     pub(crate) safe fn PyObject_IsInstance(object: Object, classes: Object) -> c_int;
-    pub(crate) safe fn PyObject_IsSubclass(class: Object, base: Object) -> c_int;
     pub(crate) safe fn _PyObject_LookupAttr(
         owner: Object,
         name: Object,
@@ -267,6 +272,9 @@ unsafe extern "C" {
         module: Option<Object>,
         class: Option<Class>,
     ) -> Option<Owned>;
+    pub(crate) safe fn PyCode_AddWatcher(watcher: extern "C" fn(c_int, Code) -> c_int) -> c_int;
+    pub(crate) safe fn PyCode_ClearWatcher(id: c_int) -> c_int;
+    pub(crate) fn PyUnstable_GC_VisitObjects(visit: Visit, argument: *mut c_void);
     pub(crate) safe fn PyErr_GetRaisedException() -> Option<Owned>;
     pub(crate) safe fn PyUnstable_Exc_PrepReraiseStar(
         original: Object,
@@ -302,7 +310,6 @@ pub(crate) struct Intrinsic {
 unsafe extern "C" {
     pub(crate) safe static _PyIntrinsics_UnaryFunctions: [Intrinsic; ASYNC_WRAP_INTRINSIC + 1];
     pub(crate) safe fn _PyCoro_GetAwaitableIter(value: Object) -> Option<Owned>;
-    pub(crate) safe fn _PyEval_CheckExceptStarTypeValid(thread: Thread, classes: Object) -> c_int;
     pub(crate) fn _PyEval_ExceptionGroupMatch(
         #[cfg(Py_3_14)] frame: Frame,
         exception: Object,
@@ -380,5 +387,6 @@ unsafe extern "C" {
         key: &mut Option<Owned>,
     ) -> c_int;
     pub(crate) fn _PyImport_LoadLazyImportTstate(thread: Thread, lazy: Object) -> Option<Owned>;
+    pub(crate) fn _PyErr_ChainExceptions1(earlier: Option<Owned>);
     pub(crate) safe fn PyObject_HasAttrWithError(owner: Object, name: Object) -> c_int;
 }

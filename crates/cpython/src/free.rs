@@ -49,8 +49,7 @@ pub fn quietly(object: Object) -> bool {
         number(object);
         return true;
     }
-    let is_flat = || object.items().is_some_and(|items| items.iter().all(|&item| is_atom(item)));
-    if is_atom(object) || is_flat() || rehearse(|walk| walk.bury(object)) {
+    if is_atom(object) || is_flat(object) || rehearse(|walk| walk.bury(object)) {
         // SAFETY: its count is zero.
         unsafe { ffi::_Py_Dealloc(object) };
         return true;
@@ -81,6 +80,12 @@ fn is_atom(object: Object) -> bool {
         || class == Class::range_iterator()
         || class == Class::bytearray()
         || class == Class::complex()
+}
+
+/// Whether it is a list or a tuple of atoms. An extension may drop one that it has not filled.
+#[inline]
+fn is_flat(object: Object) -> bool {
+    object.slots().is_some_and(|slots| slots.iter().all(|slot| slot.is_none_or(is_atom)))
 }
 
 /// Whether an object's destructor does nothing but release what its `tp_traverse` visits.

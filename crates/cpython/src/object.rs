@@ -85,6 +85,7 @@ statics! { Class(PyTypeObject):
     method_descriptor = PyMethodDescr_Type,
     module = PyModule_Type,
     object = PyBaseObject_Type,
+    property = PyProperty_Type,
     range = PyRange_Type,
     range_iterator = PyRangeIter_Type,
     reversed = PyReversed_Type,
@@ -243,20 +244,37 @@ impl Object {
     /// The items of an exact list or tuple. A list's are good until it next changes.
     #[inline]
     pub(crate) fn items<'a>(self) -> Option<&'a [Object]> {
+        self.slots().map(filled)
+    }
+
+    /// Likewise, for one that may not have been filled yet.
+    #[inline]
+    pub(crate) fn slots<'a>(self) -> Option<&'a [Option<Object>]> {
         match self.exactly::<PyListObject>() {
-            Some(list) => Some(list.items()),
-            None => self.exactly::<PyTupleObject>().map(|tuple| tuple.items()),
+            Some(list) => Some(list.slots()),
+            None => self.exactly::<PyTupleObject>().map(|tuple| tuple.slots()),
         }
     }
+}
+
+#[inline]
+fn filled(slots: &[Option<Object>]) -> &[Object] {
+    // SAFETY: CPython, too, takes every slot to be filled once a program reads the sequence.
+    unsafe { std::slice::from_raw_parts(slots.as_ptr().cast(), slots.len()) }
 }
 
 impl Ref<PyListObject> {
     #[inline]
     pub(crate) fn items<'a>(self) -> &'a [Object] {
+        filled(self.slots())
+    }
+
+    #[inline]
+    fn slots<'a>(self) -> &'a [Option<Object>] {
         match self.ob_size.get() {
             0 => &[],
-            // SAFETY: a list holds as many items as its size says.
-            size => unsafe { std::slice::from_raw_parts(self.ob_item.get(), size as usize) },
+            // SAFETY: a list has as many slots as its size says.
+            size => unsafe { std::slice::from_raw_parts(self.ob_item.get().cast(), size as usize) },
         }
     }
 }
@@ -264,8 +282,13 @@ impl Ref<PyListObject> {
 impl Ref<PyTupleObject> {
     #[inline]
     pub(crate) fn items<'a>(self) -> &'a [Object] {
+        filled(self.slots())
+    }
+
+    #[inline]
+    fn slots<'a>(self) -> &'a [Option<Object>] {
         let first = self.trailing(offset_of!(PyTupleObject, ob_item));
-        // SAFETY: a tuple ends in as many items as its size says.
+        // SAFETY: a tuple ends in as many slots as its size says.
         unsafe { std::slice::from_raw_parts(first, self.ob_size as usize) }
     }
 }
@@ -313,7 +336,7 @@ pub(crate) fn tally(_change: isize) {
 }
 
 impl Class {
-    #[cfg(Py_3_13)]
+    /// From 3.13 on.
     pub(crate) const INLINE_VALUES: c_ulong = 1 << 2;
     pub(crate) const MANAGED_DICT: c_ulong = 1 << 4;
     pub(crate) const IMMUTABLE: c_ulong = 1 << 8;
@@ -379,7 +402,10 @@ impl Exception {
 
     /// The exception object, as a handler is given it.
     pub(crate) fn into_instance(self) -> Option<Owned> {
-        self.normalize();
+        // Later versions hold only instances, and asking again could run a `__subclasscheck__`.
+        if !cfg!(Py_3_12) {
+            self.normalize();
+        }
         let (instance, traceback) = (self.0[1].take()?.adopt(), self.0[2].get());
         // SAFETY: it has been normalized.
         unsafe { ffi::PyException_SetTraceback(*instance, traceback.unwrap_or(Object::none())) };

@@ -10,6 +10,8 @@ use crate::mir;
 
 /// Longer code, in code units, would take too long to compile.
 const LENGTH_LIMIT: u32 = 10_000;
+/// So would a greater length times the number of locals, since each exit lists them all.
+const AREA_LIMIT: u32 = 1_000_000;
 /// Code without loops or calls needs this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_STEPS: usize = 16;
 
@@ -40,6 +42,9 @@ impl Analysis {
     pub(crate) fn new(code: Code) -> Result<Self, Failure> {
         if code.length() > LENGTH_LIMIT {
             return Err(Failure::Refused(format!("it has over {LENGTH_LIMIT} code units")));
+        }
+        if code.length().saturating_mul(code.local_count()) > AREA_LIMIT {
+            return Err(Failure::Refused("it has too many variables for its length".into()));
         }
         let function = mir::build(code).map_err(|error| Failure::Refused(error.to_string()))?;
         let mut steps = steps(&function, code.length());

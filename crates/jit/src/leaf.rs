@@ -123,6 +123,7 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::EndsAsyncFor => {
             leaf!(|raised: Object| unwinding::ends_async_for(raised).then_some(()))
         }
+        Leaf::CanSplitGroup => leaf!(|classes: Object| group::can_split(classes).then_some(())),
         Leaf::CanMergeGroups => {
             leaf!(
                 |original: Object, raised: Object| group::can_merge(original, raised).then_some(())

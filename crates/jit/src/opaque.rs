@@ -62,7 +62,9 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
             opaque!(variable::import, name(it) => Object)
         }
 
-        Action::LoadAttribute(it) => opaque!(member::load_attribute, name(it) => Object),
+        Action::LoadAttribute(it) => opaque!(@ name(it), |caller, operands, name: Object| {
+            member::load_attribute(operands, name, |frame| run(caller, frame))
+        }),
         Action::StoreAttribute(it) => opaque!(member::store_attribute, name(it) => Object),
         Action::DeleteAttribute(it) => opaque!(member::delete_attribute, name(it) => Object),
         Action::LoadMethod(it) => opaque!(member::load_method, name(it) => Object),
@@ -125,7 +127,7 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
             let names = keywords.map_or(0, |it| code.constant(it).address());
             opaque!(@ names, |caller, operands, names: Option<Object>| call_any(caller, operands, names))
         }
-        Action::CallUnpacked => opaque!(call::call_unpacked),
+        Action::CallUnpacked => opaque!(call::call_unpacked, runner),
         Action::MergeKeywords => opaque!(call::merge_keywords),
         Action::MakeFunction(present) => opaque!(function::make, present.into() => u8),
         Action::SetFunctionPart(part @ ..function::PARTS) => {

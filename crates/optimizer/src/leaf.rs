@@ -112,6 +112,8 @@ leaves! {
     PositionOf(Word, Word) -> Word: PURE,
     /// `(exception)`: returns zero if it ends an `async for`, and else fails.
     EndsAsyncFor(Word) -> Word: Effects::reading(TYPES),
+    /// `(classes)`: returns zero if an `except*` can name them, and else fails.
+    CanSplitGroup(Word) -> Word: Effects::reading(TYPES),
     /// `(original, list of raised)`: returns zero if an opaque call can end this `except*`, and
     /// else fails.
     CanMergeGroups(Word, Word) -> Word: Effects::reading(TYPES.union(LENGTHS).union(ITEMS)),

@@ -18,6 +18,12 @@ pub(crate) fn set() {
     interpreter().eval_breaker.store(1, Relaxed);
 }
 
+/// Leaves the requests standing, for [`recompute`] to find.
+#[cfg(Py_3_12)]
+pub(crate) fn clear() {
+    interpreter().eval_breaker.store(0, SeqCst);
+}
+
 pub(super) fn announce_exception(_: Thread) {
     interpreter().async_exception_pending.store(1, SeqCst);
     set();

@@ -84,7 +84,11 @@ fn format_after(operands: Operands, convert: fn(Owned) -> Option<Owned>) -> Outc
     if specification.is_none() && value.is::<PyASCIIObject>() {
         return operands.finish(Some(value));
     }
-    operands.finish(ffi::PyObject_Format(*value, specification.as_deref().copied()))
+    let text = ffi::PyObject_Format(*value, specification.as_deref().copied());
+    if cfg!(Py_3_14) {
+        drop(specification);
+    }
+    operands.finish(text)
 }
 
 /// `value -> str(value)`
@@ -166,8 +170,10 @@ pub fn set_update(operands: Operands) -> Outcome {
 
 /// `dict, key, value ->`
 pub fn dict_add(operands: Operands) -> Outcome {
-    let held = operands.hold::<3>();
-    status(ffi::PyDict_SetItem(held.0[0], held.0[1], held.0[2]))
+    let [dict, key, value] = operands.take();
+    let stored = status(ffi::PyDict_SetItem(*dict, *key, *value));
+    drop(key);
+    stored
 }
 
 /// `dict, mapping ->`
@@ -190,8 +196,11 @@ fn blame_mapping(mapping: Object) {
 fn blame_mapping(mapping: Object) {
     static KEYS: Interned = Interned::new(c"keys");
     let exception = crate::object::Exception::take();
-    if ffi::PyObject_HasAttrWithError(mapping, KEYS.get()) != 0 {
-        return exception.restore();
+    match ffi::PyObject_HasAttrWithError(mapping, KEYS.get()) {
+        0 => {}
+        1.. => return exception.restore(),
+        // SAFETY: it takes over an exception.
+        _ => return unsafe { ffi::_PyErr_ChainExceptions1(exception.into_instance()) },
     }
     // SAFETY: the format takes one object.
     unsafe {

@@ -3,8 +3,9 @@
 use std::ffi::c_int;
 use std::mem::transmute;
 
-use crate::mirror::{PyCFunctionObject, PyMethodDescrObject};
-use crate::{Object, Owned, Thread, ffi};
+use super::count_positional;
+use crate::mirror::{PyCFunctionObject, PyMethodDef, PyMethodDescrObject, Ref};
+use crate::{Class, Object, Owned, Thread, ffi};
 
 const KEYWORDS: c_int = 0x2;
 const NO_ARGUMENTS: c_int = 0x4;
@@ -19,15 +20,21 @@ type Fast = extern "C" fn(Option<Object>, *const Object, usize) -> Option<Owned>
 type FastWithKeywords =
     extern "C" fn(Option<Object>, *const Object, usize, Option<Object>) -> Option<Owned>;
 
-/// The result of a call by position, or `None` if it must be made the general way.
+/// The result of a call, or `None` if it must be made the general way. `keywords` names the last
+/// arguments.
 #[inline]
 pub(super) fn call(
     thread: Thread,
     callable: Object,
     arguments: &[Object],
+    keywords: Option<Object>,
 ) -> Option<Option<Owned>> {
     let (definition, receiver, arguments) = match callable.exactly::<PyCFunctionObject>() {
         Some(function) => (function.m_ml, function.m_self, arguments),
+        None if keywords.is_some() => return None,
+        None if callable == Class::str().0.object() && arguments.len() == 1 => {
+            return Some(ffi::PyObject_Str(arguments[0]));
+        }
         None => {
             let descriptor = callable.exactly::<PyMethodDescrObject>()?;
             let (&receiver, rest) = arguments.split_first()?;
@@ -37,19 +44,23 @@ pub(super) fn call(
     };
     // A static method has its class in the place of a receiver, and must not be given it.
     const STATIC: c_int = 0x20;
-    let (function, first, count) = (definition.ml_meth, arguments.as_ptr(), arguments.len());
+    let (function, first) = (definition.ml_meth, arguments.as_ptr());
+    let count = count_positional(arguments, keywords);
     let result = match (definition.ml_flags & (CONVENTION | STATIC), count) {
-        (NO_ARGUMENTS, 0) | (ONE_ARGUMENT, 1) if thread.remaining_depth() > 0 => {
-            // SAFETY: the flags give the function this signature.
-            let function = unsafe { transmute::<*const (), Single>(function) };
-            thread.as_c_call(|| function(receiver, arguments.first().copied()))
-        }
+        // SAFETY: the flags give the function this signature.
+        (FAST_WITH_KEYWORDS, _) => unsafe {
+            transmute::<*const (), FastWithKeywords>(function)(receiver, first, count, keywords)
+        },
+        _ if keywords.is_some() => return None,
         // SAFETY: as above.
         (FAST, _) => unsafe { transmute::<*const (), Fast>(function)(receiver, first, count) },
-        // SAFETY: as above.
-        (FAST_WITH_KEYWORDS, _) => unsafe {
-            transmute::<*const (), FastWithKeywords>(function)(receiver, first, count, None)
-        },
+        (NO_ARGUMENTS, 0) | (ONE_ARGUMENT, 1) => {
+            let levels = i32::from(counts_as_frame(definition));
+            (thread.remaining_depth() >= levels).then_some(())?;
+            // SAFETY: as above.
+            let function = unsafe { transmute::<*const (), Single>(function) };
+            thread.deeper_by(levels, || function(receiver, arguments.first().copied()))
+        }
         _ => return None,
     };
     if result.is_none() == thread.is_raising() {
@@ -57,4 +68,11 @@ pub(super) fn call(
     }
     // SAFETY: it takes over the result, and needs no description of a callable that it is given.
     Some(unsafe { ffi::_Py_CheckFunctionResult(thread, callable, result, std::ptr::null()) })
+}
+
+/// Only 3.11 holds a function of at most one argument to the recursion limit, and it spares `len`.
+#[inline]
+fn counts_as_frame(definition: Ref<PyMethodDef>) -> bool {
+    // SAFETY: both names end in a zero.
+    !cfg!(Py_3_12) && unsafe { libc::strcmp(definition.ml_name, c"len".as_ptr()) } != 0
 }

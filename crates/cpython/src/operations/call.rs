@@ -1,7 +1,10 @@
 //! Calls. Like the interpreter, they serve the eval breaker after a callee that is written in C.
 
+use smallvec::SmallVec;
+
+use super::special::{Runner, share};
 use super::{Operands, Outcome, builtin, count_positional, release, unpacking};
-use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject};
+use crate::mirror::{PyASCIIObject, PyFunctionObject, PyMethodObject, PyTypeObject};
 use crate::{Frame, Object, Owned, Thread, breaker, ffi};
 
 /// Lets a callee borrow the slot before its arguments.
@@ -87,15 +90,29 @@ impl Operands {
             return Some(frame);
         }
         let keywords = keywords.and_then(Object::items).unwrap_or_default();
-        self.thread.push_bound_frame(function, arguments, keywords)
+        let frame = self.thread.push_bound_frame(function, arguments, keywords)?;
+        release(arguments);
+        Some(frame)
     }
 
     #[inline]
     pub(super) fn finish_call(&self, result: Option<Owned>, polls: bool) -> Outcome {
-        if polls && result.is_some() && breaker::is_set(self.thread) {
+        if polls && result.is_some() && breaker::is_set(self.thread) && !self.enters_context() {
             breaker::serve(self.thread)?;
         }
         self.finish(result)
+    }
+
+    /// From 3.15 on, no signal comes between an `__enter__` and the block that ends in `__exit__`.
+    #[cold]
+    fn enters_context(&self) -> bool {
+        #[cfg(Py_3_15)]
+        return self.frame.offset().is_some_and(|offset| {
+            let before = self.frame.code().with_instructions(|code| code[2 * offset as usize - 2]);
+            usize::from(before) == crate::mirror::SPECIAL_OPCODE
+        });
+        #[cfg(not(Py_3_15))]
+        return false;
     }
 }
 
@@ -106,38 +123,70 @@ pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let (callable, arguments) = (held[0], held[1..].as_ptr());
     let positional = count_positional(&held[1..], keywords) | SPARE_SLOT;
     let polls = !callable.is::<PyFunctionObject>();
-    let direct = keywords.is_none().then(|| builtin::call(operands.thread, callable, &held[1..]));
-    let result = direct.flatten().unwrap_or_else(|| {
-        // From 3.13 on the interpreter runs an `__init__` itself, which also saves the class's call.
-        let is_inlined = cfg!(Py_3_13) && callable.is::<PyTypeObject>();
-        let units = if is_inlined { Thread::INTERPRETER_DEPTH + 1 } else { 0 };
-        // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
-        operands.thread.refunding(units, || unsafe {
-            ffi::PyObject_Vectorcall(callable, arguments, positional, keywords)
-        })
+    if let Some(result) = builtin::call(operands.thread, callable, &held[1..], keywords) {
+        release(&held[1..]);
+        release(&held[..1]);
+        return operands.finish_call(result, true);
+    }
+    // From 3.13 on the interpreter runs an `__init__` itself, which also saves the class's call.
+    let is_inlined = cfg!(Py_3_13) && callable.is::<PyTypeObject>();
+    let units = if is_inlined { Thread::INTERPRETER_DEPTH + 1 } else { 0 };
+    // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
+    let result = operands.thread.refunding(units, || unsafe {
+        ffi::PyObject_Vectorcall(callable, arguments, positional, keywords)
     });
     release(held);
     operands.finish_call(result, polls)
 }
 
 /// `callee, positional, [keywords or null] -> result`
-pub fn call_unpacked(operands: Operands) -> Outcome {
+pub fn call_unpacked(operands: Operands, run: impl Runner) -> Outcome {
     operands.sink_null();
-    let (callable, positional) = (operands.take_one(1), operands.take_one(2));
+    let (callable, iterable) = (operands.take_one(1), operands.take_one(2));
     let keywords =
         (operands.count == 4).then(|| operands.slot(3).get()).flatten().map(Object::adopt);
     let keywords = keywords.map(|it| unpacking::keywords(*callable, it)).transpose()?;
-    let positional = unpacking::positional(*callable, positional)?;
-    // SAFETY: they are a tuple and a dict.
-    let result = operands.as_inlined(|| unsafe {
-        ffi::PyObject_Call(*callable, *positional, keywords.as_deref().copied())
-    });
+    let positional = unpacking::positional(*callable, *iterable)?;
+    drop(iterable);
+    let frame = push_unpacked(&operands, *callable, *positional, keywords.as_deref().copied());
+    let result = match frame {
+        // From 3.12 on the interpreter runs such a frame itself, which alone holds the arguments.
+        Some(frame) if cfg!(Py_3_12) => {
+            drop((callable, positional, keywords));
+            return operands.finish(run(frame));
+        }
+        Some(frame) => run(frame),
+        // SAFETY: they are a tuple and a dict.
+        None => operands.as_inlined(|| unsafe {
+            ffi::PyObject_Call(*callable, *positional, keywords.as_deref().copied())
+        }),
+    };
     if cfg!(Py_3_14) {
         drop((keywords, positional, callable));
     } else {
         drop((callable, positional, keywords));
     }
     operands.finish_call(result, true)
+}
+
+/// A frame with references of its own, if the callee is a Python function that the arguments fit.
+fn push_unpacked(
+    operands: &Operands,
+    callable: Object,
+    positional: Object,
+    keywords: Option<Object>,
+) -> Option<Frame> {
+    let function = callable.exactly().filter(|_| is_python(callable))?;
+    let mut arguments = SmallVec::<[Object; 8]>::from_slice(positional.items()?);
+    let mut names = SmallVec::<[Object; 4]>::new();
+    let (mut place, mut name, mut value) = (0, None, None);
+    while keywords.is_some_and(|it| ffi::PyDict_Next(it, &mut place, &mut name, &mut value) != 0) {
+        names.push(name.filter(|it| it.is::<PyASCIIObject>())?);
+        arguments.extend(value);
+    }
+    let frame = operands.thread.push_bound_frame(function, &arguments, &names)?;
+    share(&[callable]);
+    Some(frame)
 }
 
 /// `callable, dict, mapping ->`, for `**`.

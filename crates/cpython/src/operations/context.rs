@@ -59,6 +59,11 @@ pub fn load_special(operands: Operands, index: usize) -> Outcome {
     #[cfg(Py_3_14)]
     {
         let ([manager], method) = (operands.take(), &ffi::_Py_SpecialMethods[index]);
+        let found = ffi::_PyType_Lookup(manager.class(), method.name);
+        if let Some(unbound) = found.filter(|it| it.class().has(crate::Class::METHOD_DESCRIPTOR)) {
+            operands.put_callee(unbound.retain(), Some(manager));
+            return Ok(());
+        }
         if let Some(bound) = ffi::_PyObject_LookupSpecial(*manager, method.name) {
             operands.put_callee(bound, None);
             return Ok(());

@@ -1,10 +1,17 @@
 //! `except*`.
 
 use super::{Operands, Outcome};
-use crate::{Object, Owned, Raised, ffi};
+use crate::{Class, Object, Owned, Raised, ffi, unwinding};
 
 /// What a clause does not take, and what it does. Either may be `None`.
 type Parts = [Owned; 2];
+
+/// Whether [`split`] can take these classes. Others are an error, which each release words anew.
+pub fn can_split(classes: Object) -> bool {
+    // SAFETY: a clause holds only types.
+    let is_plain = |class: &Object| !is_group_class(Class(unsafe { class.cast() }));
+    unwinding::clause(&classes).is_some_and(|classes| classes.iter().all(is_plain))
+}
 
 /// `exception, classes -> rest, match`. A match becomes the exception that is being handled.
 pub fn split(operands: Operands) -> Outcome {
@@ -24,16 +31,13 @@ pub fn split(operands: Operands) -> Outcome {
 }
 
 #[cfg(Py_3_13)]
-fn divide(operands: &Operands, exception: Object, classes: Object) -> Result<Parts, Raised> {
-    use crate::object::status;
-
-    status(ffi::_PyEval_CheckExceptStarTypeValid(operands.thread, classes))?;
+fn divide(_operands: &Operands, exception: Object, classes: Object) -> Result<Parts, Raised> {
     let (mut rest, mut taken) = (None, None);
     // SAFETY: the compiler passes an exception or `None`, and the classes have been checked.
-    status(unsafe {
+    crate::object::status(unsafe {
         ffi::_PyEval_ExceptionGroupMatch(
             #[cfg(Py_3_14)]
-            operands.frame,
+            _operands.frame,
             exception,
             classes,
             &mut taken,
@@ -46,14 +50,12 @@ fn divide(operands: &Operands, exception: Object, classes: Object) -> Result<Par
 #[cfg(not(Py_3_13))]
 fn divide(operands: &Operands, exception: Object, classes: Object) -> Result<Parts, Raised> {
     use super::call_with;
-    use crate::Class;
     use crate::object::Interned;
 
     static SPLIT: Interned = Interned::new(c"split");
-    check_clause(classes)?;
     let (whole, none) = (exception.retain(), Object::none().retain());
     let is_taken = ffi::PyErr_GivenExceptionMatches(exception, classes) != 0;
-    match (is_taken, is_group(exception)) {
+    match (is_taken, is_group_class(exception.class())) {
         (true, true) => return Ok([none, whole]),
         (true, false) => return Ok([none, wrap(operands, exception).ok_or(Raised)?]),
         (false, false) => return Ok([whole, none]),
@@ -79,25 +81,6 @@ fn divide(operands: &Operands, exception: Object, classes: Object) -> Result<Par
     Err(Raised)
 }
 
-#[cfg(not(Py_3_13))]
-fn check_clause(classes: Object) -> Outcome {
-    use super::complain;
-    use crate::object::answer;
-
-    let Some(classes) = crate::unwinding::clause(&classes) else {
-        let complaint = c"catching classes that do not inherit from BaseException is not allowed";
-        return Err(complain(ffi::PyExc_TypeError, complaint));
-    };
-    for &class in classes {
-        if answer(ffi::PyObject_IsSubclass(class, ffi::PyExc_BaseExceptionGroup.0.object()))? {
-            let complaint =
-                c"catching ExceptionGroups with except* is not allowed. Use except instead.";
-            return Err(complain(ffi::PyExc_TypeError, complaint));
-        }
-    }
-    Ok(())
-}
-
 /// A group of one. From 3.12.9 on it starts with the frame in its traceback.
 #[cfg(not(Py_3_13))]
 fn wrap(operands: &Operands, exception: Object) -> Option<Owned> {
@@ -115,26 +98,34 @@ fn wrap(operands: &Operands, exception: Object) -> Option<Owned> {
     Exception::take().into_instance()
 }
 
-fn is_group(exception: Object) -> bool {
-    ffi::PyType_IsSubtype(exception.class(), ffi::PyExc_BaseExceptionGroup) != 0
+fn is_group_class(class: Class) -> bool {
+    ffi::PyType_IsSubtype(class, ffi::PyExc_BaseExceptionGroup) != 0
 }
 
-/// Whether [`merge`] can take these operands. 3.11 does not export how it rebuilds a group.
+/// What is left to raise, if no group need be rebuilt to tell.
+fn plainly_left(original: Object, raised: Object) -> Option<Object> {
+    let (raised, none) = (raised.items()?, Object::none());
+    let is_plain = !is_group_class(original.class()) || raised.iter().all(|&it| it == none);
+    is_plain.then(|| raised.first().copied().unwrap_or(none))
+}
+
+/// Whether [`merge`] can take these operands. 3.11 does not export how it rebuilds a group, and
+/// later versions only for one that still has its traceback.
 pub fn can_merge(original: Object, raised: Object) -> bool {
-    let is_spent = |raised: &[Object]| raised.iter().all(|&it| it == Object::none());
-    cfg!(Py_3_12) || !is_group(original) || raised.items().is_some_and(is_spent)
+    // SAFETY: it is an exception.
+    let has_traceback = || unsafe { ffi::PyException_GetTraceback(original) }.is_some();
+    plainly_left(original, raised).is_some() || (cfg!(Py_3_12) && has_traceback())
 }
 
 /// `original, list of raised -> exception or None`
 pub fn merge(operands: Operands) -> Outcome {
     let mut held = operands.hold::<2>();
-    let [_original, raised] = held.0;
-    if !cfg!(Py_3_12) {
+    let [original, raised] = held.0;
+    if !cfg!(Py_3_12) || cfg!(Py_3_15) {
         held.0.reverse();
     }
+    let left = plainly_left(original, raised).map(Object::retain);
     #[cfg(Py_3_12)]
-    let left = ffi::PyUnstable_Exc_PrepReraiseStar(_original, raised);
-    #[cfg(not(Py_3_12))]
-    let left = raised.items().map(|all| all.first().copied().unwrap_or(Object::none()).retain());
+    let left = left.or_else(|| ffi::PyUnstable_Exc_PrepReraiseStar(original, raised));
     operands.finish(left)
 }

@@ -3,14 +3,21 @@
 use super::special::{self, Runner};
 use super::{Operands, Outcome, call_with};
 use crate::dict::Dict;
-use crate::mirror::{PyDictObject, PyListObject, PyLongObject, PyTypeObject};
+use crate::mirror::{PyListObject, PyLongObject, PyTypeObject};
 use crate::object::status;
 use crate::{Class, Object, Owned, Raised, ffi};
 
 /// `owner -> value`
 #[inline]
-pub fn load_attribute(operands: Operands, name: Object) -> Outcome {
+pub fn load_attribute(operands: Operands, name: Object, run: impl Runner) -> Outcome {
     let [owner] = operands.take();
+    if let Some((method, count)) = special::getter(owner.class(), name) {
+        let arguments = [*owner, name];
+        special::share(&arguments[..count]);
+        // From 3.12 on the interpreter runs the getter itself, which alone holds the owner.
+        let _outliving = Some(owner).filter(|_| !cfg!(Py_3_12));
+        return operands.finish(operands.call_special(method, &arguments[..count], None, run));
+    }
     operands.finish(operands.as_inlined(|| ffi::PyObject_GetAttr(*owner, name)))
 }
 
@@ -96,10 +103,10 @@ pub fn store_item(operands: Operands, run: impl Runner) -> Outcome {
     let mut held = operands.hold::<3>();
     let [value, container, key] = held.0;
     // The interpreter's specialized stores release their container last.
-    if container.is::<PyDictObject>()
+    if stores_as_dict(container.class())
         || (container.is::<PyListObject>() && key.is::<PyLongObject>())
     {
-        held.release_as([value, key, container]);
+        held.release_as([key, value, container]);
     }
     if let Some(list) = container.exactly::<PyListObject>()
         && let Some(index) = key.as_int()
@@ -117,6 +124,13 @@ pub fn store_item(operands: Operands, run: impl Runner) -> Outcome {
             .ok_or(Raised),
         None => status(ffi::PyObject_SetItem(container, key, value)),
     }
+}
+
+/// From 3.15 on the interpreter's store into a dict serves the subclasses that inherit it too.
+#[inline]
+fn stores_as_dict(class: Class) -> bool {
+    let method = |class| ffi::_PyType_Lookup(class, special::SET_ITEM.get());
+    class == Class::dict() || (cfg!(Py_3_15) && method(class) == method(Class::dict()))
 }
 
 /// `container, key ->`

@@ -4,7 +4,7 @@
 
 use super::call::is_python;
 use super::{Operands, Outcome, call_with, release, wrong_type};
-use crate::mirror::{PyFunctionObject, PyTypeObject, Ref};
+use crate::mirror::{Property, PyFunctionObject, PyTypeObject, Ref};
 use crate::object::Interned;
 use crate::{Class, Frame, Object, Owned, Raised, allocate, ffi};
 
@@ -22,6 +22,25 @@ static INITIALIZE: Interned = Interned::new(c"__init__");
 pub(super) fn find(class: Class, name: &Interned) -> Option<Ref<PyFunctionObject>> {
     let is_open = !class.has(Class::IMMUTABLE);
     is_open.then(|| ffi::_PyType_Lookup(class, name.get()))?.filter(|&it| is_python(it))?.exactly()
+}
+
+/// The Python function that alone decides an attribute, and how many arguments it takes: the owner
+/// for a property's, and the name too for a `__getattribute__`.
+#[inline]
+pub(super) fn getter(class: Class, name: Object) -> Option<(Ref<PyFunctionObject>, usize)> {
+    static GET_ATTRIBUTE: Interned = Interned::new(c"__getattribute__");
+    static FALL_BACK: Interned = Interned::new(c"__getattr__");
+    if class.has(Class::IMMUTABLE) {
+        return None;
+    }
+    if class.0.tp_getattro.get() != Class::object().0.tp_getattro.get() {
+        let method = find(class, &GET_ATTRIBUTE).filter(|&it| takes(it, 2))?;
+        return ffi::_PyType_Lookup(class, FALL_BACK.get()).is_none().then_some((method, 2));
+    }
+    let property = ffi::_PyType_Lookup(class, name).filter(|it| it.class() == Class::property())?;
+    // SAFETY: it is a property.
+    let method = unsafe { property.cast::<Property>() }.getter.get().filter(|&it| is_python(it))?;
+    method.exactly().filter(|&it| takes(it, 1)).map(|method| (method, 1))
 }
 
 /// Whether a method takes just this many arguments, by position.
@@ -85,10 +104,12 @@ pub fn construct(
 ) -> Outcome {
     // Allocating can start a collection, in which anything may happen to the class.
     let _held = method.object().retain();
-    let is_inlined = cfg!(Py_3_13)
-        && keywords.is_none()
-        && (takes(method, operands.count - 1)
-            || (cfg!(Py_3_14) && method.func_code.get().is_positional()));
+    let is_inlined = keywords.is_none()
+        && if cfg!(Py_3_14) {
+            method.func_code.get().is_positional()
+        } else {
+            cfg!(Py_3_13) && class.has(Class::INLINE_VALUES) && takes(method, operands.count - 1)
+        };
     let mut unreleased = operands.rest(1).len();
     let make = || {
         let create = class.0.tp_new.get().expect("it is that of `object`");

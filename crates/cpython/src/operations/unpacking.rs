@@ -4,22 +4,22 @@ use super::Outcome;
 use crate::mirror::{PyDictObject, PyTupleObject};
 use crate::{Object, Owned, Raised, ffi};
 
-pub(super) fn positional(callable: Object, iterable: Owned) -> Result<Owned, Raised> {
+pub(super) fn positional(callable: Object, iterable: Object) -> Result<Owned, Raised> {
     if iterable.is::<PyTupleObject>() {
-        return Ok(iterable);
+        return Ok(iterable.retain());
     }
     #[cfg(Py_3_14)]
     crate::object::status(ffi::_Py_Check_ArgsIterable(
         crate::Thread::current(),
         callable,
-        *iterable,
+        iterable,
     ))?;
     #[cfg(not(Py_3_14))]
-    if super::is_never_iterable(*iterable) {
+    if super::is_never_iterable(iterable) {
         let format = c"%U argument after * must be an iterable, not %.200s";
-        return Err(wrong_argument(format, callable, *iterable));
+        return Err(wrong_argument(format, callable, iterable));
     }
-    ffi::PySequence_Tuple(*iterable).ok_or(Raised)
+    ffi::PySequence_Tuple(iterable).ok_or(Raised)
 }
 
 pub(super) fn keywords(callable: Object, mapping: Owned) -> Result<Owned, Raised> {

@@ -8,27 +8,40 @@ use crate::{Code, Object, Owned, Raised, ffi};
 /// `-> value`
 #[inline]
 pub fn load_global(operands: Operands, name: Object) -> Outcome {
-    let value = match lookup(&operands, operands.frame.globals(), name)? {
-        Some(value) => value,
-        None => {
-            lookup(&operands, operands.frame.builtins(), name)?.ok_or_else(|| undefined(name))?
+    for namespace in [operands.frame.globals(), operands.frame.builtins()] {
+        if let Some(value) = lookup(&operands, namespace, name)? {
+            return finish_load(operands, namespace, name, value);
         }
-    };
-    finish_load(operands, name, value)
+    }
+    Err(undefined(name))
 }
 
 /// Ends a load. An import that was put off happens now, and its result takes its place.
 #[inline]
-fn finish_load(operands: Operands, _name: Object, value: Owned) -> Outcome {
+fn finish_load(operands: Operands, _namespace: Object, _name: Object, value: Owned) -> Outcome {
     #[cfg(Py_3_15)]
     if value.class() == crate::Class::lazy_import() {
-        // SAFETY: it is a lazy import.
-        let imported = unsafe { ffi::_PyImport_LoadLazyImportTstate(operands.thread, *value) };
-        let imported = imported.ok_or(Raised)?;
-        status(ffi::PyDict_SetItem(operands.frame.globals(), _name, *imported))?;
-        return operands.finish(Some(imported));
+        return operands.finish(import_now(&operands, _namespace, _name, *value));
     }
     operands.finish(Some(value))
+}
+
+/// 3.15.1 has a function for this. 3.15.0 puts the result among the globals, whatever is there.
+#[cfg(Py_3_15)]
+#[cold]
+fn import_now(operands: &Operands, namespace: Object, name: Object, lazy: Object) -> Option<Owned> {
+    type Reify = extern "C" fn(crate::Thread, Object, Object, Object) -> Option<Owned>;
+    // SAFETY: the name ends in a zero, and that is the function's signature.
+    let reify = unsafe {
+        let address = libc::dlsym(libc::RTLD_DEFAULT, c"_PyLazyImport_Reify".as_ptr());
+        std::mem::transmute::<*mut std::ffi::c_void, Option<Reify>>(address)
+    };
+    if let Some(reify) = reify {
+        return reify(operands.thread, lazy, name, namespace);
+    }
+    // SAFETY: it is a lazy import.
+    let imported = unsafe { ffi::_PyImport_LoadLazyImportTstate(operands.thread, lazy) }?;
+    (ffi::PyDict_SetItem(operands.frame.globals(), name, *imported) == 0).then_some(imported)
 }
 
 /// `value ->`
@@ -61,7 +74,7 @@ pub fn load_name(operands: Operands, name: Object) -> Outcome {
         value
     };
     match value {
-        Some(value) => finish_load(operands, name, value),
+        Some(value) => finish_load(operands, namespace, name, value),
         None => load_global(operands, name),
     }
 }
@@ -105,7 +118,8 @@ pub fn import(operands: Operands, name: Object) -> Outcome {
         .ok_or_else(|| complain(ffi::PyExc_ImportError, c"__import__ not found"))?;
     let locals = frame.namespace().unwrap_or(Object::none());
     let arguments = [name, frame.globals(), locals, held.0[1], held.0[0]];
-    operands.finish(call_with(*function, &arguments, None))
+    let direct = super::builtin::call(operands.thread, *function, &arguments, None);
+    operands.finish(direct.unwrap_or_else(|| call_with(*function, &arguments, None)))
 }
 
 #[inline]

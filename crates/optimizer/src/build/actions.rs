@@ -31,6 +31,7 @@ impl FunctionBuilder<'_> {
             Action::Send => return self.send(),
             Action::GetDelegate => self.require_of_last_operands(Leaf::IsDelegate),
             Action::EndAsyncFor => self.require_of_last_operands(Leaf::EndsAsyncFor),
+            Action::SplitExceptionGroup => self.require_of_last_operands(Leaf::CanSplitGroup),
             Action::MergeExceptionGroups => self.require_of_last_operands(Leaf::CanMergeGroups),
             Action::Truth => return self.branch_on_truth(),
             Action::IsNone => {

@@ -52,11 +52,18 @@ extern "C" fn callback<const EVENT: usize>(
         return nothing();
     };
     if EVENT == INSTRUCTION_EVENT {
+        #[cfg(not(Py_3_13))]
+        super::polling::reveal_breaker(thread);
         raising::raise_if_due(frame).ok()?;
         report(thread, frame, Event::Step { offset, can_take_over: false });
     } else if frame.can_open() {
+        let _jump = frame.offset();
         report(thread, frame, Event::Step { offset, can_take_over: true });
         handover::land_jump(thread, frame, offset).ok()?;
+        #[cfg(not(Py_3_13))]
+        if frame.offset() != _jump {
+            super::polling::hide_breaker(thread, frame);
+        }
     }
     nothing()
 }

@@ -4,8 +4,11 @@
 //! longer wanted, and loses them then.
 
 mod callbacks;
+mod census;
 mod handover;
 mod lines;
+#[cfg(not(Py_3_13))]
+mod polling;
 mod raising;
 mod tool;
 
@@ -52,18 +55,22 @@ impl Control for Monitoring {
 
     fn route(scope: Scope, router: Router) {
         ROUTER.set(Some(router));
-        tool::add(scope, START);
+        match scope {
+            Scope::Everything => census::open(),
+            Scope::Code(_) => _ = tool::add(scope, START),
+        }
     }
 
     #[inline]
     fn unroute(code: Code) {
-        if tool::events(Scope::Code(code)) == START {
+        if tool::events(Scope::Code(code)) == START && !census::is_open() {
             tool::remove(Scope::Code(code), START);
         }
     }
 
     fn stop_routing() {
         ROUTER.set(None);
+        census::close();
         tool::remove(Scope::Everything, START);
     }
 
