@@ -533,6 +533,7 @@ static void table(void) {
     OFFSET(object_size, PyVarObject, ob_size);
     OFFSET(type_version, PyTypeObject, tp_version_tag);
     OFFSET(type_flags, PyTypeObject, tp_flags);
+    ENTRY(list_flag, Py_TPFLAGS_LIST_SUBCLASS);
     ENTRY(mapping_flag, Py_TPFLAGS_MAPPING);
     ENTRY(sequence_flag, Py_TPFLAGS_SEQUENCE);
     OFFSET(type_shared_keys, PyHeapTypeObject, ht_cached_keys);

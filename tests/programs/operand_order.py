@@ -16,6 +16,11 @@ class Noisy:
     def __format__(self, specification):
         return ""
 
+    @property
+    def field(self):
+        del self
+        log.append("got")
+
     def answer(self, *arguments, **keywords):
         return 1
 
@@ -28,18 +33,25 @@ A + B; A ** B; A < B; A is B; A in B; not A < B; A[B]; A[B:C]; A[B:C:D]; A[B] = 
 A[B:C:D] = 1; del A[B]; del A[B:C]; A.b = B; A(B, C); A(B, c=C); A(*[B], **{'c': C}); A.answer(B);
 max(A, B, key=bool) and 0; {A, B, C} and 0; {A: B, C: D} and 0;
 {0: A, 0.0: B, False: C} and 0; f'{A}{B}'; [A][0] += B;
-[A][0] **= B; (A, B)[0:0]; [A, B][C is None:0]; isinstance(A, Noisy); A, B, C
+[A][0] **= B; (A, B)[0:0]; [A, B][C is None:0]; isinstance(A, Noisy); A, B, C; f'{A:{B}}';
+{A: B}[C] = D; {key: value for key, value in [(A, B), (C, D)]} and 0; getattr([A], 'count')(B);
+A.field; A.answer(*(B,), **{'c': C})
 """
 
-for statement in STATEMENTS.split(";"):
-    source = statement = statement.strip()
-    for name in "ABCD":
-        source = source.replace(name, f'Noisy("{name.lower()}")')
-    exec(f"def probe(): {source}")
-    for _ in range(300):
-        log.clear()
-        globals()["probe"]()
-    print(statement, log)
+
+def report(statements, maker, template):
+    for statement in map(str.strip, statements.split(";")):
+        source = statement
+        for name in "ABCD":
+            source = source.replace(name, f'{maker}("{name.lower()}")')
+        exec(template.format(source), globals())
+        for _ in range(300):
+            log.clear()
+            globals()["probe"]()
+        print(statement, log)
+
+
+report(STATEMENTS, "Noisy", "def probe(): {}")
 
 
 class Mute:
@@ -56,17 +68,9 @@ class Fresh(dict):
 
 
 FAILURES = """
-A + B; A[B]; [A][B] = C; raise ValueError(A) from B;
+A + B; A[B]; [A][B] = C; raise ValueError(A) from B; A(*B);
 match Fresh(a=0, b=0, c=0):
    case Fresh(_, _, _) | {'a': _, 'b': _, 'c': _}: pass
 """
 
-for statement in FAILURES.split(";"):
-    source = statement = statement.strip()
-    for name in "ABC":
-        source = source.replace(name, f'Mute("{name.lower()}")')
-    exec(f"def probe():\n try:\n  {source}\n except TypeError: pass")
-    for _ in range(300):
-        log.clear()
-        globals()["probe"]()
-    print(statement, log)
+report(FAILURES, "Mute", "def probe():\n try:\n  {}\n except TypeError: pass")

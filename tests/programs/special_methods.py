@@ -70,6 +70,28 @@ class Shape(Keeps, abc.ABC):
     pass
 
 
+class Slotted:
+    __slots__ = ("seen",)
+    __init__ = Keeps.__init__
+
+
+class Guarded(Keeps):
+    def __getattribute__(self, name):
+        log.append(name)
+        return object.__getattribute__(self, name)
+
+
+class Computed(Keeps):
+    seen = property(lambda self: self.absent, lambda *_: None)
+
+
+class Rescued(Computed):
+    def __getattr__(self, name):
+        if name == "absent":
+            raise AttributeError(name)
+        return name
+
+
 def construct(class_):
     return class_(Noisy()).seen, class_(1, 5, 6, named=4).seen, class_(second=0, first=1).seen
 
@@ -96,6 +118,7 @@ def outcome(operation, class_):
 
 Abstract.__abstractmethods__ = frozenset("f")
 classes = (Keeps, Returns, Yields, Needs, Static, Abstract, Made, Table, Shape)
+classes += (Slotted, Guarded, Computed, Rescued)
 for operation in (construct, index):
     print(*sorted({outcome(operation, it) for _ in range(40) for it in classes}), sep="\n")
 Keeps.__init__ = Keeps.__getitem__ = lambda *_, **__: None

@@ -68,6 +68,8 @@ layout! {
     /// 32 bits.
     type_version: i32,
     type_flags: i32,
+    /// The flag of `list` and its subclasses.
+    list_flag: i64,
     /// The flags of the types that mapping and sequence patterns match.
     mapping_flag: i64,
     sequence_flag: i64,

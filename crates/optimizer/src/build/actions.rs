@@ -239,10 +239,7 @@ impl FunctionBuilder<'_> {
     /// The bool that says whether the first operand's type has a flag.
     fn has_flag(&mut self, flag: i64) -> Node {
         let object = self.operand_address(0);
-        let class = self.current_type(object);
-        let flags = self.graph.load(class, word(self.layout.type_flags, alias::TYPES));
-        let masked = self.graph.with_constant(Machine::And, flags, flag);
-        let has_flag = self.graph.differs(masked, 0);
+        let has_flag = self.type_has_flag(object, flag);
         self.box_bool(has_flag, false)
     }
 

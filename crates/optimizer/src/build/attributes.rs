@@ -75,6 +75,13 @@ impl FunctionBuilder<'_> {
         self.graph.load(owner, word(self.layout.object_type, TYPES))
     }
 
+    pub(super) fn type_has_flag(&mut self, object: Node, flag: i64) -> Node {
+        let class = self.current_type(object);
+        let flags = self.graph.load(class, word(self.layout.type_flags, TYPES));
+        let masked = self.graph.with_constant(Machine::And, flags, flag);
+        self.graph.differs(masked, 0)
+    }
+
     fn is_receiver(&mut self, owner: Node, receiver: Receiver) -> Node {
         let class = self.current_type(owner);
         let has_version = |this: &mut Self, class, version: u32| {

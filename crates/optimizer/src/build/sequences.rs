@@ -117,7 +117,8 @@ impl FunctionBuilder<'_> {
 
     fn items_of_either(&mut self, sequence: Node) -> Node {
         let layout = self.layout;
-        let is_list = self.has_type(sequence, layout.list_type);
+        // An iterator's sequence can be of a subclass.
+        let is_list = self.type_has_flag(sequence, layout.list_flag);
         let [items] = self.choose(is_list, |this, is_list| {
             [if is_list {
                 this.graph.load(sequence, word(layout.list_items, LENGTHS))
