@@ -1,0 +1,82 @@
+"""Runs random programs with and without Pelamis, and tells whether they differ."""
+
+import marshal
+import os
+import subprocess
+import sys
+import warnings
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+HERE = Path(__file__).parent
+PRELUDE = (HERE / "prelude.py").read_text("utf-8")
+MODES = {"stress": ["--stress", "0"], "eager": ["--eager"], "always": ["--always"]}
+
+# Uses all of the prelude, in each kind of function, and with operands of each type.
+WARM_UP = """
+{keyword} subject(a, b, x, y, I, F, L, A, N, B, D, o):
+    retune(o, b // 1000), peek(), Watched(), o.get(a), o[a & 3], o.twice, same(x), spread(a, b, x)
+    {suspension}
+    with Noisy(a & 1):
+        a & 2 and fail_twice(a)
+        a & 4 and fail(a)
+drive(subject, [1, 2**64, 2.5, None, NAN, 0, ""])
+"""
+SUSPENSIONS = [
+    ("def", "pass"),
+    ("def", "yield from pause(x)"),
+    ("async def", "async with Noisy(0): [tick async for tick in ticks()]"),
+]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    is_native: bool
+    difference: str | None
+
+
+class InvalidProgram(Exception):
+    """It does not run to its end even without Pelamis."""
+
+
+class Comparer(ExitStack):
+    """A plain interpreter and one with Pelamis, as a context manager."""
+
+    def __init__(self, mode):
+        super().__init__()
+        self._servers = [self._start([]), self._start(["-m", "pelamis", *MODES[mode]])]
+        sources = [WARM_UP.format(keyword=word, suspension=text) for word, text in SUSPENSIONS]
+        self._send([compile_program(source) for source in sources * 4])
+
+    def _start(self, launcher):
+        command = [sys.executable, "-B", *launcher, HERE / "server.py"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        environment = {**os.environ, "PYTHONHASHSEED": "0"}
+        return self.enter_context(subprocess.Popen(command, env=environment, **pipes))
+
+    def _send(self, message):
+        for server in self._servers:
+            marshal.dump(message, server.stdin)
+            server.stdin.flush()
+
+    def judge(self, source, seed):
+        """`seed` decides which guards fail under stress."""
+        self._send((seed, compile_program(source)))
+        plain, compiled = (marshal.load(server.stdout) for server in self._servers)
+        (plain_status, expected, _), (status, actual, is_native) = plain, compiled
+        if plain_status != 0:
+            raise InvalidProgram(f"exit status {plain_status}\n{source}\n{expected.decode()}")
+        if status != 0:
+            return Verdict(is_native, f"exit status {status}: {actual[-500:]}")
+        if actual == expected:
+            return Verdict(is_native, None)
+        lines = zip_longest(expected.splitlines(), actual.splitlines())
+        wanted, given = next(pair for pair in lines if pair[0] != pair[1])
+        return Verdict(is_native, f"without Pelamis: {wanted}\nwith Pelamis:    {given}")
+
+
+def compile_program(source):
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        return compile(source, "<random program>", "exec")

@@ -1,0 +1,81 @@
+"""Plants faults in a copy of the compiler, one at a time, and checks that the fuzzer finds each."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+COPY = ROOT / "target/planted"
+PROGRAMS = 5000
+
+# A file, some of its text, and what that becomes.
+FAULTS = {
+    "a product wraps round": (
+        "crates/optimizer/src/build/integers.rs",
+        "BinaryOp::Multiply => self.checked(Machine::CheckedMultiply, left, right)",
+        "BinaryOp::Multiply => self.graph.binary(Machine::Multiply, left, right)",
+    ),
+    "a list's length is remembered past a pop": (
+        "crates/optimizer/src/leaf.rs",
+        "Effects::writing(LENGTHS.union(ITEMS).union(DETACHES))",
+        "Effects::writing(ITEMS.union(DETACHES))",
+    ),
+    "a class is taken never to change": (
+        "crates/optimizer/src/build/attributes.rs",
+        "Receiver::Instance(version) => has_version(self, class, version)",
+        "Receiver::Instance(_) => self.graph.differs(class, self.layout.module_type)",
+    ),
+    "a frame is missing from a caught traceback": (
+        "crates/jit/src/leaf.rs",
+        "Thread::current().add_traceback()",
+        "Thread::current().is_raising()",
+    ),
+    "a weak reference's callback is overlooked": (
+        "crates/cpython/src/free.rs",
+        "if weak_list != 0 &&",
+        "if weak_list == 1 &&",
+    ),
+}
+
+
+def build():
+    """Build the copy, and return the folder that holds its package."""
+    # Linking across crates would take most of the time.
+    settings = {"PYO3_PYTHON": sys.executable, "CARGO_PROFILE_RELEASE_LTO": "false"}
+    settings |= {"CARGO_PROFILE_RELEASE_DEBUG": "false", "CARGO_TARGET_DIR": str(COPY / "target")}
+    command = "cargo build --quiet --release --package pelamis-jit --features extension-module"
+    subprocess.run(command.split(), cwd=COPY, env=os.environ | settings, check=True)
+    shutil.copy(COPY / "target/release/libpelamis_jit.so", COPY / "python/pelamis/_native.so")
+    return COPY / "python"
+
+
+def is_found(file, text, fault):
+    original = (ROOT / file).read_text("utf-8")
+    (COPY / file).write_text(original.replace(text, fault), "utf-8")
+    try:
+        environment = os.environ | {"PYTHONPATH": str(build())}
+    finally:
+        (COPY / file).write_text(original, "utf-8")
+    command = [sys.executable, ROOT / "tests/fuzz/run.py", str(PROGRAMS), "--jobs", "1"]
+    run = subprocess.run(command, cwd=COPY, env=environment, stdout=subprocess.PIPE, text=True)
+    print(run.stdout)
+    return run.stdout.endswith(" 1 differed\n")
+
+
+def main():
+    for folder in "crates", "python":
+        unwanted = shutil.ignore_patterns("*.so")
+        shutil.copytree(ROOT / folder, COPY / folder, ignore=unwanted, dirs_exist_ok=True)
+    for file in "Cargo.toml", "Cargo.lock":
+        shutil.copy2(ROOT / file, COPY)
+    missed = []
+    for name, fault in FAULTS.items():
+        print(f"Planted: {name}", flush=True)
+        missed += [] if is_found(*fault) else [name]
+    sys.exit(f"Not found: {'; '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()

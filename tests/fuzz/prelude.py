@@ -1,0 +1,216 @@
+"""What every random program starts with: objects that tell what happens to them, and the driver."""
+
+import gc
+import math  # noqa: F401
+import sys
+import traceback
+import types
+import weakref
+from array import array
+
+gc.disable()  # When it runs may differ.
+log = []
+NAN, INF = float("nan"), float("inf")
+G, H = 3, 0.5
+WARM_CALLS, ODD_CALLS = 106, 44
+
+
+class Noisy:
+    def __init__(self, name):
+        self.name = name
+
+    def __del__(self):
+        global G
+        G = len(log) % 77
+        caller = sys._getframe().f_back
+        log.append(("del", self.name, caller and (caller.f_code.co_name, caller.f_lineno)))
+
+    def __repr__(self):
+        return f"Noisy({self.name!r})"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, error, trace):
+        log.append(("exit", kind, trace and trace.tb_lineno))
+        return self.name == 0
+
+    async def __aenter__(self):
+        return await pause(self.name)
+
+    async def __aexit__(self, *error):
+        return self.__exit__(*error)
+
+
+references = []
+
+
+def forget(reference):
+    global H
+    H = len(log) / 4
+    log.append(("weakly", references.remove(reference)))
+
+
+class Watched:
+    def __init__(self):
+        references.append(weakref.ref(self, forget))
+
+    def __repr__(self):
+        return "Watched()"
+
+
+class Plain:
+    scale = 2
+
+    def __init__(self):
+        self.u, self.v, self.w = 1, 0.5, None
+
+    def get(self, n):
+        return self.u + n
+
+    def __getitem__(self, index):
+        return (self.u, 7, 8, 9000)[index]
+
+    def __repr__(self):
+        return repr((self.u, self.v, self.w))
+
+    twice = property(lambda self: self.v * 2)
+
+
+class Child(Plain):
+    def get(self, n):
+        return super().get(n) - 1
+
+
+class Slim:
+    __slots__ = ("u", "v", "w")
+    scale = 3
+    __init__, get, __repr__ = Plain.__init__, Plain.get, Plain.__repr__
+    __getitem__, twice = Plain.__getitem__, Plain.twice
+
+
+def subclass(base, is_loud):
+    """A loud one tells when it is read, so that a read which goes round it is noticed."""
+
+    def announce(name):
+        return lambda *arguments: log.append(name) or getattr(base, name)(*arguments)
+
+    names = ["__getitem__", "__iter__", "__len__", "__add__", "__lt__"] * is_loud
+    return type("Derived", (base,), {it: announce(it) for it in names if hasattr(base, it)})
+
+
+def derived(value, is_loud):
+    arguments = [value.typecode, value] if type(value) is array else [value]
+    return SUBCLASSES[type(value), is_loud](*arguments)
+
+
+BASES = list, array, bytearray, dict, int, float
+SUBCLASSES = {(base, is_loud): subclass(base, is_loud) for base in BASES for is_loud in (0, 1)}
+
+
+def retune(instance, turn):
+    """Change a class, or which class an instance has."""
+    if turn % 4 == 0:
+        Plain.scale = turn
+    elif turn % 4 == 1:
+        Plain.get = doubled if Plain.get is Slim.get else Slim.get
+    elif type(instance) is Plain:
+        instance.__class__ = Child
+    elif type(instance) is Child:
+        instance.scale = turn
+
+
+def doubled(self, n):
+    return n * 2
+
+
+def same(value):
+    return value
+
+
+def spread(first=1, /, second=2, *rest, key=3, **others):
+    return first + second * len(rest) - key + len(others)
+
+
+def peek():
+    log.append(variables(sys._getframe(1)))
+
+
+def variables(frame):
+    return repr(sorted(frame.f_locals.items()))
+
+
+def fail(value):
+    raise KeyError(value)
+
+
+def fail_twice(value):
+    raise ExceptionGroup("both", [KeyError(value), OverflowError()])
+
+
+@types.coroutine
+def pause(value):
+    yield value
+    return 5
+
+
+async def ticks():
+    yield await pause(1)
+    yield 2000
+
+
+def places(error):
+    lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
+    return repr(error), repr(error.__context__), lines
+
+
+def finish(result, call):
+    """Run a generator or a coroutine for a while. Anything else is a result already."""
+    if not hasattr(result, "throw"):
+        return result
+    try:
+        for step in range(8):
+            if step == call % 17 + 1:
+                log.append(repr(result.throw(OverflowError)))
+            log.append(repr(result.send(step * 1000 or None)))
+    except StopIteration as end:
+        return end.value
+    finally:
+        result.close()
+
+
+def drive(function, odd):
+    """Heat a function, then give it odd arguments, and print all that can be seen of each call."""
+    global G, H
+    sentinel, lines = Noisy("sentinel"), []
+    Plain.scale, Plain.get = 2, Slim.get
+    for call in range(WARM_CALLS + ODD_CALLS):
+        G, H = 3, 0.5
+        arguments = [call % 7, call * 1000 + 1, call / 8, 1.5 - call]
+        instance = Slim() if call % 5 == 0 and odd[0] else Plain()
+        if call >= WARM_CALLS and call % 3 == 0:
+            arguments[call % 4] = odd[call % len(odd)]
+        elif call >= WARM_CALLS and call % 11 == 0:
+            retune(instance, call // 11)
+        state = [
+            [3, 1000, -7, call], [0.5, 1.5, 2.5, -4.0], [sentinel, None, (1, 2)],
+            array("d", [1, 2, 3, 4]), array("i", [5, 6, 7, 8]), bytearray(b"wxyz"),
+            {0: 1, 1: 2000, 2: 3, 3: 4}, instance,
+        ]  # fmt: skip
+        if call >= WARM_CALLS and call % 6 == 1:
+            state[:-1] = [derived(it, call // 6 % 2) for it in state[:-1]]
+        elif call >= WARM_CALLS and call % 18 == 2:
+            arguments = [derived(it, call // 18 % 2) for it in arguments]
+        try:
+            log.append(repr(finish(function(*arguments, *state), call)))
+        except Exception as error:
+            frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+            log.append([variables(it) for it in frames if it.f_code is function.__code__])
+            log.append(places(error))
+            del frames
+        lines.append(repr((call, log, state, G, H)))
+        log.clear()
+        del state, instance
+    del sentinel  # It dies now, unless a reference was leaked or lost.
+    print(*lines, log, sep="\n")
+    log.clear()

@@ -1,0 +1,65 @@
+"""Compares random programs with and without Pelamis, and shrinks any that differ.
+
+Each program that differs is saved, with the prelude, as a script. The exit status is then 1.
+"""
+
+import argparse
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from compare import MODES, PRELUDE, Comparer, InvalidProgram
+from generate import program
+from reduce import reduce
+
+
+def try_seeds(mode, folder, seeds):
+    """How many programs were tried, how many ran natively, and whether the last one differed."""
+    native = 0
+    with Comparer(mode) as comparer:
+        for count, seed in enumerate(seeds, 1):
+            verdict = comparer.judge(program(seed), seed)
+            native += verdict.is_native
+            if verdict.difference:
+                report(comparer, seed, folder / f"{mode}-{seed}.py")
+                return count, native, True
+    return len(seeds), native, False
+
+
+def report(comparer, seed, path):
+    def differs(source):
+        try:
+            return comparer.judge(source, seed).difference
+        except InvalidProgram:
+            return None
+
+    source = reduce(program(seed), differs)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"{PRELUDE}\n\n{source}", "utf-8")
+    print(f"Seed {seed} differs, and is saved as {path}", source, differs(source), sep="\n")
+    sys.stdout.flush()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("count", type=int, nargs="?", default=1000, help="how many programs")
+    parser.add_argument("--first", type=int, default=0, metavar="SEED")
+    parser.add_argument("--mode", choices=MODES, default="stress")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--save", type=Path, default="target/fuzz", metavar="FOLDER")
+    options = parser.parse_args()
+
+    seeds = range(options.first, options.first + options.count)
+    share = -(-len(seeds) // options.jobs)
+    shares = [seeds[start : start + share] for start in range(0, len(seeds), share)]
+    with ProcessPoolExecutor(options.jobs) as pool:
+        results = list(pool.map(partial(try_seeds, options.mode, options.save), shares))
+    tried, native, different = map(sum, zip(*results, strict=True))
+    print(f"{tried} programs, {native} ran natively, {different} differed")
+    sys.exit(different > 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Random programs behave as they do without Pelamis, and the fuzzer's own parts work."""
+
+import pytest
+from fuzz.compare import Comparer
+from fuzz.generate import program
+from fuzz.plant import FAULTS, ROOT
+from fuzz.reduce import reduce
+
+
+@pytest.mark.parametrize(
+    ("mode", "seeds"),
+    [("stress", range(200)), ("eager", range(200, 250)), ("always", range(250, 400))],
+    ids=["stress", "eager", "always"],
+)
+def test_random_programs(mode, seeds):
+    with Comparer(mode) as comparer:
+        verdicts = {seed: comparer.judge(program(seed), seed) for seed in seeds}
+    assert {seed: it.difference for seed, it in verdicts.items() if it.difference} == {}
+    assert sum(it.is_native for it in verdicts.values()) > 0.9 * len(seeds)
+
+
+@pytest.mark.parametrize(
+    ("statement", "difference"),
+    [("print('pelamis' in sys.modules)", "b'True'"), ("sys.modules['pelamis'].x", "exit status 1")],
+    ids=["output", "failure"],
+)
+def test_a_difference_is_noticed(statement, difference):
+    with Comparer("always") as comparer:
+        source = f"def subject(): pass\nif 'pelamis' in sys.modules: {statement}"
+        assert difference in comparer.judge(source, 0).difference
+
+
+def test_the_reducer_keeps_only_what_shows_the_fault():
+    source = "def f(a, b):\n c = 1\n for i in a:\n  if i:\n   g([3, (a + 2) // (b or c)], 4)\nf()"
+    assert reduce(source, lambda text: "//" in text and compile(text, "", "exec")) == "a // b\n"
+
+
+@pytest.mark.parametrize(("file", "text", "_"), FAULTS.values(), ids=FAULTS)
+def test_each_fault_can_still_be_planted(file, text, _):
+    assert (ROOT / file).read_text("utf-8").count(text) == 1
