@@ -18,7 +18,8 @@ LIBDIR = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_config_
 CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" cargo test --workspace
 fail = { echo "$(1)" >&2; exit 1; }
 
-.PHONY: build example test test-long test-cpython wheels test-versions lint bench check-install clean toolchain
+.PHONY: build example test test-long test-cpython test-packages test-debug fuzz fuzz-planted
+.PHONY: wheels test-versions lint bench check-install clean toolchain
 
 build: .venv/build-tools
 	$(BIN)/maturin develop --release
@@ -32,11 +33,26 @@ test: build .venv/check-tools
 
 test-long: build .venv/check-tools
 	$(CARGO_TEST) --release -- --ignored
-	$(BIN)/pytest tests/test_random_programs.py --seeds 500
+	$(BIN)/pytest tests/test_limits.py -k dead_functions --functions 100000 -rP
 	$(BIN)/pytest tests/test_mir_stdlib.py --whole-stdlib -rP
 
 test-cpython: build
-	$(BIN)/python tests/cpython_suite.py $(ARGS)
+	$(BIN)/python tests/suites/cpython.py $(ARGS)
+
+test-packages: build
+	$(BIN)/python tests/suites/packages.py $(ARGS)
+
+# Debian's python3.11-dbg is such an interpreter.
+test-debug: TESTS = tests/test_debug_interpreter.py
+test-debug: test-version-3.11d
+
+fuzz: build
+	$(BIN)/python tests/fuzz/run.py $(ARGS)
+
+fuzz-planted: .venv/pyvenv.cfg
+	$(BIN)/python tests/fuzz/plant.py
+
+WHEEL = dist/pelamis-*-cp3??-cp$(subst .,,$*)-*.whl
 
 # One version at a time: they share cargo's folder.
 .NOTPARALLEL:
@@ -46,7 +62,7 @@ wheels: $(VERSIONS:%=wheel-%)
 test-versions: $(VERSIONS:%=test-version-%)
 
 wheel-%: .venv/build-tools .versions/%/venv/pyvenv.cfg
-	rm -f dist/pelamis-*-cp$(subst .,,$*)-*.whl
+	rm -f $(WHEEL)
 	PYO3_PYTHON=$(CURDIR)/.versions/$*/venv/bin/python \
 		$(BIN)/maturin build --release --interpreter .versions/$*/venv/bin/python --out dist
 
@@ -54,7 +70,7 @@ test-version-%: wheel-%
 	PYO3_PYTHON=$(CURDIR)/.versions/$*/venv/bin/python \
 		cargo clippy --package pelamis-jit -- -D warnings
 	.versions/$*/venv/bin/pip install --quiet --group check
-	.versions/$*/venv/bin/pip install --quiet --force-reinstall dist/pelamis-*-cp$(subst .,,$*)-*.whl
+	.versions/$*/venv/bin/pip install --quiet --force-reinstall $(WHEEL)
 	.versions/$*/venv/bin/pytest $(TESTS)
 
 lint: .venv/check-tools

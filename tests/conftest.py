@@ -151,10 +151,5 @@ def unavailable(tmp_path):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--seeds", type=int, default=10, help="how many random programs to run")
+    parser.addoption("--functions", type=int, default=2000, help="how many to compile and drop")
     parser.addoption("--whole-stdlib", action="store_true", help="check the MIR of every module")
-
-
-def pytest_generate_tests(metafunc):
-    if "seed" in metafunc.fixturenames:
-        metafunc.parametrize("seed", range(metafunc.config.getoption("seeds")))

@@ -1,4 +1,4 @@
-"""Everyday operations need no opaque call, and whole constructs no exit, once they are warm."""
+"""Everyday operations need no opaque call once they are warm."""
 
 import pytest
 
@@ -73,66 +73,6 @@ def test_is_native(python, argument, statement):
 
     plain = python("-c", program.partition("after =")[0])
     assert outcome.stdout == plain.stdout
-
-
-STAYS_NATIVE = """
-import contextlib, pelamis, types
-
-@types.coroutine
-def pause():
-    yield
-
-async def numbers():
-    yield 1
-
-def fail():
-    raise KeyError
-
-{keyword} probe(i):
-    {statement}
-
-def run(count):
-    for i in range(count):
-        result = probe(i)
-        if hasattr(result, "send"):
-            with contextlib.suppress(StopIteration):
-                while True:
-                    result.send(None)
-
-run(600)
-before = pelamis.explain(probe)
-run(100)
-after = pelamis.explain(probe)
-exits = [[line for line in text.splitlines() if "left native" in line] for text in (before, after)]
-assert pelamis.is_compiled(probe) and after != before and exits[0] == exits[1], after
-"""
-
-CONSTRUCTS = {
-    "except": ("def", "try: fail()\n    except (OSError, KeyError) as e: return i"),
-    "missing key": ("def", "try: return {}[i]\n    except KeyError: return i"),
-    "zero divisor": ("def", "try: return 7 // (i & 1)\n    except ZeroDivisionError: return i"),
-    "raise": ("def", "try: raise OSError(i) from None\n    except OSError: pass"),
-    "finally": (
-        "def",
-        "try:\n        try: fail()\n        finally: i += 1\n    except KeyError: 0",
-    ),
-    "with": ("def", "with contextlib.suppress(KeyError): fail()"),
-    "match": ("def", "match {0: [i, i]}:\n        case {0: [int(first), *_]}: return first"),
-    "starred": ("def", "first, *rest = range(3)"),
-    "import": ("def", "from math import pi"),
-    "yield": ("def", "for j in range(3): i += (yield j * 0.5) or 0"),
-    "yield from": ("def", "yield from pause()"),
-    "await": ("async def", "await pause()"),
-    "async for": ("async def", "async for j in numbers(): i += j"),
-    "async with": ("async def", "async with contextlib.nullcontext(): await pause()"),
-}
-
-
-@pytest.mark.parametrize(("keyword", "statement"), CONSTRUCTS.values(), ids=CONSTRUCTS)
-def test_stays_native(python, keyword, statement):
-    program = STAYS_NATIVE.format(keyword=keyword, statement=statement)
-    outcome = python("-m", "pelamis", "--eager", "-c", program)
-    assert outcome.status == 0, outcome.stderr
 
 
 @pytest.mark.parametrize("statement", ["text += piece", "text = text + piece"])

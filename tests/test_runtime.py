@@ -215,6 +215,23 @@ sys.settrace(None)
 print([event for event in events if event != "line" or not hasattr(sys, "monitoring")])
 """
 
+UNFILLED_SEQUENCES = """
+import ctypes
+
+def drop(make):
+    for _ in range(300):
+        sequence = make(2)
+    return len(sequence)
+
+for make in ctypes.pythonapi.PyTuple_New, ctypes.pythonapi.PyList_New:
+    make.argtypes, make.restype = [ctypes.c_ssize_t], ctypes.py_object
+    print(drop(make))
+"""
+
+
+def test_a_sequence_that_was_never_filled_can_be_dropped(check):
+    check(UNFILLED_SEQUENCES)
+
 
 def test_a_tool_hears_no_call_when_an_exception_leaves_native_code(check):
     check(THROWN_UNDER_A_TOOL)
@@ -258,7 +275,10 @@ def test_a_suspended_greenlet_reports_no_instructions(check):
     check(SUSPENDED_GREENLET)
 
 
-@pytest.mark.parametrize("expression", ["math.sqrt(n)", "max(n, 1)", "n < 2.5"])
+@pytest.mark.parametrize(
+    "expression",
+    ["math.sqrt(n)", "max(n, 1)", "n < 2.5", "len({n})", "str(n)", "round(number=n)", "import os"],
+)
 def test_a_recursion_error_comes_from_the_same_operation(compare, expression):
     program = f"""
 import math, sys

@@ -156,6 +156,28 @@ print([survives(n) for n in (5, 900, 5000) * 3 + (900,)])
 """)
 
 
+def test_a_signal_that_comes_as_native_code_leaves_finds_the_right_handler(check):
+    check("""
+import signal
+class Stop(Exception): pass
+def stop(*_): raise Stop
+def spin():
+    for outer in (1, 2):
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.002)
+            total = 0
+            while True:
+                for i in range(50):
+                    total += i
+        except Stop:
+            pass
+    return outer
+signal.signal(signal.SIGALRM, stop)
+fresh = lambda: type(spin)(spin.__code__.replace(), globals())
+print({fresh()() for _ in range(40)})
+""")
+
+
 @since(12)
 def test_a_tool_that_starts_beneath_native_code_hears_where_it_raises(check):
     check("""
@@ -183,8 +205,11 @@ print(heard)
 
 
 @since(13)
-def test_a_debugger_that_stops_in_a_hot_function_hears_its_next_instruction(check):
-    check("""
+@pytest.mark.parametrize(
+    "driver", ["for i in range(451): leaf(i)", "loop()"], ids=["module", "function"]
+)
+def test_a_debugger_that_stops_in_a_hot_function_hears_its_next_instruction(check, driver):
+    check(f"""
 import sys
 events = []
 def tracer(frame, event, _):
@@ -198,11 +223,19 @@ def leaf(i):
     if i == 450:
         stop()
     return i + 1
-for i in range(451):
-    leaf(i)
+def loop():
+    for i in range(451):
+        leaf(i)
+{driver}
 sys.settrace(None)
 print(events)
 """)
+
+
+@since(12)
+def test_no_events_are_set_for_all_code(compare):
+    program = "import sys; print([sys.monitoring.get_events(tool) for tool in range(6)])"
+    assert compare(program, "always")["native_entries"] > 0
 
 
 def test_fork_does_not_warn_of_the_sampler(compare):
