@@ -8,7 +8,7 @@ def read(value):
     for item in iter(value):
         results += [item]
     first, second, third = value
-    return results, [it for it in value], first, third, len(value), value[1], second
+    return results, [[it] for it in value], first, third, len(value), value[1], second
 
 
 def compute(value):
