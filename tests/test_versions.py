@@ -156,6 +156,27 @@ print([survives(n) for n in (5, 900, 5000) * 3 + (900,)])
 """)
 
 
+@pytest.mark.skipif(sys.version_info[:2] == (3, 13), reason="3.13.0 itself loses the handler")
+@pytest.mark.parametrize(
+    "loop",
+    ["while n >= 0: n += 1", "while n is not None: n += 1", "[i for i in range(10**15) if i < 0]"],
+)
+def test_an_interrupt_in_a_loop_reaches_the_enclosing_handlers(check, loop):
+    check(f"""
+import signal, threading, traceback
+def spin(n):
+    with lock:
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        {loop}
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+lock = threading.Lock()
+try:
+    spin(0)
+except KeyboardInterrupt as error:
+    print(lock.locked(), traceback.extract_tb(error.__traceback__)[1].name)
+""")
+
+
 def test_a_signal_that_comes_as_native_code_leaves_finds_the_right_handler(check):
     check("""
 import signal
@@ -348,6 +369,47 @@ def test_without_an_id_there_is_one_warning(python):
     outcome = python("-c", TAKE_IDS.format(ids=[3, 4, 5]))
     assert outcome.stdout == "False ['other', 'other', 'other']\n"
     assert outcome.stderr.count("run without one of them") == 1
+
+
+@since(12)  # A warm 3.11 misses the change itself.
+def test_a_module_in_a_class_can_become_a_descriptor(check):
+    check("""
+import types
+class Shadowed:
+    x = types.ModuleType("plain")
+class Descriptor(types.ModuleType):
+    def __set__(self, instance, value):
+        print("set", value)
+def touch(instance):
+    instance.x = 2
+instance = Shadowed()
+for _ in range(300):
+    touch(instance)
+Shadowed.x.__class__ = Descriptor
+touch(instance)
+""")
+
+
+@since(12)
+def test_a_function_watcher_hears_of_a_death_before_the_next_read(check):
+    pytest.importorskip("_testcapi")
+    check("""
+import _testcapi
+heard = 0
+def listen(*_):
+    global heard
+    heard += 1
+def drop(box):
+    before = heard
+    box[0] = None
+    return heard - before
+for _ in range(400):
+    drop([[1]])
+box = [lambda: 0]
+watcher = _testcapi.add_func_watcher(listen)
+print(drop(box))
+_testcapi.clear_func_watcher(watcher)
+""")
 
 
 @since(12)

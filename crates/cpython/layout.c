@@ -183,6 +183,7 @@ static void containers(void) {
     {
         MIRROR(PyDictValues);
 #if SINCE(13)
+        FIELD(embedded, u8);
         FIELD(valid, Cell<u8>);
 #endif
         TAIL(values, Slot);
@@ -426,6 +427,7 @@ static void interpreter(void) {
     GIL(_gil);
     AS(next_keys_version, dict_state.next_keys_version, Cell<u32>);
     FIELD(monitors, Tools<GLOBAL_EVENTS>);
+    FIELD(active_func_watchers, Cell<u8>);
     FIELD(monitoring_tool_names, [Slot; 8]);
     FIELD(monitoring_callables, [[Slot; EVENTS]; 8]);
     CONSTANT(EVENTS, _PY_MONITORING_EVENTS);

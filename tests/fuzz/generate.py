@@ -123,7 +123,8 @@ class Writer:
             "B[{index}] = {int} & 255", "D[{ivar} & 7] = {ivar}", "L[-1] = {object}",
             "L.append({object}); {ovar} = L.pop(1)", "I.insert({int} % 5, I.pop())",
             "I[:2] = I[1::-1]", "o.u = {int} % 5000", "o.v += {float}", "o.w = {object}",
-            "G = {int} % 77", "H *= {float}", "log.append({fvar})", "log.append({ivar})",
+            "D['u'] = {int} % 5000", "G = {int} % 77",
+            "H *= {float}", "log.append({fvar})", "log.append({ivar})",
         )  # fmt: skip
 
     def block(self, depth, in_loop):

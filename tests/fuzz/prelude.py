@@ -201,6 +201,9 @@ def drive(function, odd):
             state[:-1] = [derived(it, call // 6 % 2) for it in state[:-1]]
         elif call >= WARM_CALLS and call % 18 == 2:
             arguments = [derived(it, call // 18 % 2) for it in arguments]
+        elif call >= WARM_CALLS and call % 6 == 4 and type(instance) is Plain:
+            vars(instance).update(state[-2] if call % 4 else {})
+            state[-2] = vars(instance)  # What is stored in the one shows in the other.
         try:
             log.append(repr(finish(function(*arguments, *state), call)))
         except Exception as error:

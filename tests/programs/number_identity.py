@@ -87,6 +87,17 @@ def swapped(x, n):
     return a is b, b is c, a is c
 
 
+def an_int_meets_a_float(n, copies, converts, asks):
+    x = n + 1000
+    copy = x if copies else n + 1
+    if converts:
+        x = n * 0.5
+    return asks and x is copy
+
+
+for turn in range(2000):
+    an_int_meets_a_float(turn, turn & 1, turn & 2, False)
+print(an_int_meets_a_float(5, True, False, True))
 show(through_a_branch, (1000, True), (1000, False), (2.5, True), (INF - INF, True))
 show(through_a_branch, (2.5, False), (2.5, True), (INF * 0, True), (INF * 0, False))
 show(through_a_loop, (1000.5, 4), (1000.5, 5), (INF, 4), (INF, 5), (INF, 0))

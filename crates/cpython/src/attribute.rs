@@ -79,10 +79,14 @@ fn version(class: Class) -> Option<u32> {
     Some(class.0.tp_version_tag.get()).filter(|&version| version != 0)
 }
 
-fn is_inert(value: Object) -> bool {
-    let class = value.class();
+/// Whether an object can never become, or cease to be, a descriptor.
+fn has_fixed_class(value: Object) -> bool {
     // A module's type is immutable, yet its `__class__` can be assigned.
-    class.has(Class::IMMUTABLE) && class != Class::module() && class.0.tp_descr_get.get() == 0
+    value.class().has(Class::IMMUTABLE) && value.class() != Class::module()
+}
+
+fn is_inert(value: Object) -> bool {
+    has_fixed_class(value) && value.class().0.tp_descr_get.get() == 0
 }
 
 fn in_dict(dict: Object, name: Object, access: Access) -> Option<Location> {
@@ -112,7 +116,7 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
     }
     let inherited = ffi::_PyType_Lookup(class, name);
     if let Some(value) = inherited {
-        if !value.class().has(Class::IMMUTABLE) {
+        if !has_fixed_class(value) {
             return None;
         }
         if value.class().0.tp_descr_set.get() != 0 {

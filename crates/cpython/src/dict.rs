@@ -145,10 +145,14 @@ impl Dict {
         Some(index.and_then(|index| self.value(index).get()))
     }
 
-    /// Stores a value, and hands over the one that it replaces.
+    /// Stores a value, and hands over the one that it replaces. It changes no instance's values.
     #[inline]
     pub fn exchange(self, key: Object, value: Object) -> Option<Option<Owned>> {
-        let hash = key::hash(key).filter(|_| self.0.tag.get() & WATCHERS == 0)?;
+        #[cfg(Py_3_13)]
+        if self.0.ma_values.get().is_some_and(|values| values.embedded != 0) {
+            return None;
+        }
+        let hash = key::hash(key).filter(|_| !self.is_watched())?;
         if let Some(slot) = self.keys().probe(key, hash)?.map(|index| self.value(index))
             && let Some(old) = slot.get()
         {
@@ -161,6 +165,11 @@ impl Dict {
             return None;
         }
         Some(None)
+    }
+
+    #[inline]
+    pub(crate) fn is_watched(self) -> bool {
+        self.0.tag.get() & WATCHERS != 0
     }
 
     /// Does the bookkeeping for a value that was stored straight into an entry.

@@ -100,6 +100,10 @@ fn dies_quietly(object: Object) -> bool {
     if class.has(Class::HEAP) {
         return is_plain_class(class);
     }
+    #[cfg(Py_3_12)]
+    if is_watched(object) {
+        return false;
+    }
     if let Some(generator) = object.exactly::<PyGenObject>() {
         return generator.gi_frame_state.get() == GENERATOR_CLEARED as i8;
     }
@@ -134,6 +138,14 @@ fn dies_quietly(object: Object) -> bool {
         Class::filter,
     ];
     CONTAINERS.iter().any(|container| container() == class) || ASCII_ITERATOR.get() == Some(class)
+}
+
+/// Whether an extension has asked to hear of its death.
+#[cfg(Py_3_12)]
+fn is_watched(object: Object) -> bool {
+    let watches_functions = crate::state::interpreter().active_func_watchers.get() != 0;
+    (watches_functions && object.class() == Class::function())
+        || crate::dict::Dict::new(object).is_some_and(|dict| dict.is_watched())
 }
 
 /// Whether a class has no finalizer, and no native base but `object`.
@@ -191,6 +203,13 @@ impl Walk {
             c_int::from(!unsafe { &mut *walk.cast::<Walk>() }.release(child))
         }
         let traverse = object.class().0.tp_traverse.get();
+        // These versions do not visit a spent generator's code.
+        #[cfg(all(Py_3_12, not(Py_3_14)))]
+        if let Some(frame) = crate::generator::frame_of(object)
+            && !self.release(frame.code().0.object())
+        {
+            return false;
+        }
         dies_quietly(object)
             && traverse.is_none_or(|traverse| traverse(object, visit, (&raw mut *self).cast()) == 0)
     }

@@ -1,6 +1,6 @@
 //! The frames of generators and coroutines, which lie within those objects.
 
-#[cfg(not(Py_3_13))]
+#[cfg(not(Py_3_14))]
 use crate::mirror::{GENERATOR_FRAME, PyGenObject, Ref};
 use crate::{Class, Frame, Object};
 
@@ -42,11 +42,13 @@ pub fn is_walked_by_index(iterable: Object) -> bool {
 /// Whether `await` takes an object as it is: a coroutine, or a generator that is marked as one.
 #[cfg(not(Py_3_13))]
 pub(crate) fn is_coroutine(object: Object) -> bool {
-    use std::ptr::NonNull;
-
-    let frame = |generator: Ref<PyGenObject>| {
-        NonNull::new(generator.trailing(GENERATOR_FRAME)).map(|frame| Frame(Ref(frame)))
-    };
     object.class() == Class::coroutine()
-        || object.exactly().and_then(frame).is_some_and(|frame| frame.code().is_awaitable())
+        || frame_of(object).is_some_and(|frame| frame.code().is_awaitable())
+}
+
+/// The frame within an object, if that is a generator.
+#[cfg(not(Py_3_14))]
+pub(crate) fn frame_of(object: Object) -> Option<Frame> {
+    let frame = object.exactly::<PyGenObject>()?.trailing(GENERATOR_FRAME);
+    std::ptr::NonNull::new(frame).map(|frame| Frame(Ref(frame)))
 }

@@ -184,7 +184,7 @@ fn carry_on(first: &Activation<'_>) -> Continuation {
             return continuation;
         };
         if breaker::serve(thread).is_err() {
-            return Continuation::Raise;
+            return Interpreter::interrupt(thread, frame, header);
         }
         // A breaker that serving has not cleared would stop the loop again before it had moved.
         let may_go_on = !breaker::is_set(thread) && can_enter(thread, frame, record);

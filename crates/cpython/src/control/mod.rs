@@ -134,6 +134,11 @@ pub trait Control {
 
     /// Has the interpreter finish and pop such a frame, which is whole and innermost.
     fn resume(thread: Thread, frame: Frame, continuation: Continuation) -> Option<Owned>;
+
+    /// How a frame goes on after a poll has raised, on its way round the loop at `header`.
+    fn interrupt(_thread: Thread, _frame: Frame, _header: u32) -> Continuation {
+        Continuation::Raise
+    }
 }
 
 const FOREIGN_HOOK: &str =

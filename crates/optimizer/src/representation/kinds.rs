@@ -123,6 +123,14 @@ impl<'a> Analysis<'a> {
         for &node in cfg.blocks().flat_map(|b| cfg[b].effects.iter().chain(&cfg[b].terminator)) {
             work.extend(needing_boxes(graph, node));
         }
+        // An int is boxed on its way into a phi that carries floats.
+        for &phi in cfg.blocks().flat_map(|block| &cfg[block].phis) {
+            if self.phis[phi].when_boxless() == Some(Number::Float) {
+                let is_int =
+                    |&&input: &&Node| self.kinds(input).when_boxless() == Some(Number::Int);
+                work.extend(graph.values(phi).iter().filter(is_int));
+            }
+        }
         while let Some(value) = work.pop() {
             if !std::mem::replace(&mut self.escapes[value], true)
                 && let Some(Common::Phi(..)) = graph.common(value)

@@ -68,6 +68,11 @@ impl Control for Monitoring {
         }
     }
 
+    #[cfg(not(Py_3_13))]
+    fn interrupt(thread: Thread, frame: Frame, header: u32) -> Continuation {
+        raising::catch_before(thread, frame, header).map_or(Continuation::Raise, Continuation::At)
+    }
+
     fn stop_routing() {
         ROUTER.set(None);
         census::close();

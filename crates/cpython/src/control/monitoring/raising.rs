@@ -46,6 +46,14 @@ pub(super) fn divert(thread: Thread, frame: Frame, blamed: Option<u32>) -> Resul
     }
 }
 
+/// Goes to the handler of the unit before a loop's header, as 3.12 does when a poll raises. It
+/// leaves some jumps out of the exception table.
+#[cfg(not(Py_3_13))]
+pub(super) fn catch_before(thread: Thread, frame: Frame, header: u32) -> Option<u32> {
+    let handler = handler(frame.code(), header.checked_sub(1)?)?;
+    Some(catch(thread, frame, frame.offset()?, handler))
+}
+
 fn ask_for_instructions(code: Code) -> bool {
     Monitoring::stop_all_tracing();
     tool::add(Scope::Code(code), INSTRUCTIONS)
