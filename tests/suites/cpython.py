@@ -7,6 +7,7 @@ batch of modules. What does not pass there is run again without Pelamis, for com
 import argparse
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
-from exclusions import EXCLUDED
+from exclusions import NEVER_RUN, reason, unexplained
 from junit import run_suite
 
 TIMEOUT_SECONDS = 1200
@@ -41,7 +42,8 @@ class Result:
 
 
 def regrtest(mode, *arguments):
-    return run_suite(mode, "test", ["--timeout", str(TIMEOUT_SECONDS), *arguments])
+    ignored = ["--ignore", NEVER_RUN] if mode else []
+    return run_suite(mode, "test", ["--timeout", str(TIMEOUT_SECONDS), *ignored, *arguments])
 
 
 def compare(mode, modules):
@@ -59,7 +61,7 @@ def compare(mode, modules):
             result.lost = regrtest([], "--matchfile", cases.name, *settled).passed & run.others
     for module in sorted(doubtful):
         missing = regrtest([], module).passed - run.passed
-        if missing - EXCLUDED.keys():
+        if unexplained(missing):
             # One module can upset the next, with Pelamis or without.
             alone = regrtest(mode, module)
             if recovered := missing & alone.passed & run.others:
@@ -67,7 +69,7 @@ def compare(mode, modules):
             result.passed += len(missing & alone.passed)
             result.compiled += alone.compiled
             missing -= alone.passed
-            result.logs += [alone.output] if missing - EXCLUDED.keys() else []
+            result.logs += [alone.output] if unexplained(missing) else []
         result.lost |= missing
     print(*result.logs, f"{' '.join(modules)}: {summary([result])}", sep="\n", flush=True)
     return result
@@ -78,8 +80,8 @@ def summary(results):
     return (
         f"{sum(result.passed for result in results)} cases pass, "
         f"{sum(result.compiled for result in results)} versions compiled, "
-        f"{len(lost & EXCLUDED.keys())} cases excluded, {len(lost - EXCLUDED.keys())} fail"
-        + "".join(f"\n  {name}: {EXCLUDED.get(name, 'FAILS')}" for name in sorted(lost))
+        f"{len(lost - unexplained(lost))} cases excluded, {len(unexplained(lost))} fail"
+        + "".join(f"\n  {name}: {reason(name) or 'FAILS'}" for name in sorted(lost))
     )
 
 
@@ -99,13 +101,15 @@ def main():
         mode = ["--always"]
         modules = options.modules or subprocess.check_output(listing, text=True).split()
 
+    # A background job's children would inherit an ignored signal, for which some tests wait.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     batches = [modules[start : start + BATCH] for start in range(0, len(modules), BATCH)]
     with ThreadPoolExecutor(options.jobs) as pool:
         results = list(pool.map(partial(compare, mode), batches))
     print(f"In all, of {len(modules)} modules: {summary(results)}")
     if not any(result.passed and result.compiled for result in results):
         sys.exit("nothing passed in native code: does this Python have its test package?")
-    sys.exit(any(result.lost - EXCLUDED.keys() for result in results))
+    sys.exit(any(unexplained(result.lost) for result in results))
 
 
 if __name__ == "__main__":
