@@ -58,7 +58,10 @@ def compare(mode, modules):
     if run.others and (settled := set(modules) - doubtful):
         with tempfile.NamedTemporaryFile("w") as cases:
             print(*run.others, sep="\n", file=cases, flush=True)
-            result.lost = regrtest([], "--matchfile", cases.name, *settled).passed & run.others
+            skipped = ["--matchfile", cases.name, *settled]
+            result.lost = regrtest([], *skipped).passed & run.others
+            if result.lost:  # Some skip themselves only after another case has run.
+                result.lost -= regrtest(mode, *skipped).passed
     for module in sorted(doubtful):
         missing = regrtest([], module).passed - run.passed
         if unexplained(missing):

@@ -12,6 +12,7 @@ MARKED_CODE = "KNOWN FAULT: a subinterpreter refuses code that a tool has watche
 EXCLUDED = {
     "test.test_dis.Dis*Tests.test_*_specialize": SPECIALIZATION,
     "test.test_dis.Dis*Tests.test_loop_quicken": SPECIALIZATION,
+    "test.test_dis.Dis*Tests.test_show_caches": SPECIALIZATION,
     "test.test_dis.Dis*Tests.test_super_instructions": SPECIALIZATION,
     "test.test_monitoring.*.test_no_unwind_for_shim_frame": SPECIALIZATION,
     "test.test_opcache.TestCallCache.test_assign_init_code": SPECIALIZATION,
