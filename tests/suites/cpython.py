@@ -42,7 +42,7 @@ class Result:
 
 
 def regrtest(mode, *arguments):
-    ignored = ["--ignore", NEVER_RUN] if mode else []
+    ignored = [f"--ignore={case}" for case in NEVER_RUN]
     return run_suite(mode, "test", ["--timeout", str(TIMEOUT_SECONDS), *ignored, *arguments])
 
 

@@ -20,12 +20,15 @@ EXCLUDED = {
     "test.test_type_cache.TypeCacheWithSpecializationTests.*": SPECIALIZATION,
     "test.test_enumerate.TestReversed.test_bug1229429": COUNTS,
     "test.test_frame.TestIncompleteFrameAreInvisible.test_sneaky_frame_object": COLLECTOR,
-    "test.test__interpreters.RunFuncTests.*": MARKED_CODE,
     "test.test_interpreters.test_api.*.test_call": MARKED_CODE,
     "test.test_interpreters.test_api.*.test_call_in_thread": MARKED_CODE,
 }
-# It would wait for ever for what the refused code should have written.
-NEVER_RUN = "test.test__interpreters.RunFuncTests.test_in_thread"
+# They meet that fault too. The first would then wait for ever, and the report knows them only by
+# the number of their subinterpreter.
+NEVER_RUN = [
+    f"test.test__interpreters.RunFuncTests.test_{name}"
+    for name in ("in_thread", "code_object", "return_value", "success")
+]
 
 
 def reason(case):
