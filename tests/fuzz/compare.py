@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import subprocess
 import sys
 import warnings
@@ -13,6 +14,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 PRELUDE = (HERE / "prelude.py").read_text("utf-8")
 MODES = {"stress": ["--stress", "0"], "eager": ["--eager"], "always": ["--always"]}
+# The report of an exception that is ignored gives an object's address, which may differ.
+ADDRESS = re.compile(rb" at 0x[0-9a-f]+")
 
 # Uses all of the prelude, in each kind of function, and with operands of each type.
 WARM_UP = """
@@ -70,6 +73,7 @@ class Comparer(ExitStack):
             raise InvalidProgram(f"exit status {plain_status}\n{source}\n{expected.decode()}")
         if status != 0:
             return Verdict(is_native, f"exit status {status}: {actual[-500:]}")
+        expected, actual = (ADDRESS.sub(b"", output) for output in (expected, actual))
         if actual == expected:
             return Verdict(is_native, None)
         lines = zip_longest(expected.splitlines(), actual.splitlines())
