@@ -44,6 +44,10 @@ class InvalidProgram(Exception):
     """It does not run to its end even without Pelamis."""
 
 
+class WarmUpFailed(Exception):
+    """A server died before it could fork."""
+
+
 class Comparer(ExitStack):
     """A plain interpreter and one with Pelamis, as a context manager."""
 
@@ -52,6 +56,9 @@ class Comparer(ExitStack):
         self._servers = [self._start([]), self._start(["-m", "pelamis", *MODES[mode]])]
         sources = [WARM_UP.format(keyword=word, suspension=text) for word, text in SUSPENSIONS]
         self._send([compile_program(source) for source in sources * 4])
+        if b"" in [server.stdout.read(1) for server in self._servers]:
+            self.close()
+            raise WarmUpFailed(f"exit statuses {[it.returncode for it in self._servers]}")
 
     def _start(self, launcher):
         command = [sys.executable, "-B", *launcher, HERE / "server.py"]

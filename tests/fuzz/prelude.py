@@ -161,6 +161,8 @@ async def ticks():
 
 def places(error):
     lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
+    if type(error) is UnboundLocalError and sys.version_info < (3, 12):
+        lines.pop()  # Once warm, 3.11 blames the instruction before the load.
     return repr(error), repr(error.__context__), lines
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from compare import MODES, PRELUDE, Comparer, InvalidProgram
+from compare import MODES, PRELUDE, Comparer, InvalidProgram, WarmUpFailed
 from generate import program
 from reduce import reduce
 
@@ -18,7 +18,12 @@ from reduce import reduce
 def try_seeds(mode, folder, seeds):
     """How many programs were tried, how many ran natively, and whether the last one differed."""
     native = 0
-    with Comparer(mode) as comparer:
+    try:
+        comparer = Comparer(mode)
+    except WarmUpFailed as failure:
+        print(f"The warm-up programs of compare.py failed, with {failure}", flush=True)
+        return 0, 0, True
+    with comparer:
         for count, seed in enumerate(seeds, 1):
             verdict = comparer.judge(program(seed), seed)
             native += verdict.is_native

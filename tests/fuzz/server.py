@@ -47,6 +47,7 @@ def main():
         # These settle the prelude's own native code, which every fork would otherwise make again.
         for code in marshal.load(sys.stdin.buffer):
             run(0, code)
+        os.write(answers.fileno(), b"!")  # Ready.
         while sys.stdin.buffer.peek():
             output.seek(0)
             output.truncate()
