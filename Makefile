@@ -19,7 +19,7 @@ CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" 
 fail = { echo "$(1)" >&2; exit 1; }
 
 .PHONY: build example test test-long test-cpython test-packages test-debug fuzz fuzz-planted
-.PHONY: wheels test-versions lint bench check-install clean toolchain
+.PHONY: wheels test-versions lint bench bench-chart check-install clean toolchain
 
 build: .venv/build-tools
 	$(BIN)/maturin develop --release
@@ -82,6 +82,12 @@ lint: .venv/check-tools
 
 bench: build
 	@$(BIN)/python benchmarks/run.py $(ARGS)
+
+# Apart from `bench`, so that a narrowed run does not replace the manual's chart.
+bench-chart: RESULTS = target/bench/results.json
+bench-chart: .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet 'matplotlib~=3.11'
+	$(BIN)/python benchmarks/chart.py $(RESULTS) docs/performance.svg
 
 check-install: .venv/build-tools
 	tests/check-install.sh $(BIN)

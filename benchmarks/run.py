@@ -1,86 +1,100 @@
-"""Times the programs in programs/ with and without Pelamis.
+"""Compares Python runners on fixed amounts of work, in CPU time and memory.
 
-Each measurement is a fresh process that calls a program's `run()` several times. The two kinds of
-process take turns, so that a drift in the machine's speed affects both. "Steady" is the median call
-in the second half of a process. "Process" is its whole life, start-up and compilation included.
-Each figure printed is the median over the processes.
+Each sample is a fresh process that runs a benchmark for a fixed number of equal iterations:
+
+  steady         the best iteration after the first
+  whole process  all of it: start-up, imports, compilation and every iteration
+  peak memory    the most that was resident
+
+Each figure is the least over the rounds, as a ratio to the first runner's. The exit status is 1 if
+a process fails, or returns other checksums than the first runner.
+
+A runner is `python` (this interpreter), `pelamis` (the same with Pelamis), `pypy`, or any command
+that takes a script, such as 'old=../old/.venv/bin/python -m pelamis' or 'jit=PYTHON_JIT=1 python3'.
 """
 
 import argparse
-import json
-import subprocess
+import math
 import sys
-import time
-from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
 
-HERE = Path(__file__).parent
-PROGRAMS = {path.stem: path for path in sorted(HERE.glob("programs/*.py"))}
+from measure import interpreter_of, measure_hello, measure_set, processor
+from peers import install_for_set
+from results import Results, failures, save
+from runners import BUILT_IN, parse_runner
+from sets import BENCHMARKS, SETS
+from tables import report
+
+OUTPUT = Path(__file__).resolve().parent.parent / "target/bench"
+GROUPS = [*SETS, "hello"]
 
 
-@dataclass(frozen=True)
-class Measurement:
-    steady_seconds: float
-    process_seconds: float
-    checksums: list[str]
-
-
-def measure(launcher: list[str], name: str, calls: int) -> Measurement:
-    command = [sys.executable, *launcher, str(HERE / "worker.py"), str(PROGRAMS[name]), str(calls)]
-    start = time.perf_counter()
-    process = subprocess.run(command, stdout=subprocess.PIPE)
-    process_seconds = time.perf_counter() - start
-    if process.returncode != 0:
-        sys.exit(f"{' '.join(command)} ended with status {process.returncode}")
-    report = json.loads(process.stdout)
-    return Measurement(
-        median(report["seconds"][calls // 2 :]), process_seconds, report["checksums"]
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-
-
-def compare(name: str, processes: int, calls: int) -> tuple[float, float]:
-    """Print a program's row, and return its steady and whole-process speed-ups."""
-    plain, compiled = [], []
-    for _ in range(processes):
-        plain.append(measure([], name, calls))
-        compiled.append(measure(["-m", "pelamis"], name, calls))
-    checksums = {checksum for each in plain + compiled for checksum in each.checksums}
-    if len(checksums) > 1:
-        sys.exit(f"{name}: the checksums differ: {', '.join(sorted(checksums))}")
-
-    before, after = (median(each.steady_seconds for each in side) for side in (plain, compiled))
-    whole = [median(each.process_seconds for each in side) for side in (plain, compiled)]
-    steady, process = before / after, whole[0] / whole[1]
-    print_row(
-        name, f"{before * 1e3:.1f}", f"{after * 1e3:.1f}", f"{steady:.2f}x", f"{process:.2f}x"
+    add = parser.add_argument
+    add("names", nargs="*", help=f"{', '.join(GROUPS)}, or single benchmarks (default: all)")
+    add("--runner", action="append", help=f"repeatable (default: {', '.join(BUILT_IN)})")
+    add("--rounds", type=int, default=3, help="processes per benchmark and runner (default: 3)")
+    add("--scale", type=float, default=1, help="multiplies the iterations (default: 1)")
+    add(
+        "--peers",
+        type=Path,
+        default=OUTPUT / "peers",
+        metavar="FOLDER",
+        help="where PyPy and the packages are, or get installed (default: target/bench/peers)",
     )
-    return steady, process
-
-
-def print_row(name: str, *cells: str) -> None:
-    print(f"{name:<16}", *(f"{cell:>11}" for cell in cells), flush=True)
-
-
-def positive(text: str) -> int:
-    if (number := int(text)) < 1:
-        raise ValueError(text)
-    return number
+    add(
+        "--json",
+        type=Path,
+        default=OUTPUT / "results.json",
+        metavar="FILE",
+        help="where every sample is written (default: target/bench/results.json)",
+    )
+    options = parser.parse_intermixed_args()
+    options.names = options.names or GROUPS
+    options.peers = options.peers.resolve()
+    if unknown := [name for name in options.names if name not in [*GROUPS, *BENCHMARKS]]:
+        parser.error(f"{unknown[0]} is none of {', '.join([*GROUPS, *BENCHMARKS])}")
+    if options.rounds < 1 or not 0 < options.scale < math.inf:
+        parser.error("--rounds and --scale must be positive")
+    try:
+        options.runners = [parse_runner(text, options.peers) for text in options.runner or BUILT_IN]
+    except ValueError as error:
+        parser.error(f"--runner: {error}")
+    if len({runner.name for runner in options.runners}) < len(options.runners):
+        parser.error("the runners' names must differ")
+    return options
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"some of {', '.join(PROGRAMS)} (default: all)")
-    parser.add_argument("--processes", type=positive, default=3, help="of each kind (default: 3)")
-    parser.add_argument("--calls", type=positive, default=10, help="in a process (default: 10)")
-    options = parser.parse_args()
-    if unknown := [name for name in options.names if name not in PROGRAMS]:
-        parser.error(f"there is no program called {unknown[0]}")
-
-    print_row("program", "python ms", "pelamis ms", "steady", "process")
-    ratios = [compare(name, options.processes, options.calls) for name in options.names or PROGRAMS]
-    means = (f"{geometric_mean(column):.2f}x" for column in zip(*ratios, strict=True))
-    print_row("geometric mean", "", "", *means)
+    options = parse_options()
+    runners, rounds, scale = options.runners, options.rounds, options.scale
+    results: Results = {
+        "processor": processor(),
+        "rounds": rounds,
+        "scale": scale,
+        "runners": {runner.name: interpreter_of(runner) for runner in runners},
+        "sets": {},
+        "hello": {},
+    }
+    chosen = {
+        name: benchmarks
+        for name, members in SETS.items()
+        if (benchmarks := [each for each in members if {name, each.name} & set(options.names)])
+    }
+    for name in chosen:
+        install_for_set(options.peers, name)
+    for name, benchmarks in chosen.items():
+        results["sets"][name] = measure_set(benchmarks, runners, options.peers, rounds, scale)
+        save(results, options.json)  # So that an interrupted run keeps its finished sets.
+    if "hello" in options.names:
+        results["hello"] = measure_hello(runners, rounds)
+        save(results, options.json)
+    print(report(results))
+    if failed := failures(results):
+        sys.exit("\n".join(failed))
 
 
 if __name__ == "__main__":
