@@ -1,9 +1,13 @@
 """Writes a random program from a seed: a function, generator or coroutine, and a call to drive it.
 
-The names that it uses are those of `prelude.py`.
+Every other program also has small callees of its own, and changes to make to them once they are
+hot. The other names that a program uses are those of `prelude.py`.
 """
 
 import random
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 ODD = [
     "0", "-1", "True", "2**30", "-2**31", "2**53 + 1", "2**62", "2**63 - 1", "-2**63", "2**64",
@@ -14,12 +18,19 @@ KINDS = [
     ("def", ["yield {object}", "{ivar} = {ivar} + ((yield {float}) or 0)", "yield from pause(0)"]),
     ("async def", ["await pause({object})", "{ovar} = [{object}, {int} + await pause({fvar})]"]),
 ]
-INTS, FLOATS, OBJECTS = "abcd", "xyzt", "pq"
+
+
+def indent(lines):
+    return ["    " + line for line in lines]
 
 
 class Writer:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
+    int_names, float_names, object_names = "abcd", "xyzt", "pq"
+    longest_block = 5
+    early_return = "return {object}, {fvar}"
+
+    def __init__(self, source_of_chance):
+        self.random = source_of_chance
         self.calls = True
         self.suspensions = []
         self.is_async = False
@@ -35,13 +46,13 @@ class Writer:
         return self.random.random() < chance
 
     def ivar(self):
-        return self.random.choice(INTS)
+        return self.random.choice(self.int_names)
 
     def fvar(self):
-        return self.random.choice(FLOATS)
+        return self.random.choice(self.float_names)
 
     def ovar(self):
-        return self.random.choice(OBJECTS)
+        return self.random.choice(self.object_names)
 
     def index(self):
         return self.pick("0", "1", "-1", "{ivar} & 3", "{ivar} % 4", "-1 - ({ivar} & 1)")
@@ -129,9 +140,9 @@ class Writer:
 
     def block(self, depth, in_loop):
         lines = []
-        for _ in range(self.random.randint(1, 5)):
+        for _ in range(self.random.randint(1, self.longest_block)):
             lines += self.statement(depth, in_loop)
-        return ["    " + line for line in lines]
+        return indent(lines)
 
     def statement(self, depth, in_loop):
         roll = self.random.random()
@@ -143,7 +154,7 @@ class Writer:
                 lines += ["else:", *self.block(depth - 1, in_loop)]
             return lines
         if roll < 0.75:
-            jumps = ["return {object}, {fvar}", "raise KeyError({ivar})", "raise OverflowError"]
+            jumps = [self.early_return, "raise KeyError({ivar})", "raise OverflowError"]
             jumps += ["break", "continue"] * 2 if in_loop else []
             return [self.pick("if {test}:"), "    " + self.pick(*jumps)]
         if roll < 0.82:
@@ -151,7 +162,7 @@ class Writer:
         if roll < 0.84:
             cases = ["case [0, *{ovar}] | (1000, {ovar}):", "case int(1 | 2) | Plain(u=1):"]
             case = self.random.choice(cases).replace("{ovar}", self.ovar())
-            body = ["    " + line for line in (case, *self.block(0, in_loop))]
+            body = indent([case, *self.block(0, in_loop)])
             return [self.pick("match {object}:", "match o:", "match {int}, {ovar}:"), *body]
         if roll < 0.87:
             counter = f"n{depth}"
@@ -188,7 +199,10 @@ class Writer:
         # A jump out of `finally` is a SyntaxWarning from 3.14 on.
         return lines + (["finally:", *self.block(0, False)] if self.rarely(0.3) else [])
 
-    def function(self, blocks):
+    def body(self, blocks):
+        return [line for depth in blocks for line in self.block(depth, False)]
+
+    def subject(self, blocks):
         self.calls = self.rarely(0.5)
         keyword, self.suspensions = self.random.choice(KINDS)
         self.is_async = keyword == "async def"
@@ -196,13 +210,413 @@ class Writer:
             f"{keyword} subject(a, b, x, y, I, F, L, A, N, B, D, o):",
             "    global G, H",
             "    c, d, z, t, p, q = 0, b, 0, x, None, L[0]",
-            *(line for depth in blocks for line in self.block(depth, False)),
+            *self.body(blocks),
             "    return a, b, c, d, x, y, z, t, p, q",
-            f"drive(subject, [{', '.join(self.random.sample(ODD, 7))}])",
         ]
+
+    def odd_values(self):
+        return f"[{', '.join(self.random.sample(ODD, 7))}]"
+
+    def program(self, blocks):
+        return [*self.subject(blocks), f"drive(subject, {self.odd_values()})"]
+
+
+@dataclass
+class Callees:
+    """What the writers of one program share."""
+
+    allowed: int
+    begun: int = 0
+    definitions: list = field(default_factory=list)
+    changes: list = field(default_factory=list)
+    # Templates by kind of result. Only finished callees are here, so that no calls form a cycle.
+    calls: dict = field(default_factory=lambda: defaultdict(list))
+
+
+class CallerWriter(Writer):
+    """Adds calls that can be inlined, the built-in iterators, and the built-in types' methods."""
+
+    longest_block = 2
+
+    def __init__(self, source_of_chance, callees):
+        super().__init__(source_of_chance)
+        self.callees = callees
+
+    def call(self, kind):
+        """A call of a new callee or an old one, or else an expression of the same kind."""
+        known = self.callees.calls[kind]
+        if self.callees.begun < self.callees.allowed and not (known and self.rarely(0.3)):
+            known.append(CalleeWriter(self.random, self.callees, kind).define())
+            return self.pick(known[-1])
+        return self.pick(*known) if known else self[kind]
+
+    def int_call(self):
+        return self.call("int")
+
+    def pair_call(self):
+        return self.call("pair")
+
+    def held(self):
+        """An object that the caller keeps alive through a call."""
+        return self.pick("{ovar}", "None")
+
+    def mortal(self):
+        return self.pick("Noisy({ivar})", "Watched()", "(Noisy(0), {fvar})", "{object}")
+
+    def thing(self):
+        return self.pick("THINGS[{ivar} & 1]", "THINGS[{ivar} % 3]", "THINGS[{ivar} % 9]", "mirror")
+
+    def pair(self):
+        return self.pick(
+            "({int}, {float})", "({ivar}, {fvar})", "({ivar}, {fvar})", "(1000, 0.5)",
+            "(({ivar}, {fvar}) if {test} else (1, {fvar}))",
+            "([{ivar}, {fvar}] if is_late else ({ivar}, {fvar}))",
+        )  # fmt: skip
+
+    def int(self):
+        if self.rarely(0.05):
+            return self.pick("{int_call}", "{int_call}", "{pair_call}[0]")
+        if self.rarely(0.08):
+            return self.pick(
+                "{thing}.u", "{thing}.scale", "{thing}.get({ivar})", "(lambda: {int})()",
+                "sum([{int} for {ivar} in (1, 2000)])", "len({{k: {ivar} for k in E if {test}}})",
+                "len({{k & {ivar} for k in E.values()}})", "T.find('x')", "T.count('t')",
+                "ord(T[{index}])", "len(T.split('e'))", "I.count({ivar})", "I.index(I[{index}])",
+                "E.get({ivar}, -1)", "E.setdefault({ivar} & 3, {ivar})", "len(S)",
+            )  # fmt: skip
+        return super().int()
+
+    def float(self):
+        return self.call("float") if self.rarely(0.05) else super().float()
+
+    def object(self):
+        if self.rarely(0.12):
+            return self.call(self.random.choice(["object", "pair"]))
+        if self.rarely(0.2):
+            return self.pick(
+                "({ovar}, {ivar})", "(Noisy({ivar}), {fvar})", "(({ivar}, {fvar}), Watched())",
+                "T.upper()", "T.strip('t')", "T.replace('t', '')", "'-'.join(T)", "I.copy()",
+                "T.partition('e')", "[{pair} for {ivar} in (1, 2)]", "list(E.items())",
+            )  # fmt: skip
+        return super().object()
+
+    def test(self):
+        if self.rarely(0.08):
+            return self.call("test")
+        if self.rarely(0.25):
+            return self.pick(
+                "not {thing}", "{thing} == {thing}", "{thing} != {ovar}", "{ivar} in S",
+                "isinstance({thing}, Child)", "isinstance({thing}, (Slim, Mirror))",
+                "isinstance({ovar}, tuple)", "isinstance({ivar}, int)", "T.startswith('te')",
+                "isinstance({fvar}, int | None)", "T.isalpha()", "is_late", "is_late",
+            )  # fmt: skip
+        return super().test()
+
+    def calling(self):
+        """A statement that is there for its call."""
+        kind = self.random.choice(["int", "int", "float", "object", "pair", "test", "effect"])
+        uses = {
+            "int": ["{ivar} = CALL % 2**40", "{ivar} += CALL % 99", "I[0] += CALL % 9 + I[0] % 9"],
+            "float": ["{fvar} = CALL", "{fvar} += CALL", "{fvar} = H + CALL + H"],
+            "object": ["{ovar} = CALL", "CALL", "log.append(repr((Noisy(2), CALL)))"],
+            "pair": ["{ivar}, {fvar} = CALL; {ivar} %= 2**40"] * 3
+            + ["{ovar} = CALL", "p = q = CALL", "_, *{ovar} = CALL", "L[-1] = {ovar} = CALL"],
+            "test": ["{ivar} += 1 if CALL else 2", "log.append(CALL)"],
+            "effect": ["CALL"],
+        }
+        return self.pick(*uses[kind]).replace("CALL", self.call(kind))
+
+    def effect(self):
+        return self.pick(
+            "meddle()", "meddle()", "meddle()", "walk()", "is_late and walk()", "keep_frame()",
+            "is_late and keep_frame()", "is_late and peek_outward()", "log.append(shown(locals()))",
+            "log.append(sys._getframe().f_lineno)", "log.append(sys._getframe(1).f_lineno)",
+            "is_late and {ivar} & 1 and fail({ivar})", "{ivar} % 5 or fail({fvar})",
+            "{ovar} = Noisy({ivar})", "{ovar} = Watched()", "(Noisy(3), {int}, Watched())",
+            "log.append(type(p) is tuple and (p is q, p is L[-1], p is same(p)))",
+            "{mutation}", "{mutation}",
+        )  # fmt: skip
+
+    def mutation(self):
+        return self.pick(
+            "E[{ivar} & 7] = {ivar}", "E[1] = {ivar}", "E.pop({ivar} & 7, 0)", "E.update(E)",
+            "E[{ivar} & 7 | 8] = E.pop(0, 1)", "is_late and E.clear()", "S.add({ivar} & 7)",
+            "S.discard({ivar} & 7)", "I.reverse()", "len(I) > 2 and I.remove(I[0])", "F.sort()",
+            "len(I) < 8 and I.extend(({ivar}, 2))", "is_late and I.clear()", "del F[3:]",
+        )  # fmt: skip
+
+    def simple(self):
+        if self.rarely(0.15):
+            return self.calling()
+        return self.effect() if self.rarely(0.3) else super().simple()
+
+    def statement(self, depth, in_loop):
+        roll = self.random.random()
+        if depth == 0 or roll > 0.3:
+            return super().statement(depth, in_loop)
+        if roll < 0.04:
+            counter = self.ivar()
+            closure = [f"nonlocal {counter}", self.pick(f"{counter} = ({{int}} + k) % 5000")]
+            return ["def near(k=1):", *indent(closure), self.pick("near()", "near({int})")]
+        header = self.pick(
+            "for {ivar}, {fvar} in enumerate(F, {ivar}):", "for {ovar} in enumerate(I):",
+            "for {ivar}, {fvar} in zip(I, F):", "for {ovar} in zip(T, E, L):",
+            "for {ivar}, {fvar} in zip(I, F, strict=True):", "for {ivar} in reversed(I):",
+            "for {ivar}, ({ivar}, {fvar}) in enumerate(zip(E, reversed(F))):",
+            "for {ivar} in reversed(range({ivar} & 3)):", "for {ivar} in E.keys():",
+            "for {ivar} in E.values():", "for {ivar}, {ivar} in E.items():", "for {ivar} in S:",
+            "for {ovar} in E.items():", "for {ovar} in T:", "for {ivar}, {ovar} in enumerate(T):",
+            "for {ivar}, {ovar} in enumerate([{mortal}, {mortal}]):",
+            "for _, {ovar} in zip(I, map(Noisy, T)):", "for p, q in D.items():",
+        )  # fmt: skip
+        mutation = [self.pick("if is_late: {mutation}", "{mutation}")] if self.rarely(0.4) else []
+        return [header, *indent(mutation), *self.block(depth - 1, True)]
+
+    def sure_call(self):
+        if self.rarely(0.75):
+            return [self.calling()]
+        handler = ["except Exception as e:", "    log.append((places(e), frames_of(e)))"]
+        return ["try:", "    " + self.calling(), *handler]
+
+    def body(self, blocks):
+        call, others = indent(self.sure_call()), super().body(blocks)
+        return others + call if self.rarely(0.3) else call + others
+
+    def program(self, blocks):
+        subject, changes = self.subject(blocks), self.callees.changes
+        chosen = self.random.sample(changes, min(len(changes), 5))
+        listed = ", ".join(f"lambda: {change}" for change in chosen)
+        drive = f"drive(subject, {self.odd_values()}, [{listed}])"
+        return [*self.callees.definitions, *subject, drive]
+
+
+# By kind of result: a method's name, its parameters after `o`, and how it is reached.
+SPECIAL_METHODS = {
+    "int": [
+        ("__getitem__", "a", "RECEIVER[{int}]"), ("__add__", "a", "(RECEIVER + {int})"),
+        ("__sub__", "other", "(RECEIVER - {thing})"), ("__rmul__", "a", "({ivar} * RECEIVER)"),
+        ("__sub__", "other", "(RECEIVER - RECEIVER)"), ("__neg__", "", "(-RECEIVER)"),
+        ("__getattr__", "name", "RECEIVER.absent"), ("value", "", "RECEIVER.value"),
+    ],
+    "float": [("__truediv__", "x", "(RECEIVER / {float})"), ("value", "", "RECEIVER.value")],
+    "object": [("__getitem__", "a", "RECEIVER[{ivar}]"), ("value", "", "RECEIVER.value")],
+    "pair": [("__getitem__", "a", "RECEIVER[{ivar}]"), ("value", "", "RECEIVER.value")],
+    "test": [
+        ("__eq__", "other", "RECEIVER == {thing}"), ("__eq__", "other", "RECEIVER != RECEIVER"),
+        ("__eq__", "a", "{ivar} == RECEIVER"), ("__lt__", "other", "RECEIVER < mirror"),
+        ("__lt__", "other", "RECEIVER > RECEIVER"), ("__contains__", "a", "{ivar} in RECEIVER"),
+        ("__bool__", "", "not RECEIVER"),
+    ],
+    "effect": [
+        ("__setitem__", "a, x", "RECEIVER[{int}] = {float}"),
+        ("__setitem__", "a, x", "RECEIVER[{index}] += 1"),
+        ("value", "a", "RECEIVER.value = {int}"),
+        ("__iadd__", "a", "_ = RECEIVER; _ += {int}"),
+    ],
+}  # fmt: skip
+MAY_DECLINE = "__add__", "__sub__", "__rmul__", "__truediv__", "__eq__", "__lt__", "__iadd__"
+# Parameters, the arguments that pass them on, and ways to call. `R` is an object.
+SIGNATURES = [
+    ("a", "a", ["{int}"]),
+    ("a, x", "a, x", ["{int}, {float}", "{ivar}, {fvar}", "x={fvar}, a={int}", "*{pair}"]),
+    ("a, r", "a, r", ["{int}, R", "{ivar}, r=R"]),
+    ("r, x, a", "r, x, a", ["R, {float}, {ivar}"]),
+    ("a=2, x=0.5, r=None", "a, x, r", ["", "{int}", "x={float}", "{ivar}, r=R"]),
+    ("a, /, r=None, *, x=1.5", "a, r, x=x", ["{int}", "{ivar}, R", "{ivar}, x={float}"]),
+    ("a, *rest, **others", "a, *rest", ["{int}", "{ivar}, R", "{ivar}, 1, key={fvar}"]),
+]
+# No sequence may stand for a number: a product could fill the memory.
+OTHER_RESULTS = {
+    "int": ["1000", "G", "2.5", "2**63", "None"],
+    "float": ["0.25", "H", "7", "None"],
+    "object": ["None", "Noisy(9)", "(G, H)"],
+    "pair": ["(G, H)", "(2**64, 1)", "[1, 2.5]", "(1, 2.5, 3)", "None"],
+    "test": ["True", "False", "0", "None"],
+    "effect": ["None", "log.append('other')"],
+}
+
+
+def mentions(lines, names):
+    return re.search(rf"\b({names})\b", "\n".join(lines)) is not None
+
+
+class CalleeWriter(CallerWriter):
+    """Writes one callee. Its containers are globals, and in a method `o` is the receiver."""
+
+    int_names, float_names = "aac", "xxz"
+
+    def __init__(self, source_of_chance, callees, kind):
+        super().__init__(source_of_chance, callees)
+        callees.begun += 1
+        self.kind, self.number = kind, callees.begun
+        self.calls = self.rarely(0.3)
+        self.early_return = "return" if kind == "effect" else f"return {{{kind}}}"
+        self.parameters, self.forwarded, self.ways_to_call = self.random.choice(SIGNATURES)
+        self.has_object_locals = False
+
+    def define(self):
+        """Add the definition and its changes to the program, and return a template that calls."""
+        forms = [self.function, self.function, self.closure, self.recursive]
+        forms += [self.method] * 3 + [self.unbound_method] + [self.special_method] * 4
+        forms += [self.constructor] * (12 if self.kind == "object" else 2 * (self.kind == "int"))
+        return self.random.choice(forms)()
+
+    def held(self):
+        return self.pick("r", "r", "None", "{ovar}")
+
+    def object(self):
+        return "r" if self.rarely(0.25) else super().object()
+
+    def definition(self, name, parameters, *, first=(), last=None, free=""):
+        may_nest = self.callees.begun < self.callees.allowed
+        lines = self.sure_call() if may_nest and self.rarely(0.8) else []
+        if self.rarely(0.6):
+            lines += self.statement(int(self.rarely(0.5)), False)
+        if self.rarely(0.35):
+            lines.insert(0, self.effect())
+        lines = [*first, *lines, *(last or [self.pick(self.early_return)])]
+        self.has_object_locals = mentions(lines, "p|q")
+        starts = {"z": "x", "c": "a", "b": "G", "x": "H", "a": "G", "p": "r", "q": "None"}
+        starts |= {"r": "None"} | ({"a": "other.u"} if mentions([parameters], "other") else {})
+        for variable, start in starts.items():
+            if mentions(lines, variable) and not mentions([parameters, free], variable):
+                lines.insert(0, f"{variable} = {start}")
+        declarations = ["global G, H"] * mentions(lines, "G|H") + [f"nonlocal {free}"] * bool(free)
+        return [f"def {name}({parameters}):", *indent(declarations + lines)]
+
+    def arguments(self):
+        """An argument may die as late as the return, so none may die with a local or another."""
+        passed = "{held}" if self.has_object_locals else "{mortal}"
+        return self.random.choice(self.ways_to_call).replace("R", passed)
+
+    def substitute(self, parameters):
+        return f"(lambda {parameters}: {self.random.choice(OTHER_RESULTS[self.kind])})"
+
+    def add(self, definitions, changes):
+        self.callees.definitions += definitions
+        self.callees.changes += changes
+
+    def function_changes(self, function, parameters):
+        changes = [f"setattr({function}, '__code__', {self.substitute(parameters)}.__code__)"]
+        if "a=" in parameters:
+            defaults = self.pick("(1000, 2, None)", "(7, 8, 0.25, ())", "(None,)")
+            changes += [f"setattr({function}, '__defaults__', {defaults})"] * 2
+        if "*, x=" in parameters:
+            changes += [f"{function}.__kwdefaults__.update(x=-4)"] * 2
+        return changes
+
+    def function(self):
+        name, twin = f"f{self.number}", f"g{self.number}"
+        changes = self.function_changes(name, self.parameters)
+        changes += [f"globals().update({name}={self.substitute(self.parameters)})"]
+        changes += [f"globals().update({name}=with_other_globals({name}))"]
+        self.add(self.definition(name, self.parameters), changes)
+        if self.rarely(0.7):
+            return f"{name}({self.arguments()})"
+        self.add([f"{twin} = with_other_globals({name})"], [])
+        callee = self.random.choice([twin, f"({name} if {{test}} else {twin})"])
+        return f"{callee}({self.arguments()})"
+
+    def closure(self):
+        maker, one, two = (f"{prefix}{self.number}" for prefix in ("make", "f", "g"))
+        inner = self.definition("inner", self.parameters, first=["a += c % 5"], free="c")
+        lines = [f"def {maker}(c):", *indent([*inner, "return inner"])]
+        cell = f"{one}.__closure__[0]"
+        changes = [f"setattr({cell}, 'cell_contents', {self.random.choice(ODD)})"]
+        changes += [f"delattr({cell}, 'cell_contents')", f"globals().update({one}={maker}(7))"]
+        self.add([*lines, f"{one}, {two} = {maker}(1), {maker}(2000)"], changes)
+        callee = self.random.choice([one, f"({one} if {{test}} else {two})", f"{maker}({{ivar}})"])
+        return f"{callee}({self.arguments()})"
+
+    def recursive(self):
+        name, parameters = f"f{self.number}", f"depth, {self.parameters}"
+        again = f"{name}(depth - 1, {self.forwarded})" + " + 1" * (self.kind in ("int", "float"))
+        last = ["if depth > 0:", f"    return {again}", self.pick(self.early_return)]
+        changes = self.function_changes(name, parameters)
+        self.add(self.definition(name, parameters, last=last), changes)
+        depth = self.random.choice(["1", "2", "{ivar} % 3 > 0", "3 if is_late else 1"])
+        return f"{name}({depth}, {self.arguments()})"
+
+    def family(self, name, members, override, replacement):
+        """Define a class, a subclass and their instances. Return a template for a receiver."""
+        base, child, instances = (f"{prefix}{self.number}" for prefix in ("K", "J", "k"))
+        count = self.random.choice([2, 2, 3, 8])
+        lines = [f"class {base}(Plain):", *indent(members)]
+        lines += [f"class {child}({base}):", *indent(override if self.rarely(0.6) else ["pass"])]
+        lines += [f"{instances} = residents({base}, {child}, count={count})"]
+        changes = [f"setattr({it}, '{name}', {replacement})" for it in (base, child)]
+        changes += [f"setattr({instances}[0], '__class__', {child})", f"delattr({base}, '{name}')"]
+        self.add(lines, changes)
+        places = ["0", "0", "1", f"{{ivar}} % {count}", f"{{ivar}} % {count}", "is_late"]
+        return f"{instances}[{self.random.choice(places)}]"
+
+    def method(self):
+        name, parameters = self.pick("act", "act", "act", "__call__"), f"o, {self.parameters}"
+        override = [f"def {name}({parameters}):", f"    return super().{name}({self.forwarded})"]
+        members = self.definition(name, parameters)
+        receiver = self.family(name, members, override, self.substitute(parameters))
+        shadow = f"setattr(k{self.number}[0], '{name}', {self.substitute(self.parameters)})"
+        self.add([], [shadow, *self.function_changes(f"K{self.number}.{name}", parameters)])
+        if name == "__call__":
+            return f"{receiver}({self.arguments()})"
+        if self.rarely(0.15):
+            self.add([f"bound{self.number} = k{self.number}[0].act"], [])
+            return f"bound{self.number}({self.arguments()})"
+        callee = self.random.choice([f"{receiver}.act"] * 5 + [f"same({receiver}.act)"])
+        return f"{callee}({self.arguments()})"
+
+    def unbound_method(self):
+        decorator = self.pick("staticmethod", "classmethod")
+        is_static = decorator == "staticmethod"
+        parameters = self.parameters if is_static else f"cls, {self.parameters}"
+        first = [] if is_static else ["log.append(cls.__name__)"]
+        members = [f"@{decorator}", *self.definition("act", parameters, first=first)]
+        replacement = decorator + self.substitute(parameters)
+        receiver = self.family("act", members, ["scale = 5"], replacement)
+        owner = self.random.choice([receiver, f"K{self.number}", f"J{self.number}"])
+        return f"{owner}.act({self.arguments()})"
+
+    def special_method(self):
+        name, operands, use = self.random.choice(SPECIAL_METHODS[self.kind])
+        parameters, first = f"o, {operands}".rstrip(", "), []
+        if name in MAY_DECLINE and self.rarely(0.6):
+            first = [self.pick("if is_late:", "if a & 3 == 3:"), "    return NotImplemented"]
+        members = self.definition(name, parameters, first=first)
+        if name == "__getitem__":  # It must not reach itself.
+            members = [re.sub(r"\bo\[", "I[", line) for line in members]
+        replacement, override = self.substitute(parameters), self.substitute(parameters)
+        if name == "value":
+            wrapper = "property(None, {})" if operands else "property({})"
+            members += ["value = " + wrapper.format("value")]
+            replacement, override = wrapper.format(replacement), wrapper.format(override)
+        reflected = {"__sub__": "__rsub__", "__lt__": "__gt__"}.get(name, name)
+        receiver = self.family(name, members, [f"{reflected} = {override}"], replacement)
+        return use.replace("RECEIVER", receiver)
+
+    def constructor(self):
+        name, parameters = f"K{self.number}", f"o, {self.parameters}"
+        first = [self.pick("o.u, o.v, o.w = a, x, None", "super().__init__()")]
+        first += [self.pick("kept.append(o)", "is_late and kept.append(o)")] * self.rarely(0.3)
+        last = [self.pick("o.u = {int}", "o.w = r", "o.extra = a", "if is_late: return a or None")]
+        self.early_return = "return"
+        members = self.definition("__init__", parameters, first=first, last=last)
+        self.has_object_locals = True  # The instance is one, if the call fails.
+        members += ["name, __del__ = 'made', Noisy.__del__"] * self.rarely(0.3)
+        initializer = f"lambda {parameters}: Plain.__init__(o)"
+        changes = [
+            f"setattr({name}, '__init__', {initializer})",
+            f"setattr({name}, '__new__', lambda *_, **__: mirror)",
+            f"setattr({name}, '__setattr__', lambda o, name, value: vars(o).update({{name: 4}}))",
+            f"setattr({name}, '__del__', lambda o: log.append('gone'))",
+        ]
+        self.add([f"class {name}(Plain):", *indent(members)], changes)
+        return f"{name}({self.arguments()})" + ".u" * (self.kind == "int")
 
 
 def program(seed):
     """Most are short, since compiling takes the time. One in 32 nests deeply."""
     blocks = [3, 3] if seed % 32 == 0 else [2 if seed % 4 == 0 else 1]
-    return "\n".join(Writer(seed).function(blocks)) + "\n"
+    chance = random.Random(seed)
+    callees = Callees(allowed=(1, 2, 2, 3)[seed // 2 % 4])
+    writer = CallerWriter(chance, callees) if seed % 2 else Writer(chance)
+    return "\n".join(writer.program(blocks)) + "\n"

@@ -1,5 +1,6 @@
 """What every random program starts with: objects that tell what happens to them, and the driver."""
 
+import contextlib
 import gc
 import math  # noqa: F401
 import sys
@@ -13,6 +14,13 @@ log = []
 NAN, INF = float("nan"), float("inf")
 G, H = 3, 0.5
 WARM_CALLS, ODD_CALLS = 106, 44
+is_late = False
+kept = []  # Frames and instances that outlive the callee which made them.
+due_changes = []
+other_globals = {}
+# A new global would have each program compile all of this file again.
+CALLEE_PREFIXES = "f", "g", "make", "K", "J", "k", "bound"
+globals().update({f"{prefix}{number}": None for prefix in CALLEE_PREFIXES for number in "123"})
 
 
 class Noisy:
@@ -89,6 +97,51 @@ class Slim:
     __getitem__, twice = Plain.__getitem__, Plain.twice
 
 
+class Mirror(Plain):
+    """It answers when the left operand declines."""
+
+    def __rsub__(self, other):
+        return self.u - other.u
+
+    def __gt__(self, other):
+        return self.u > other.u
+
+
+class Shadowed(Plain):
+    u = property(lambda self: 12, lambda self, value: None)
+
+
+class Empty(Plain):
+    def __len__(self):
+        return 0
+
+
+class Agreeable(Plain):
+    def __eq__(self, other):
+        return True
+
+
+def residents(*classes, count):
+    """Instances that last the whole run, each of another class. Each call finds them reset."""
+    more = [type("Relative", classes[:1], {"scale": it}) for it in range(len(classes), count)]
+    instances = [kind() for kind in (*classes, *more)]
+    all_residents.extend(instances)
+    return instances
+
+
+mirror = Mirror()
+all_residents = [mirror]
+THINGS = [kind() for kind in (Plain, Child, Slim, Mirror, Shadowed, Empty, Agreeable, Plain, Child)]
+THINGS[-2].get, THINGS[-1].scale = abs, 9
+
+
+def with_other_globals(function):
+    other_globals.update(globals(), G=40, H=-1.25)
+    twin = types.FunctionType(function.__code__, other_globals, None, function.__defaults__)
+    twin.__kwdefaults__ = function.__kwdefaults__
+    return twin
+
+
 def subclass(base, is_loud):
     """A loud one tells when it is read, so that a read which goes round it is noticed."""
 
@@ -104,8 +157,9 @@ def derived(value, is_loud):
     return SUBCLASSES[type(value), is_loud](*arguments)
 
 
-BASES = list, array, bytearray, dict, int, float
+BASES = list, array, bytearray, dict, int, float, str
 SUBCLASSES = {(base, is_loud): subclass(base, is_loud) for base in BASES for is_loud in (0, 1)}
+ODD_TEXTS = "t\xe9xt", "te\u20act", "\U0001f600ext", derived("text", 1), ""
 
 
 def retune(instance, turn):
@@ -137,7 +191,41 @@ def peek():
 
 
 def variables(frame):
-    return repr(sorted(frame.f_locals.items()))
+    return shown(frame.f_locals)
+
+
+def shown(names):
+    """Functions, and the iterator of a comprehension, would show their addresses."""
+    return repr(sorted(it for it in names.items() if it[0] not in ("near", ".0")))
+
+
+def callers(frame):
+    while frame and frame.f_code is not drive.__code__:
+        yield frame
+        frame = frame.f_back
+
+
+def walk():
+    log.append([(it.f_code.co_name, it.f_lineno) for it in callers(sys._getframe(1))])
+
+
+def peek_outward():
+    log.append([variables(it) for it in callers(sys._getframe(1)) if it.f_code.co_name != "finish"])
+
+
+def keep_frame():
+    kept.append(sys._getframe(1))
+
+
+def frames_of(error):
+    """The variables of the callees that an exception has left."""
+    return [variables(frame) for frame, _ in traceback.walk_tb(error.__traceback__.tb_next)]
+
+
+def meddle():
+    """Make a change beneath running code, which has no branch of its own to give it away."""
+    if due_changes:
+        due_changes.pop()()
 
 
 def fail(value):
@@ -181,11 +269,56 @@ def finish(result, call):
         result.close()
 
 
-def drive(function, odd):
-    """Heat a function, then give it odd arguments, and print all that can be seen of each call."""
+def assign(instance, **values):
+    """Plain stores would be compiled again for each program's classes."""
+    for name, value in values.items():
+        setattr(instance, name, value)
+
+
+def prepare_callees(call, state, odd, changes):
+    """Share a call's state with the callees. Once they are hot, give them odd values too."""
+    is_late = call >= WARM_CALLS and call % 4 == 0
+    shared = dict(zip("IFLANBDo", state, strict=True), is_late=is_late)
+    shared |= {"E": {0: 5, 1: 3000, 2: call}, "S": {1, 2, 5}, "T": "text"}
+    if call >= WARM_CALLS and call % 5 == 1:
+        shared["T"] = ODD_TEXTS[call // 5 % len(ODD_TEXTS)]
+    elif call >= WARM_CALLS and call % 10 == 3:
+        shared["E"] = derived(shared["E"], call // 10 % 2)
+    globals().update(shared)
+    other_globals.update(shared)
+    u = odd[call // 7 % len(odd)] if call >= WARM_CALLS and call % 7 == 4 else 1
+    for resident in all_residents:
+        assign(resident, u=u, v=0.5)
+    with contextlib.suppress(AttributeError, ValueError):  # One change can undo another's ground.
+        meddle()  # The last call did not.
+    if call >= WARM_CALLS and call % 8 == 5:
+        due_changes.append(next(changes, int))
+
+
+def describe_kept(it):
+    if type(it) is not types.FrameType:
+        return repr(it)
+    return it.f_lineno, variables(it), it.f_back and it.f_back.f_lineno
+
+
+def release_callees():
+    log.extend(map(describe_kept, kept))
+    kept.clear()
+    for names in globals(), other_globals:
+        names.update(dict.fromkeys("IFLANBDo"))
+    for resident in all_residents:
+        assign(resident, w=None)
+
+
+def drive(function, odd, changes=()):
+    """Heat a function, then give it odd arguments, and print all that can be seen of each call.
+
+    A program that has callees also gives a list of functions that change them.
+    """
     global G, H
     sentinel, lines = Noisy("sentinel"), []
     Plain.scale, Plain.get = 2, Slim.get
+    changes = iter(changes)
     for call in range(WARM_CALLS + ODD_CALLS):
         G, H = 3, 0.5
         arguments = [call % 7, call * 1000 + 1, call / 8, 1.5 - call]
@@ -206,13 +339,15 @@ def drive(function, odd):
         elif call >= WARM_CALLS and call % 6 == 4 and type(instance) is Plain:
             vars(instance).update(state[-2] if call % 4 else {})
             state[-2] = vars(instance)  # What is stored in the one shows in the other.
+        prepare_callees(call, state, odd, changes)
         try:
             log.append(repr(finish(function(*arguments, *state), call)))
         except Exception as error:
             frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-            log.append([variables(it) for it in frames if it.f_code is function.__code__])
+            log.append([variables(it) for it in frames[1:] if it.f_code is not finish.__code__])
             log.append(places(error))
             del frames
+        release_callees()
         lines.append(repr((call, log, state, G, H)))
         log.clear()
         del state, instance
