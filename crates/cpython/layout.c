@@ -84,6 +84,8 @@ static void objects(void) {
         FIELD(tp_weaklistoffset, Cell<isize>);
         FIELD(tp_iter, Cell<usize>);
         FIELD(tp_iternext, Cell<Option<Unary>>);
+        FIELD(tp_dict, Slot);
+        FIELD(tp_mro, Slot);
         FIELD(tp_base, Cell<Option<Class>>);
         FIELD(tp_descr_get, Cell<usize>);
         FIELD(tp_descr_set, Cell<usize>);
@@ -559,6 +561,13 @@ static void table(void) {
     OFFSET(module_dict, PyModuleObject, md_dict);
     OFFSET(cell_value, PyCellObject, ob_ref);
     OFFSET(function_closure, PyFunctionObject, func_closure);
+    OFFSET(function_code, PyFunctionObject, func_code);
+    OFFSET(function_globals, PyFunctionObject, func_globals);
+    OFFSET(function_builtins, PyFunctionObject, func_builtins);
+    OFFSET(function_defaults, PyFunctionObject, func_defaults);
+    OFFSET(method_function, PyMethodObject, im_func);
+    OFFSET(method_self, PyMethodObject, im_self);
+    OFFSET(property_getter, Property, getter);
     OFFSET(builtin_definition, PyCFunctionObject, m_ml);
     OFFSET(builtin_self, PyCFunctionObject, m_self);
     OFFSET(range_iterator_start, RangeIterator, start);
@@ -573,6 +582,7 @@ static void table(void) {
     OFFSET(frame_slots, _PyInterpreterFrame, localsplus);
 #if SINCE(12)
     ENTRY(has_immortals, 1);
+    OFFSET(function_call, PyFunctionObject, vectorcall);
     OFFSET(int_tag, PyLongObject, long_value.lv_tag);
     OFFSET(int_digit, PyLongObject, long_value.ob_digit);
     ENTRY(dict_watchers, offsetof(PyDictObject, ma_used) + sizeof(Py_ssize_t));
@@ -594,6 +604,9 @@ static void table(void) {
 #endif
 #if !SINCE(12)
     ENTRY(releases_receiver_last, 1);
+#endif
+#if SINCE(15)
+    ENTRY(releases_right_first, 1);
 #endif
 #if SINCE(14)
     ENTRY(releases_top_first, 1);

@@ -23,8 +23,8 @@ FAULTS = {
         "Effects::writing(ITEMS.union(DETACHES))",
     ),
     "a class is taken never to change": (
-        "crates/optimizer/src/build/attributes.rs",
-        "Receiver::Instance(version) => has_version(self, class, version)",
+        "crates/optimizer/src/build/types.rs",
+        "Receiver::Instance(version) => self.has_version(class, version)",
         "Receiver::Instance(_) => self.graph.differs(class, self.layout.module_type)",
     ),
     "a frame is missing from a caught traceback": (

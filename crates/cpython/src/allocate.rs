@@ -17,7 +17,7 @@ pub(crate) fn surely(allocate: impl Fn() -> Option<Owned>) -> Owned {
 }
 
 #[cold]
-fn from_reserve(allocate: &dyn Fn() -> Option<Owned>) -> Owned {
+pub(crate) fn from_reserve<T>(allocate: &dyn Fn() -> Option<T>) -> T {
     ffi::PyErr_Clear();
     reserve::give_up();
     breaker::raise_soon(Thread::current(), ffi::PyExc_MemoryError);
@@ -54,7 +54,8 @@ pub fn tuple(length: usize) -> Owned {
     container(|| ffi::PyTuple_New(length))
 }
 
-pub(crate) fn tuple_of(items: &[Object]) -> Owned {
+/// A tuple of these items.
+pub fn tuple_of(items: &[Object]) -> Owned {
     let tuple = tuple(items.len());
     let slots: *mut Object = tuple.0.trailing(offset_of!(PyTupleObject, ob_item));
     for (index, item) in items.iter().enumerate() {
@@ -72,6 +73,24 @@ pub(crate) fn dict() -> Owned {
 #[inline]
 pub fn list(length: usize) -> Owned {
     container(|| ffi::PyList_New(length))
+}
+
+/// An instance without attributes, of a class that `object` makes the instances of.
+#[inline]
+pub fn instance(class: Class) -> Owned {
+    let create = Class::object().0.tp_new.get().expect("`object` can be called");
+    container(|| create(class, *tuple(0), None))
+}
+
+/// Likewise with attributes, each of which is a plain store.
+pub fn instance_with(class: Object, attributes: &[(Object, Object)]) -> Owned {
+    let instance = instance(Class(class.exactly().expect("only a plain class has such instances")));
+    for &(name, value) in attributes {
+        container(|| {
+            (ffi::PyObject_SetAttr(*instance, name, Some(value)) == 0).then(|| value.retain())
+        });
+    }
+    instance
 }
 
 /// A cell.

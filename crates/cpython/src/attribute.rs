@@ -67,16 +67,12 @@ pub fn find(owner: Object, name: Object, access: Access) -> Option<(Owner, Locat
         return Some((Owner::Module, in_dict(module.md_dict.get()?, name, access)?));
     }
     if let Some(class) = owner.exactly::<PyTypeObject>().map(Class) {
-        let location = in_class(class, name, access)?;
-        return Some((Owner::Class(class, version(class)?), location));
+        let location = class.has_plain_names().then(|| in_class(class, name, access))??;
+        return Some((Owner::Class(class, class.version()?), location));
     }
+    owner.class().has_plain_names().then_some(())?;
     let location = in_instance(owner, name, access)?;
-    Some((Owner::Instance(owner.class(), version(owner.class())?), location))
-}
-
-/// A lookup assigns the version, so this comes after one.
-fn version(class: Class) -> Option<u32> {
-    Some(class.0.tp_version_tag.get()).filter(|&version| version != 0)
+    Some((Owner::Instance(owner.class(), owner.class().version()?), location))
 }
 
 /// Whether an object can never become, or cease to be, a descriptor.

@@ -10,6 +10,8 @@ use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::mirror::*;
+#[cfg(Py_3_12)]
+use crate::operations::call;
 use crate::operations::call_with;
 use crate::state::{self, gil, interpreter, runtime, tracemalloc};
 use crate::{Class, Object, Thread, VERSION, allocate, ffi, free};
@@ -36,10 +38,12 @@ pub fn layout() -> Result<&'static Table, &'static str> {
         require(!cfg!(Py_GIL_DISABLED), "the GIL")?;
         let lowest = ffi::PyLong_FromLong(-(NEGATIVE_SMALL_INTS as i64));
         state::locate(lowest.and_then(|it| it.exactly()).ok_or("the small ints")?);
-        let table = TABLE.iter().copied().chain(addresses()).collect();
         check_sizes()?;
         check_runtime()?;
         check_thread(Thread::current())?;
+        #[cfg(Py_3_12)]
+        require(call::learn_plain_call(), "a function's call")?;
+        let table = TABLE.iter().copied().chain(addresses()).collect();
         check_objects(&table)?;
         Ok(table)
     });
@@ -49,6 +53,7 @@ pub fn layout() -> Result<&'static Table, &'static str> {
 fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
     let objects = [
         ("none", Object::none()),
+        ("not_implemented", Object::not_implemented()),
         ("true_object", Object::true_object()),
         ("false_object", Object::false_object()),
     ];
@@ -66,6 +71,8 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
         ("set_type", Class::set()),
         ("module_type", Class::module()),
         ("builtin_type", Class::builtin()),
+        ("function_type", Class::function()),
+        ("method_type", Class::method()),
         ("range_iterator_type", Class::range_iterator()),
         ("list_iterator_type", Class::list_iterator()),
         ("tuple_iterator_type", Class::tuple_iterator()),
@@ -76,6 +83,8 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
         .chain(classes.into_iter().map(|(name, class)| (name, class.address())))
         .chain([
             ("scratch_count", SCRATCH_COUNT.as_ptr() as i64),
+            #[cfg(Py_3_12)]
+            ("plain_call", call::PLAIN_CALL.get() as i64),
             #[cfg(py_sys_config = "Py_REF_DEBUG")]
             ("total_count", ffi::_Py_RefTotal.as_ptr() as i64),
         ])
@@ -155,7 +164,5 @@ fn check_objects(table: &Table) -> Verdict {
     let property = allocate::surely(|| call_with(Class::property().0.object(), &[getter], None));
     // SAFETY: a property has always had several fields.
     require(unsafe { property.cast::<Property>() }.getter.get() == Some(getter), "a property")?;
-    #[cfg(Py_3_12)]
-    require(crate::operations::call::learn_plain_call(), "a function's call")?;
     require(free::learn_types(), "a class's destructor")
 }

@@ -39,6 +39,16 @@ impl Code {
         self.0.co_nlocalsplus
     }
 
+    /// How many slots its frame has, for locals and operands.
+    pub fn slot_count(self) -> u32 {
+        self.local_count() + self.0.co_stacksize
+    }
+
+    /// Where the code object is.
+    pub fn address(self) -> i64 {
+        self.0.address()
+    }
+
     /// How many locals a call binds.
     pub fn parameter_count(self) -> u32 {
         let starred = self.0.co_flags & (VARIABLE_POSITIONAL | VARIABLE_KEYWORD);

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use crate::mirror::{_PyInterpreterFrame, _PyStackChunk, PyFunctionObject, PyTupleObject, Ref};
 use crate::stack_ref::StackRef;
-use crate::{Frame, GilBound, Object, Thread, binding, ffi};
+use crate::{Frame, GilBound, Object, Thread, allocate, binding, ffi};
 
 const HEADER_WORDS: usize = size_of::<_PyInterpreterFrame>() / size_of::<usize>();
 const CHUNK_SIZE: usize = 16 * 1024;
@@ -82,6 +82,29 @@ impl Thread {
         Some(frame)
     }
 
+    /// Pushes and links a frame with empty slots, for a call that native code has been running
+    /// without one. The call takes `extra_depth` more levels of recursion than its frame does.
+    #[inline]
+    pub fn push_inlined(self, function: Object, extra_depth: i32) -> Frame {
+        let function = function.retain().surrender().exactly().expect("only functions are inlined");
+        let frame = self
+            .push_filled(function, |_| None)
+            .unwrap_or_else(|| allocate::from_reserve(&|| self.push_filled(function, |_| None)));
+        self.descend(extra_depth);
+        self.link(frame);
+        frame
+    }
+
+    /// Undoes that, for a frame whose slots own nothing and that is not [disturbed](Frame::is_disturbed).
+    #[inline]
+    pub fn pop_inlined(self, frame: Frame, extra_depth: i32) {
+        self.unlink(frame);
+        self.descend(-extra_depth);
+        frame.0.function.get().release();
+        frame.0.code.get().release();
+        self.give_back(frame);
+    }
+
     /// Disposes of the frame that was pushed last, once it has finished.
     #[inline(always)]
     pub fn pop_frame(self, frame: Frame) {
@@ -92,6 +115,11 @@ impl Thread {
             return unsafe { ffi::_PyEval_FrameClearAndPop(self, frame) };
         }
         self.as_c_call(|| frame.clear());
+        self.give_back(frame);
+    }
+
+    #[inline(always)]
+    fn give_back(self, frame: Frame) {
         let base = frame.0.trailing(0);
         match self.0.datastack_chunk.get() {
             Some(chunk) if first_word(chunk) == base => self.pop_chunk(chunk),
@@ -119,10 +147,10 @@ impl Thread {
         NonNull::new(base.cast())
     }
 
-    /// Leaves a thread's first chunk, and the chunks of enormous frames, to CPython.
+    /// Leaves the chunks of enormous frames to CPython.
     #[cold]
     fn push_chunk(self, words: usize) -> Option<()> {
-        let previous = self.0.datastack_chunk.get()?;
+        let previous = self.0.datastack_chunk.get();
         if words * size_of::<usize>() > CHUNK_SIZE / 2 {
             return None;
         }
@@ -130,11 +158,14 @@ impl Thread {
             let arena = arena();
             NonNull::new((arena.allocate)(arena.context, CHUNK_SIZE).cast()).map(Ref)
         })?;
-        chunk.previous.set(Some(previous));
+        chunk.previous.set(previous);
         chunk.size.set(CHUNK_SIZE);
-        let used = self.0.datastack_top.get().addr() - first_word(previous).addr();
-        previous.top.set(used / size_of::<usize>());
-        self.switch_to(chunk, 0);
+        if let Some(previous) = previous {
+            let used = self.0.datastack_top.get().addr() - first_word(previous).addr();
+            previous.top.set(used / size_of::<usize>());
+        }
+        // No frame starts a thread's first chunk, so that it is never popped.
+        self.switch_to(chunk, usize::from(previous.is_none()));
         Some(())
     }
 

@@ -167,6 +167,10 @@ impl Dict {
         Some(None)
     }
 
+    pub(crate) fn has_only_strings(self) -> bool {
+        self.keys().has_only_strings()
+    }
+
     #[inline]
     pub(crate) fn is_watched(self) -> bool {
         self.0.tag.get() & WATCHERS != 0

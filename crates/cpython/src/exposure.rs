@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use crate::mirror::PyFunctionObject;
 use crate::{Class, Frame, Object, Owned};
 
 type Locals = SmallVec<[Option<Sighting>; 16]>;
@@ -34,6 +35,18 @@ impl Frame {
     #[inline]
     pub fn is_exposed(self) -> bool {
         !cfg!(Py_3_13) && self.namespace().is_some() && self.code().is_function()
+    }
+
+    /// For the frame of an inlined call: whether anything has looked at it, or replaced its
+    /// function's code, after which only the interpreter can end it.
+    #[inline(always)]
+    pub fn is_disturbed(self) -> bool {
+        // SAFETY: such a frame was pushed for a function.
+        let function =
+            unsafe { self.0.function.get().object_unchecked().cast::<PyFunctionObject>() };
+        self.0.frame_obj.get().is_some()
+            | self.namespace().is_some()
+            | (function.func_code.get() != self.code())
     }
 
     /// To be called before native code calls out, with the locals in the frame. A callee's traceback

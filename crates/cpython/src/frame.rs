@@ -33,6 +33,18 @@ impl Frame {
         Code(unsafe { self.0.code.get().object_unchecked().cast() })
     }
 
+    /// Where it is.
+    #[inline]
+    pub fn address(self) -> i64 {
+        self.0.address()
+    }
+
+    /// The frame beneath it.
+    #[inline]
+    pub fn previous(self) -> Option<Self> {
+        self.0.previous.get()
+    }
+
     /// Its globals.
     #[inline]
     pub fn globals(self) -> Object {
@@ -142,6 +154,11 @@ impl Frame {
         self.close();
     }
 
+    /// Adds to the operand stack of a frame that is whole.
+    pub fn push_result(self, result: Owned) {
+        self.push(StackRef::new(Some(result)));
+    }
+
     #[inline]
     pub(crate) fn push(self, value: StackRef) {
         let height = self.height();
@@ -161,7 +178,7 @@ impl Frame {
     /// Every slot that the frame has room for.
     #[inline]
     fn capacity<'a>(self) -> &'a [Cell<StackRef>] {
-        let length = self.code().local_count() + self.code().0.co_stacksize;
+        let length = self.code().slot_count();
         // SAFETY: that is the size that frames are made with.
         unsafe { std::slice::from_raw_parts(self.first_slot(), length as usize) }
     }

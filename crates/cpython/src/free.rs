@@ -68,7 +68,7 @@ pub(crate) fn can_release(objects: &[Object]) -> bool {
 
 /// Whether an object's death, if it can die, is the end of the matter.
 #[inline]
-fn is_atom(object: Object) -> bool {
+pub(crate) fn is_atom(object: Object) -> bool {
     let class = object.class();
     class == Class::int()
         || class == Class::float()
@@ -149,7 +149,7 @@ fn is_watched(object: Object) -> bool {
 }
 
 /// Whether a class has no finalizer, and no native base but `object`.
-fn is_plain_class(class: Class) -> bool {
+pub(crate) fn is_plain_class(class: Class) -> bool {
     let mut lineage = std::iter::successors(Some(class), |class| class.0.tp_base.get());
     class.0.tp_finalize.get() == 0
         && class.0.tp_del.get() == 0

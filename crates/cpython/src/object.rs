@@ -6,6 +6,7 @@ use std::mem::{self, offset_of};
 use std::ops::Deref;
 use std::ptr::NonNull;
 
+use crate::dict::Dict;
 use crate::mirror::*;
 use crate::{GilBound, allocate, ffi};
 
@@ -43,6 +44,7 @@ macro_rules! statics {
 
 statics! { Object(PyObject):
     none = _Py_NoneStruct,
+    not_implemented = _Py_NotImplementedStruct,
     true_object = _Py_TrueStruct,
     false_object = _Py_FalseStruct,
 }
@@ -218,6 +220,14 @@ impl Object {
         Some([bound(slice.start)?, bound(slice.stop)?, bound(slice.step)?])
     }
 
+    /// Whether it is data that refers to nothing else, and whose death no program can notice.
+    pub fn is_plain_data(self) -> bool {
+        match self.exactly::<PyTupleObject>() {
+            Some(tuple) => tuple.items().iter().all(|item| crate::free::is_atom(*item)),
+            None => crate::free::is_atom(self),
+        }
+    }
+
     #[inline]
     pub(crate) fn from_bool(value: bool) -> Self {
         if value { Self::true_object() } else { Self::false_object() }
@@ -343,6 +353,7 @@ impl Class {
     pub(crate) const HEAP: c_ulong = 1 << 9;
     pub(crate) const COLLECTED: c_ulong = 1 << 14;
     pub(crate) const METHOD_DESCRIPTOR: c_ulong = 1 << 17;
+    pub(crate) const ABSTRACT: c_ulong = 1 << 20;
     #[cfg(not(Py_3_13))]
     pub(crate) const MATCHES_SELF: c_ulong = 1 << 22;
     /// This and the next two mark a type and its subclasses.
@@ -358,6 +369,25 @@ impl Class {
     #[inline]
     pub(crate) fn has(self, flag: c_ulong) -> bool {
         self.0.tp_flags.get() & flag != 0
+    }
+
+    /// The classes in which its attributes are sought, in order.
+    #[inline]
+    pub(crate) fn lineage<'a>(self) -> &'a [Class] {
+        let classes = self.0.tp_mro.get().and_then(Object::items).unwrap_or_default();
+        // SAFETY: they are all types, and both handles are pointers.
+        unsafe { std::slice::from_raw_parts(classes.as_ptr().cast(), classes.len()) }
+    }
+
+    /// Whether seeking an attribute runs no code, as comparing a key that is no string could.
+    pub(crate) fn has_plain_names(self) -> bool {
+        let dicts = self.lineage().iter().filter_map(|class| class.0.tp_dict.get());
+        dicts.map(Dict::new).all(|dict| dict.is_some_and(Dict::has_only_strings))
+    }
+
+    /// The number by which caches know it unchanged. A lookup assigns one, so this comes after one.
+    pub(crate) fn version(self) -> Option<u32> {
+        Some(self.0.tp_version_tag.get()).filter(|&version| version != 0)
     }
 
     pub(crate) fn name<'a>(self) -> &'a CStr {

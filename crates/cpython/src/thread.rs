@@ -66,8 +66,9 @@ impl Thread {
         self.0.recursion_remaining.get()
     }
 
+    /// Counts levels of recursion that have no frame. The depth is not checked.
     #[inline]
-    fn descend(self, levels: i32) {
+    pub fn descend(self, levels: i32) {
         self.0.recursion_remaining.set(self.remaining_depth() - levels);
     }
 

@@ -10,6 +10,7 @@ use pelamis_graph::Exit;
 use pelamis_optimizer::Opaque;
 
 use crate::compile::Version;
+use crate::inlined::PendingCall;
 use crate::record::Record;
 use crate::runtime::RUNTIME;
 use crate::window;
@@ -25,14 +26,17 @@ pub(crate) struct Activation<'a> {
     pub(crate) version: &'a Version,
     /// Callees are interpreted once the machine stack is below this.
     pub(crate) stack_limit: usize,
-    pub(crate) departure: Cell<Option<Departure>>,
+    pub(crate) departure: Cell<Option<Box<Departure>>>,
 }
 
-/// How compiled code left, once its frame is whole again.
-#[derive(Clone, Copy)]
+/// How compiled code left, once its frames are whole again.
 pub(crate) struct Departure {
     pub(crate) exit: Exit,
+    /// The innermost frame, and how it goes on.
+    pub(crate) frame: Frame,
     pub(crate) continuation: Continuation,
+    /// The inlined calls that lead to that frame, outermost first.
+    pub(crate) calls: Vec<PendingCall>,
 }
 
 impl<'a> Activation<'a> {
@@ -61,9 +65,17 @@ impl<'a> Activation<'a> {
 
     /// What an opaque function returns.
     #[inline(always)]
-    pub(crate) fn status(&self, outcome: Outcome, before: &Exposure, has_handler: bool) -> i64 {
-        let must_leave =
-            self.frame.may_have_changed(before) || (outcome.is_err() && !has_handler) || {
+    pub(crate) fn status(
+        &self,
+        innermost: Frame,
+        outcome: Outcome,
+        before: &Exposure,
+        has_handler: bool,
+    ) -> i64 {
+        let must_leave = (innermost != self.frame && self.must_stop_inlining(innermost))
+            || self.frame.may_have_changed(before)
+            || (outcome.is_err() && !has_handler)
+            || {
                 let is_undisturbed = RUNTIME.is_steady()
                     && !Interpreter::may_be_watched(self.thread, self.record.code);
                 !is_undisturbed && self.must_stand_down()
@@ -73,6 +85,14 @@ impl<'a> Activation<'a> {
             Err(_) => Opaque::CAUGHT,
             Ok(()) => 0,
         }
+    }
+
+    #[inline(never)]
+    fn must_stop_inlining(&self, innermost: Frame) -> bool {
+        let frames = std::iter::successors(Some(innermost), |frame| frame.previous());
+        frames
+            .take_while(|&frame| frame != self.frame)
+            .any(|frame| frame.is_disturbed() || Interpreter::is_watched_alone(frame.code()))
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! A code object's MIR, and what the profiler needs to know of each instruction.
 
-use pelamis_cpython::Code;
+use pelamis_cpython::{Code, Frame, Object};
 use pelamis_mir::{Action, Function, Kind};
 use pelamis_optimizer::{Entry, Site};
 use smallvec::SmallVec;
@@ -31,11 +31,19 @@ pub(crate) struct Step {
     pub(crate) action: Option<Action>,
     /// Where the action's first operands are, from the bottom of the operand stack.
     pub(crate) operands: SmallVec<[u32; 4]>,
+    pub(crate) operand_count: usize,
     pub(crate) heads_loop: bool,
     /// Whether a generator or a coroutine goes on here.
     pub(crate) resumes: bool,
     /// Whether compiled code could catch what the action raises.
     pub(crate) has_handler: bool,
+}
+
+impl Step {
+    /// One of the action's first operands, in a frame that has stopped before it.
+    pub(crate) fn operand(&self, frame: Frame, index: usize) -> Option<Object> {
+        frame.operand(*self.operands.get(index)? as usize)
+    }
 }
 
 impl Analysis {
@@ -78,6 +86,7 @@ fn steps(function: &Function, length: u32) -> Vec<Option<Step>> {
             let slot =
                 |operand| Some(before.stack.iter().rposition(|name| name == operand)? as u32);
             step.action = Some(*action);
+            step.operand_count = operands.len();
             step.has_handler = pelamis_optimizer::handler(function, id).is_some();
             step.operands = operands.iter().take(Site::OPERANDS).map_while(slot).collect();
         }

@@ -1,24 +1,20 @@
-//! Runs the compiler on a code object, as the optimizer's host. No panic gets past it.
+//! Runs the compiler on a code object. No panic gets past it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::panic::{self, AssertUnwindSafe};
-use std::rc::Rc;
-use std::sync::OnceLock;
 use std::time::Instant;
 
 use pelamis_backend::{self as backend, Options};
-use pelamis_cpython::{Code, check, native_stack};
-use pelamis_graph::linkage::Abi;
-use pelamis_mir::Action;
-use pelamis_optimizer::{
-    self as optimizer, Constant, ConstantValue, Entry, Host, Layout, Leaf, Opaque, Request, Resume,
-};
+use pelamis_cpython::{Code, native_stack};
+use pelamis_optimizer::{self as optimizer, Entry, Request, Resume};
 
 use crate::allowance::Allowance;
+use crate::callees::Candidates;
+use crate::host::{CodeHost, Holdings};
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::{dump, leaf, mir, observe, opaque, restore, sampler};
+use crate::{dump, profile, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -30,15 +26,18 @@ pub(crate) struct Version {
     /// Where the code starts.
     pub(crate) address: *const u8,
     pub(crate) resumes: Vec<Resume>,
-    /// The revision of the profile that it was compiled from.
-    pub(crate) revision: u32,
+    /// The revision of the profiles that it was compiled from.
+    pub(crate) revision: u64,
     pub(crate) entries: Counter,
     /// Exits that compiling again would not avoid.
     pub(crate) early_exits: Counter,
     /// Exits by paths that had no feedback.
     pub(crate) unseen_exits: Counter,
-    /// Words that the code refers to by address.
-    _caches: Vec<Rc<Cell<i64>>>,
+    /// Exits from inlined calls that compiling again would not avoid.
+    pub(crate) inlined_exits: Counter,
+    /// How many calls are inlined in it.
+    inlined: usize,
+    _holdings: Holdings,
     _allowance: Allowance,
 }
 
@@ -115,18 +114,19 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             show("MIR", function);
         }
         let (mode, profile) = (RUNTIME.mode(), record.profile.borrow());
+        let holdings = RefCell::default();
+        let host = CodeHost::new(code, &holdings);
+        let candidates = Candidates::reachable_from(&profile, &holdings);
         let request = Request {
-            function,
-            parameters: code.parameter_count(),
-            feedback: profile.feedback(),
+            unit: host.unit(function, profile.feedback()),
+            callees: &candidates.units(),
             entry,
             compile_unseen: mode == Mode::Always || record.history.borrow().is_done_exploring(),
             stress_counter: RUNTIME.stress_counter(),
             verify: mode.checks_every_pass(),
             observer: if is_dumped { Some(&show) } else { None },
         };
-        let host = CodeHost { code, caches: RefCell::default() };
-        let optimized = optimizer::optimize(&request, &host)?;
+        let optimized = optimizer::optimize(&request)?;
         if mode.is_test() && !mode.checks_every_pass() {
             optimized.graph.verify().map_err(|fault| Failure::Internal(fault.to_string()))?;
         }
@@ -140,73 +140,23 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             code: native,
             unseen_exits: Counter::new(),
             resumes: optimized.resumes,
-            revision: profile.revision(),
+            revision: profile::revision(),
             entries: Counter::new(),
+            inlined_exits: Counter::new(),
             early_exits: Counter::new(),
-            _caches: host.caches.into_inner(),
+            _holdings: holdings.take(),
+            inlined: optimized.inlined,
         })
     });
     let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()?;
     let (size, time) = (version.code.size(), start.elapsed());
     sampler::quicken();
     RUNTIME.counters.compiled.add(1);
+    RUNTIME.counters.inlined.add(version.inlined as u64);
     RUNTIME.counters.code_bytes.add(size as u64);
     if let Some(listing) = version.code.listing() {
         show("listing", &listing);
     }
     dump::log(code, format_args!("compiled {entry:?} to {size} bytes in {time:.2?}"));
     Some(version)
-}
-
-struct CodeHost {
-    code: Code,
-    caches: RefCell<Vec<Rc<Cell<i64>>>>,
-}
-
-impl Host for CodeHost {
-    fn abi(&self) -> &'static Abi {
-        backend::host_abi()
-    }
-
-    fn layout(&self) -> &Layout {
-        static LAYOUT: OnceLock<Layout> = OnceLock::new();
-        LAYOUT.get_or_init(|| {
-            let table = check::layout().expect("nothing is compiled unless the check passed");
-            Layout::new(|name| table.get(name).copied()).expect("the table has every entry")
-        })
-    }
-
-    fn constant(&self, constant: pelamis_mir::Constant) -> Constant {
-        let object = mir::constant(self.code, constant);
-        let value = match (object.as_int(), object.as_float(), object.as_slice()) {
-            (Some(int), ..) if int != i64::MIN => ConstantValue::Int(int),
-            (_, Some(float), _) => ConstantValue::Float(float),
-            (.., Some(bounds)) => ConstantValue::Slice(bounds),
-            _ => ConstantValue::Other(observe::describe(object).0),
-        };
-        Constant { address: object.address(), value }
-    }
-
-    fn name(&self, index: u32) -> i64 {
-        self.code.name(index).address()
-    }
-
-    fn position(&self, offset: u32) -> i64 {
-        self.code.position(offset) as i64
-    }
-
-    fn leaf(&self, leaf: Leaf) -> i64 {
-        leaf::address(leaf)
-    }
-
-    fn opaque(&self, action: Action, results: usize) -> Option<Opaque> {
-        opaque::function(action, results, self.code)
-    }
-
-    fn new_cache(&self) -> i64 {
-        let cache = Rc::new(Cell::new(-1));
-        let address = Cell::as_ptr(&cache) as i64;
-        self.caches.borrow_mut().push(cache);
-        address
-    }
 }

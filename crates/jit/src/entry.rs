@@ -10,7 +10,7 @@ use pelamis_cpython::{
     Call, Continuation, Control, Ending, Frame, Handled, Interpreter, Owned, Thread, breaker,
     native_stack,
 };
-use pelamis_optimizer::{Entry, Reason};
+use pelamis_optimizer::{Entry, INLINING_DEPTH, Reason};
 
 use crate::activation::{Activation, Departure};
 use crate::compile::Version;
@@ -20,7 +20,8 @@ use crate::{exits, hotness, window};
 
 /// Comparisons and built-ins take levels of recursion that their native forms do not. So the last
 /// frames before the limit are interpreted, and a RecursionError comes from where it would have.
-const DEPTH_MARGIN: i32 = 4;
+/// Inlined calls take up to two levels each without a check.
+const DEPTH_MARGIN: i32 = 4 + 2 * INLINING_DEPTH as i32;
 
 /// Decides where a call from the interpreter runs.
 pub(crate) fn route(call: Call) -> Handled {
@@ -177,10 +178,10 @@ pub(crate) fn enter_loop(thread: Thread, frame: Frame, record: &Record, version:
 #[cold]
 fn carry_on(first: &Activation<'_>) -> Continuation {
     let &Activation { thread, frame, record, stack_limit, .. } = first;
-    let mut departure = exits::review(first);
+    let mut departure = unwind(first);
     loop {
-        let Departure { exit, continuation } = departure;
-        let (Reason::Poll, Continuation::At(header)) = (Reason::of(exit), continuation) else {
+        let (reason, continuation) = departure;
+        let (Reason::Poll, Continuation::At(header)) = (reason, continuation) else {
             return continuation;
         };
         if breaker::serve(thread).is_err() {
@@ -195,6 +196,23 @@ fn carry_on(first: &Activation<'_>) -> Continuation {
         let activation = Activation::new(thread, frame, record, &version, stack_limit);
         frame.open();
         activation.run();
-        departure = exits::review(&activation);
+        departure = unwind(&activation);
+    }
+}
+
+/// Learns from an exit, and finishes any inlined calls. Returns how the activation's frame goes on.
+fn unwind(activation: &Activation<'_>) -> (Reason, Continuation) {
+    let departure =
+        activation.departure.take().expect("code that returns null has left by an exit");
+    let is_watched = exits::review(activation, &departure);
+    let Departure { exit, mut frame, mut continuation, calls } = *departure;
+    let mut calls = calls.into_iter().rev();
+    loop {
+        if is_watched {
+            exits::watch(activation.thread, frame);
+        }
+        let Some(call) = calls.next() else { return (Reason::of(exit), continuation) };
+        let callee = std::mem::replace(&mut frame, call.caller);
+        continuation = call.finish(activation.thread, callee, continuation);
     }
 }

@@ -3,15 +3,16 @@
 //! Every discard either follows a change in the feedback or makes one, and a site can be blamed
 //! only a few times before nothing is assumed there, so recompiling comes to an end.
 
-use pelamis_cpython::{Continuation, Control, Interpreter};
+use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Thread};
 use pelamis_optimizer::{Entry, Reason};
 use rustc_hash::FxHashMap;
 
 use crate::activation::{Activation, Departure};
+use crate::analysis::Step;
 use crate::compile::Failure;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::{dump, window};
+use crate::{dump, profile, window};
 
 /// How often a guard may fail with nothing new to see before its site becomes generic.
 const TOLERATED_FAILURES: u32 = 3;
@@ -22,6 +23,8 @@ const DISCARDS_PER_SITE: u32 = 3;
 const TOLERATED_UNSEEN_EXITS: u64 = 12;
 /// How often such paths may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
+/// How often a version may leave an inlined call for nothing, before that stays a call.
+const TOLERATED_INLINED_EXITS: u64 = 8;
 /// How many versions of one code object may be discarded before it is left to the interpreter.
 const DISCARD_LIMIT: u32 = 40;
 /// Calls stop being entered when this many have left early, if that outweighs what they all gained.
@@ -36,8 +39,8 @@ pub(crate) struct History {
     pub(crate) exits: FxHashMap<(u32, Reason), u64>,
     pub(crate) discards: u32,
     explorations: u32,
-    /// The profile's revision at the latest of them.
-    explored_at: u32,
+    /// The profiles' revision at the latest of them.
+    explored_at: u64,
     blame: FxHashMap<u32, Blame>,
 }
 
@@ -53,121 +56,157 @@ impl History {
     }
 }
 
-/// Draws the lessons from an activation that has left. Its frame is whole and still innermost.
-pub(crate) fn review(activation: &Activation<'_>) -> Departure {
-    let departure = activation.departure.get().expect("code that returns null has left by an exit");
-    let (record, version) = (activation.record, activation.version);
+/// An exit, and the code in which it lies: the version's own, or that of an inlined call.
+struct Review<'a> {
+    activation: &'a Activation<'a>,
+    departure: &'a Departure,
+    record: &'a Record,
+    site: u32,
+}
+
+/// Draws the lessons from an activation that has left. Its frames are whole and still innermost.
+/// Says whether the rest of them is worth [watching](watch).
+pub(crate) fn review(activation: &Activation<'_>, departure: &Departure) -> bool {
+    let record = Record::of(departure.frame.code()).expect("compiled code has a record");
     let (site, reason) = (departure.exit.site, Reason::of(departure.exit));
     *record.history.borrow_mut().exits.entry((site, reason)).or_default() += 1;
-    dump::log(record.code, format_args!("{:?} left at {site}: {reason:?}", version.entry));
+    let (entry, name) = (activation.version.entry, || record.code.qualified_name());
+    if dump::covers(activation.record.code) {
+        let within =
+            if departure.calls.is_empty() { String::new() } else { format!(" of {}", name()) };
+        dump::log(
+            activation.record.code,
+            format_args!("{entry:?} left at {site}{within}: {reason:?}"),
+        );
+    }
+    Review { activation, departure, record, site }.conclude(reason)
+}
 
-    // A first raise opens a path that has never run.
-    let is_first_raise = reason == Reason::Opaque && note_raise(activation, departure);
-    match if is_first_raise { Reason::Unseen } else { reason } {
-        Reason::Poll | Reason::Return => return departure,
-        Reason::Stress => {
-            RUNTIME.refill_stress_counter();
-            return departure;
-        }
-        Reason::Unsupported | Reason::Opaque => {
-            note_early_exit(activation);
-            // Without a sampler, nothing else would bring a loop back.
-            if !RUNTIME.is_sampling() {
-                watch(activation);
+impl Review<'_> {
+    fn conclude(&self, reason: Reason) -> bool {
+        // A first raise opens a path that has never run.
+        let is_first_raise = reason == Reason::Opaque && self.note_raise();
+        match if is_first_raise { Reason::Unseen } else { reason } {
+            Reason::Poll | Reason::Return => return false,
+            Reason::Stress => {
+                RUNTIME.refill_stress_counter();
+                return false;
             }
-            return departure;
+            Reason::Unsupported | Reason::Opaque => {
+                self.note_unavoidable();
+                // Without a sampler, nothing else would bring a loop back.
+                return !RUNTIME.is_sampling();
+            }
+            Reason::Finalizer => {
+                self.record.profile.borrow_mut().amend(self.site, |site| site.finalizes = true);
+            }
+            Reason::Unseen => {
+                self.note_unseen();
+                return true;
+            }
+            Reason::Type
+            | Reason::Changed
+            | Reason::Missing
+            | Reason::Overflow
+            | Reason::Value
+            | Reason::Declined => self.note_failed_guard(),
         }
-        Reason::Finalizer => {
-            record.profile.borrow_mut().amend(site, |site| site.finalizes = true);
+        if !self.is_stale() {
+            self.note_unavoidable();
+        } else if discard(self.activation) && reason != Reason::Finalizer {
+            // What follows a failed guard has probably changed too.
+            self.activation.record.cool();
         }
-        Reason::Unseen => {
-            note_unseen(activation, departure);
-            watch(activation);
-            return departure;
-        }
-        Reason::Type
-        | Reason::Changed
-        | Reason::Missing
-        | Reason::Overflow
-        | Reason::Value
-        | Reason::Declined => note_failed_guard(activation, departure),
+        true
     }
-    if record.profile.borrow().has_changed_since(site, version.revision) {
-        // What follows a failed guard has probably changed too.
-        if discard(activation) && reason != Reason::Finalizer {
+
+    /// Whether the site's feedback has changed since the version was made.
+    fn is_stale(&self) -> bool {
+        self.record.profile.borrow().has_changed_since(self.site, self.activation.version.revision)
+    }
+
+    fn step(&self) -> Option<&Step> {
+        self.record.analysis()?.step(self.site)
+    }
+
+    fn has_handler(&self) -> bool {
+        self.step().is_some_and(|step| step.has_handler)
+    }
+
+    /// Profiles the site, if the frame stands just before it. Says whether that was news.
+    fn observe(&self) -> bool {
+        let Departure { frame, continuation, .. } = *self.departure;
+        let observe = |step| self.record.profile.borrow_mut().observe(self.site, step, frame);
+        continuation == Continuation::At(self.site) && self.step().is_some_and(observe)
+    }
+
+    /// Notes an exception that could be caught natively. Says whether the version was made without it.
+    fn note_raise(&self) -> bool {
+        self.departure.continuation == Continuation::Raise && self.has_handler() && {
+            self.record.profile.borrow_mut().amend(self.site, |site| site.raises = true);
+            self.is_stale()
+        }
+    }
+
+    fn note_unseen(&self) {
+        let &Activation { record, version, .. } = self.activation;
+        if self.observe() || self.record.profile.borrow_mut().amend(self.site, |_| {}) {
             record.cool();
+            self.record.cool();
         }
-    } else {
-        note_early_exit(activation);
-    }
-    watch(activation);
-    departure
-}
-
-/// Profiles the site of an exit, if the frame stands just before it. Says whether that was news.
-fn observe(activation: &Activation<'_>, departure: Departure) -> bool {
-    let (record, site) = (activation.record, departure.exit.site);
-    let step = record.analysis().and_then(|analysis| analysis.step(site));
-    departure.continuation == Continuation::At(site)
-        && step
-            .is_some_and(|step| record.profile.borrow_mut().observe(site, step, activation.frame))
-}
-
-/// Notes an exception that could be caught natively. Says whether the version was made without it.
-fn note_raise(activation: &Activation<'_>, departure: Departure) -> bool {
-    let (record, site) = (activation.record, departure.exit.site);
-    departure.continuation == Continuation::Raise && has_handler(record, site) && {
-        let mut profile = record.profile.borrow_mut();
-        profile.amend(site, |site| site.raises = true);
-        profile.has_changed_since(site, activation.version.revision)
-    }
-}
-
-fn has_handler(record: &Record, site: u32) -> bool {
-    record.analysis().and_then(|analysis| analysis.step(site)).is_some_and(|step| step.has_handler)
-}
-
-fn note_unseen(activation: &Activation<'_>, departure: Departure) {
-    let (record, version, site) = (activation.record, activation.version, departure.exit.site);
-    if observe(activation, departure) || record.profile.borrow_mut().amend(site, |_| {}) {
-        record.cool();
-    }
-    version.unseen_exits.add(1);
-    let is_due = RUNTIME.mode().is_test() || version.unseen_exits.get() > TOLERATED_UNSEEN_EXITS;
-    if is_due && discard(activation) {
-        let mut history = record.history.borrow_mut();
-        // Versions that are stale for the same paths make one round.
-        if version.revision >= history.explored_at {
-            history.explorations += 1;
-            history.explored_at = record.profile.borrow().revision();
+        version.unseen_exits.add(1);
+        let is_due =
+            RUNTIME.mode().is_test() || version.unseen_exits.get() > TOLERATED_UNSEEN_EXITS;
+        if is_due && discard(self.activation) {
+            let mut history = record.history.borrow_mut();
+            // Versions that are stale for the same paths make one round.
+            if version.revision >= history.explored_at {
+                history.explorations += 1;
+                history.explored_at = profile::revision();
+            }
         }
     }
-}
 
-fn note_failed_guard(activation: &Activation<'_>, departure: Departure) {
-    RUNTIME.counters.deopts.add(1);
-    let (record, site) = (activation.record, departure.exit.site);
-    let is_hopeless = RUNTIME.mode() == Mode::Always || {
-        let is_news = observe(activation, departure);
-        let is_stale = record.profile.borrow().has_changed_since(site, activation.version.revision);
-        let mut history = record.history.borrow_mut();
-        let blame = history.blame.entry(site).or_default();
-        if is_news && record.holds(activation.version) {
-            blame.discards += 1;
-        } else if !is_stale {
-            blame.failures = blame.failures.saturating_add(1);
+    fn note_failed_guard(&self) {
+        RUNTIME.counters.deopts.add(1);
+        let is_hopeless = RUNTIME.mode() == Mode::Always || {
+            let (is_news, is_stale) = (self.observe(), self.is_stale());
+            let mut history = self.record.history.borrow_mut();
+            let blame = history.blame.entry(self.site).or_default();
+            if is_news && self.activation.record.holds(self.activation.version) {
+                blame.discards += 1;
+            } else if !is_stale {
+                blame.failures = blame.failures.saturating_add(1);
+            }
+            blame.discards >= DISCARDS_PER_SITE || blame.failures > TOLERATED_FAILURES
+        };
+        if is_hopeless {
+            let may_be_caught =
+                Reason::of(self.departure.exit).may_be_error() && self.has_handler();
+            let is_current = !self.is_stale();
+            self.record.profile.borrow_mut().amend(self.site, |site| {
+                // An error that is handled need not cost the site its fast path.
+                site.generic |= (site.raises && is_current) || !may_be_caught;
+                site.raises |= may_be_caught;
+            });
         }
-        blame.discards >= DISCARDS_PER_SITE || blame.failures > TOLERATED_FAILURES
-    };
-    if is_hopeless {
-        let may_be_caught = Reason::of(departure.exit).may_be_error() && has_handler(record, site);
-        let mut profile = record.profile.borrow_mut();
-        let is_current = !profile.has_changed_since(site, activation.version.revision);
-        profile.amend(site, |site| {
-            // An error that is handled need not cost the site its fast path.
-            site.generic |= (site.raises && is_current) || !may_be_caught;
-            site.raises |= may_be_caught;
-        });
+    }
+
+    /// For an exit that no feedback at its site would avoid. Within a call, it would cost less.
+    fn note_unavoidable(&self) {
+        let (calls, version) = (&self.departure.calls, self.activation.version);
+        let is_planted = RUNTIME.mode() == Mode::Stress && !self.activation.thread.is_raising();
+        if calls.is_empty() || is_planted {
+            return note_early_exit(self.activation);
+        }
+        version.inlined_exits.add(1);
+        if version.inlined_exits.get() > TOLERATED_INLINED_EXITS {
+            for call in calls {
+                let caller = Record::of(call.caller.code()).expect("compiled code has a record");
+                caller.profile.borrow_mut().amend(call.site, |site| site.stays_a_call = true);
+            }
+            discard(self.activation);
+        }
     }
 }
 
@@ -202,10 +241,10 @@ fn note_early_exit(activation: &Activation<'_>) {
     }
 }
 
-/// Has the rest of the frame traced, if there is a profile to fill or a loop to come back to.
-fn watch(activation: &Activation<'_>) {
-    let &Activation { thread, frame, record, .. } = activation;
-    if let Some(analysis) = record.analysis()
+/// Has the rest of the innermost frame traced, if there is a profile to fill or a loop to come back to.
+pub(crate) fn watch(thread: Thread, frame: Frame) {
+    if let Some(record) = Record::of(frame.code())
+        && let Some(analysis) = record.analysis()
         && (analysis.has_loops || !record.is_warm())
         && record.is_switched_on()
         && record.admits(frame)

@@ -7,9 +7,11 @@ use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::operations::group;
 use pelamis_cpython::sequence::{self, List, Str};
 use pelamis_cpython::unwinding::{self, Origin};
-use pelamis_cpython::{Frame, Object, Owned, Thread, allocate, free, generator};
+use pelamis_cpython::{Class, Frame, Object, Owned, Thread, allocate, free, generator};
 use pelamis_graph::Machine;
 use pelamis_optimizer::Leaf;
+
+use crate::activation::Activation;
 
 /// A result as compiled code reads it.
 trait Word {
@@ -35,6 +37,7 @@ words! {
     (): |()| 0,
     bool: |flag| flag.into(),
     i64: |word| word,
+    Frame: |frame| frame.address(),
     Owned: |object| object.surrender().address(),
     Nullable: |object| object.0.map_or(0, Object::address),
 }
@@ -77,6 +80,7 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::NewTuple => leaf!(|length: usize| allocate::tuple(length)),
         Leaf::NewList => leaf!(|length: usize| allocate::list(length)),
         Leaf::NewCell => leaf!(|value: Option<Object>| allocate::cell(value)),
+        Leaf::NewInstance => leaf!(|class: Class| allocate::instance(class)),
         Leaf::NewRange => leaf!(|from: i64, to: i64, by: i64| allocate::range(from, to, by)),
         Leaf::NewSlice => {
             leaf!(|from: Object, to: Object, by: Object| allocate::slice(from, to, by))
@@ -113,6 +117,12 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::SetContains => leaf!(|set: Set, key: Object| set.contains(key)),
         Leaf::IsInstance => leaf!(|object: Object, classes: Object| is_instance(object, classes)),
 
+        Leaf::PushFrame => leaf!(|caller: &Activation<'_>, function: Object, extra_depth: i32| {
+            caller.thread.push_inlined(function, extra_depth)
+        }),
+        Leaf::PopFrame => leaf!(|caller: &Activation<'_>, frame: Frame, extra_depth: i32| {
+            caller.thread.pop_inlined(frame, extra_depth)
+        }),
         Leaf::AddTraceback => leaf!(|_innermost: Frame| Thread::current().add_traceback()),
         Leaf::Reraise => leaf!(|exception: Option<Object>| unwinding::reraise(exception)),
         Leaf::EnterHandler => leaf!(|raised: Object| Thread::current().enter_handler(raised)),

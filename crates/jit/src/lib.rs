@@ -11,12 +11,15 @@
 mod activation;
 mod allowance;
 mod analysis;
+mod callees;
 mod compile;
 mod dump;
 mod entry;
 mod exits;
 mod explain;
+mod host;
 mod hotness;
+mod inlined;
 mod leaf;
 mod mir;
 mod mir_export;

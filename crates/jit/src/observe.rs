@@ -3,27 +3,39 @@
 use pelamis_cpython::attribute::{self, Access, Location, Owner};
 use pelamis_cpython::classify::{self, Kind};
 use pelamis_cpython::dict::{self, Dict};
-use pelamis_cpython::instance::is_instance;
+use pelamis_cpython::instance::{is_instance, lasting_answer};
 use pelamis_cpython::{Frame, Object};
 use pelamis_graph::Memory;
 use pelamis_mir::Action;
 use pelamis_optimizer::{
-    self as optimizer, ArrayType, Attribute, Callee, DictEntry, Identity, Intrinsic, Place,
+    self as optimizer, Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Intrinsic, Place,
     Receiver, Site, Types, Variable,
 };
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Step;
+use crate::callees::{self, WeakCode};
 
 /// The address of the class that had each version. It is only ever compared.
-pub(crate) type Versions = FxHashMap<u32, i64>;
+type Versions = FxHashMap<u32, i64>;
+
+/// What the numbers in a profile's sites stand for.
+#[derive(Default)]
+pub(crate) struct Acquaintances {
+    versions: Versions,
+    pub(crate) callees: Vec<WeakCode>,
+}
 
 /// A class that keeps changing would otherwise fill [`Versions`] without end.
 const VERSION_LIMIT: usize = 256;
 
 /// Adds to a site what a stopped frame is about to do there.
-pub(crate) fn step(site: &mut Site, versions: &mut Versions, step: &Step, frame: Frame) {
-    let operand = |index: usize| frame.operand(*step.operands.get(index)? as usize);
+pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, frame: Frame) {
+    if let Some(callee) = callees::find(step, frame).filter(|_| !site.generic) {
+        site.generic = callees::note(site, &mut known.callees, &callee).is_none();
+        return;
+    }
+    let (operand, versions) = (|index| step.operand(frame, index), &mut known.versions);
     site.operands.resize(step.operands.len(), Types::empty());
     for (index, seen) in site.operands.iter_mut().enumerate() {
         let (types, array) = operand(index).map_or((Types::NULL, None), describe);
@@ -51,7 +63,7 @@ pub(crate) fn step(site: &mut Site, versions: &mut Versions, step: &Step, frame:
             note_store(site, frame, name(index))
         }
         Some(Action::Call { keywords: None }) => note_callee(site, operand(0), operand(1))
-            .filter(|()| can_answer(site, operand(2), operand(3))),
+            .and_then(|()| note_answer(site, operand(2), operand(3))),
         Some(Action::Call { .. }) => None,
         _ => Some(()),
     };
@@ -195,8 +207,28 @@ fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) ->
 }
 
 /// Abstract classes are common enough in `isinstance` not to wait for failed guards to tell.
-fn can_answer(site: &Site, object: Option<Object>, classes: Option<Object>) -> bool {
+fn note_answer(site: &mut Site, object: Option<Object>, classes: Option<Object>) -> Option<()> {
     let asked = Intrinsic::find(optimizer::Owner::Builtins, "isinstance");
-    site.callee.map(|callee| callee.intrinsic) != asked
-        || object.zip(classes).and_then(|(object, classes)| is_instance(object, classes)).is_some()
+    if site.callee.map(|callee| callee.intrinsic) != asked {
+        return Some(());
+    }
+    let (object, classes) = object.zip(classes)?;
+    is_instance(object, classes)?;
+    let types = describe(object).0 - Types::NEGATIVE;
+    let answer = lasting_answer(object, classes).map(|(object, class, is_instance)| Answer {
+        types,
+        object,
+        class,
+        is_instance,
+    });
+    let fits = |new: &Answer| {
+        site.answers.len() < Site::RECEIVERS && site.answers.iter().all(|it| it.class == new.class)
+    };
+    if !site.has_other_answers && answer.is_none_or(|new| !site.answers.contains(&new)) {
+        match answer.filter(fits) {
+            Some(new) => site.answers.push(new),
+            None => (site.answers, site.has_other_answers) = (Vec::new(), true),
+        }
+    }
+    Some(())
 }

@@ -29,17 +29,18 @@ macro_rules! opaque {
     (@ $argument:expr, |$activation:pat_param, $operands:ident, $last:tt: $type:ty| $body:expr) => {{
         extern "C" fn opaque(
             activation: &Activation<'_>,
+            frame: Frame,
             stack: *mut Option<Object>,
             count: usize,
             $last: $type,
         ) -> i64 {
             let (count, has_handler) = (count & !Opaque::HAS_HANDLER, count & Opaque::HAS_HANDLER != 0);
             // SAFETY: compiled code calls this for the action that it was chosen for.
-            let $operands = unsafe { Operands::new(activation.thread, activation.frame, stack, count) };
+            let $operands = unsafe { Operands::new(activation.thread, frame, stack, count) };
             let $activation = activation;
             let mut before = Exposure::default();
             activation.frame.note_exposure(&mut before, has_handler);
-            activation.status($body, &before, has_handler)
+            activation.status(frame, $body, &before, has_handler)
         }
         Opaque { address: opaque as *const () as i64, argument: $argument }
     }};

@@ -1,7 +1,7 @@
 //! What is known about one code object: how hot it is, its profile and its native versions.
 //!
 //! A record dies with its code object, so it is good for as long as a frame runs that code. It
-//! holds no reference to any Python object.
+//! keeps nothing alive that a program could notice.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -10,6 +10,7 @@ use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope};
 use pelamis_optimizer::Entry;
 
 use crate::analysis::Analysis;
+use crate::callees::WeakCode;
 use crate::compile::{self, Failure, Version};
 use crate::exits::History;
 use crate::profile::Profile;
@@ -24,6 +25,7 @@ static RECORDS: CodeSlot<Record> = CodeSlot::unclaimed();
 
 pub(crate) struct Record {
     pub(crate) code: Code,
+    pub(crate) weak: WeakCode,
     call_version: Cell<Option<Rc<Version>>>,
     /// Those for loops and resumptions.
     later_versions: RefCell<Vec<Rc<Version>>>,
@@ -45,6 +47,12 @@ pub(crate) struct Record {
     pub(crate) history: RefCell<History>,
 }
 
+impl Drop for Record {
+    fn drop(&mut self) {
+        self.weak.clear();
+    }
+}
+
 impl Record {
     #[inline]
     pub(crate) fn of<'a>(code: Code) -> Option<&'a Self> {
@@ -61,6 +69,7 @@ impl Record {
     fn make<'a>(code: Code) -> Option<&'a Self> {
         let record = Self {
             code,
+            weak: WeakCode::new(code),
             call_version: Cell::new(None),
             later_versions: RefCell::default(),
             heat: Cell::new(0),

@@ -1,30 +1,86 @@
-//! Rebuilds an interpreter frame from the snapshot that compiled code leaves.
+//! Rebuilds the interpreter's frames from the snapshot that compiled code leaves.
 
-use pelamis_cpython::{Continuation, Object, Owned, allocate};
+use pelamis_cpython::{Continuation, Frame, Object, Owned, Thread, allocate};
 use pelamis_graph::runtime::{self, Completion};
 use pelamis_graph::{CapturedFrame, Exit};
-use pelamis_optimizer::{Resume, Snapshot, Value};
+use pelamis_optimizer::{FrameSnapshot, Origin, Resume, Snapshot, Value};
 
 use crate::activation::{Activation, Departure};
+use crate::inlined::PendingCall;
 
-/// Makes the frame whole, records the departure, and has the compiled function return null.
+/// Makes the frames whole, records the departure, and has the compiled function return null.
 pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
-    let snapshot = Snapshot::new(&captured);
+    let Snapshot { frames, owned } = Snapshot::new(&captured);
+    let Origin::Entered(activation) = frames[0].origin else { unreachable!("it has no caller") };
     // SAFETY: this is the argument that the running code was entered with.
-    let activation = unsafe { &*(snapshot.activation as *const Activation<'_>) };
-    let frame = activation.frame;
-    let mut boxes = Boxes::default();
-    let (mut stack, releases) = activation
-        .thread
-        .without_exception(|| (boxes.all(&snapshot.stack), boxes.all(&snapshot.releases)));
-    let mut surplus = Vec::new();
-    let continuation = match activation.version.resumes[snapshot.resume] {
-        Resume::At(offset) => {
-            frame.overwrite_locals(boxes.all(&snapshot.locals));
-            frame.set_offset(exit.site);
-            Continuation::At(offset)
+    let activation = unsafe { &*(activation as *const Activation<'_>) };
+    let (thread, resumes) = (activation.thread, &activation.version.resumes);
+    let is_raising = thread.is_raising();
+    let (departure, releases) = thread.without_exception(|| {
+        let mut boxes = Boxes::default();
+        let (mut frame, mut calls) = (activation.frame, Vec::new());
+        let above = frames_above(thread, frame);
+        for (index, [caller, callee]) in frames.array_windows().enumerate() {
+            let call = suspend(frame, caller, resumes[caller.resume], &mut boxes);
+            frame = match callee.origin {
+                Origin::Missing(function) => {
+                    let function = object(function).expect("an inlined call has a function");
+                    thread.push_inlined(function, call.extra_depth.into())
+                }
+                _ => above[index],
+            };
+            calls.push(call);
         }
-        Resume::AfterOpaque { .. } if activation.thread.is_raising() => Continuation::Raise,
+        let innermost = &frames[calls.len()];
+        let mut releases = boxes.all(&innermost.releases);
+        let resume = resumes[innermost.resume];
+        let (continuation, surplus) = restore(frame, innermost, resume, is_raising, &mut boxes);
+        if let Resume::At(_) = resume {
+            frame.set_offset(exit.site);
+        }
+        releases.extend(surplus.into_iter().rev());
+        (Departure { exit, frame, continuation, calls }, releases)
+    });
+    owned.into_iter().for_each(|address| drop(object(address).map(Object::adopt)));
+    // From here on finalizers can run, and look at the frames.
+    drop(releases);
+    activation.departure.set(Some(Box::new(departure)));
+    Completion::Return(vec![runtime::Value::Word(0)])
+}
+
+/// The frames that have been pushed for inlined calls, outermost first.
+fn frames_above(thread: Thread, own: Frame) -> Vec<Frame> {
+    let all = std::iter::successors(thread.frame(), |frame| frame.previous());
+    let mut above: Vec<Frame> = all.take_while(|&frame| frame != own).collect();
+    above.reverse();
+    above
+}
+
+/// Restores a frame that is making an inlined call.
+fn suspend(frame: Frame, state: &FrameSnapshot, resume: Resume, boxes: &mut Boxes) -> PendingCall {
+    let Resume::AfterCall { offset, site, next, completion, extra_depth } = resume else {
+        unreachable!("a caller resumes after its call");
+    };
+    frame.overwrite_locals(boxes.all(&state.locals));
+    frame.overwrite_stack(boxes.all(&state.stack));
+    frame.set_offset(offset);
+    let outliving = boxes.all(&state.releases).into_iter().flatten().collect();
+    PendingCall { caller: frame, site, next, completion, extra_depth, outliving }
+}
+
+/// Restores the innermost frame. Also returns what its operand stack no longer needs.
+fn restore(
+    frame: Frame,
+    state: &FrameSnapshot,
+    resume: Resume,
+    is_raising: bool,
+    boxes: &mut Boxes,
+) -> (Continuation, Vec<Option<Owned>>) {
+    frame.overwrite_locals(boxes.all(&state.locals));
+    let (mut stack, mut surplus) = (boxes.all(&state.stack), Vec::new());
+    let continuation = match resume {
+        Resume::At(offset) => Continuation::At(offset),
+        Resume::AfterOpaque { .. } if is_raising => Continuation::Raise,
         Resume::AfterOpaque { results, next, if_null } => {
             let mut results = frame.take_results(results as usize);
             let target = if_null.filter(|_| matches!(results.last(), Some(None))).unwrap_or(next);
@@ -34,16 +90,10 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
             stack.resize_with(target.depth as usize, || None);
             Continuation::At(target.offset)
         }
+        Resume::AfterCall { .. } => unreachable!("the innermost frame makes no inlined call"),
     };
     frame.overwrite_stack(stack);
-    drop(boxes);
-    for &address in &snapshot.owned {
-        drop(object(address).map(Object::adopt));
-    }
-    // From here on finalizers can run, and look at the frame.
-    releases.into_iter().chain(surplus.into_iter().rev()).for_each(drop);
-    activation.departure.set(Some(Departure { exit, continuation }));
-    Completion::Return(vec![runtime::Value::Word(0)])
+    (continuation, surplus)
 }
 
 fn object(address: i64) -> Option<Object> {
@@ -51,17 +101,17 @@ fn object(address: i64) -> Option<Object> {
     unsafe { Object::at(address) }
 }
 
-/// What makes two unboxed numbers one object.
+/// What makes two values one object.
 #[derive(PartialEq)]
-enum Number {
+enum Identity {
     Int(i64),
     Float(u64),
-    NaN(u32),
+    Id(u32),
 }
 
-/// The numbers that have been boxed for one snapshot.
+/// The objects that have been made for one snapshot.
 #[derive(Default)]
-struct Boxes(Vec<(Number, Owned)>);
+struct Boxes(Vec<(Identity, Owned)>);
 
 impl Boxes {
     fn all(&mut self, values: &[Value]) -> Vec<Option<Owned>> {
@@ -71,12 +121,12 @@ impl Boxes {
     fn reference(&mut self, value: &Value) -> Option<Owned> {
         Some(match *value {
             Value::Object(address) => object(address)?.retain(),
-            Value::Int(int) => self.number(Number::Int(int), || allocate::int(int)),
+            Value::Int(int) => self.once(Identity::Int(int), |_| allocate::int(int)),
             Value::Float { id, value } if value.is_nan() => {
-                self.number(Number::NaN(id), || allocate::float(value))
+                self.once(Identity::Id(id), |_| allocate::float(value))
             }
             Value::Float { value, .. } => {
-                self.number(Number::Float(value.to_bits()), || allocate::float(value))
+                self.once(Identity::Float(value.to_bits()), |_| allocate::float(value))
             }
             Value::Range([start, stop, step]) => allocate::range(start, stop, step),
             Value::Slice(ref bounds) => {
@@ -87,15 +137,30 @@ impl Boxes {
             Value::SequenceIterator { sequence, index } => {
                 allocate::sequence_iterator(object(sequence)?, index as isize)
             }
+            Value::Tuple { id, ref items } => self.once(Identity::Id(id), |this| {
+                let items = this.all(items);
+                allocate::tuple_of(&items.iter().flatten().map(|it| **it).collect::<Vec<_>>())
+            }),
+            Value::Instance { id, class, ref attributes } => {
+                let class = object(class)?;
+                self.once(Identity::Id(id), |this| {
+                    let values: Vec<_> =
+                        attributes.iter().map(|it| this.reference(&it.1)).collect();
+                    let pairs = attributes.iter().zip(&values);
+                    let pairs =
+                        pairs.filter_map(|(it, value)| Some((object(it.0)?, **value.as_ref()?)));
+                    allocate::instance_with(class, &pairs.collect::<Vec<_>>())
+                })
+            }
         })
     }
 
-    fn number(&mut self, number: Number, make: impl FnOnce() -> Owned) -> Owned {
-        if let Some((_, known)) = self.0.iter().find(|(known, _)| *known == number) {
+    fn once(&mut self, identity: Identity, make: impl FnOnce(&mut Self) -> Owned) -> Owned {
+        if let Some((_, known)) = self.0.iter().find(|(known, _)| *known == identity) {
             return known.retain();
         }
-        let made = make();
-        self.0.push((number, made.retain()));
+        let made = make(self);
+        self.0.push((identity, made.retain()));
         made
     }
 }

@@ -63,6 +63,8 @@ macro_rules! counters {
 counters! {
     /// Versions made.
     compiled,
+    /// Calls that were built into those versions.
+    inlined,
     /// Calls, and generators' turns, that started in native code.
     native_entries,
     /// Running frames that were taken from the interpreter at a loop.

@@ -8,10 +8,10 @@ use std::cell::Cell;
 use pelamis_cpython::{Control, Event, Frame, GilBound, Interpreter, Scope, Thread};
 use pelamis_optimizer::Entry;
 
-use crate::analysis::Analysis;
-use crate::entry;
+use crate::analysis::{Analysis, Step};
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
+use crate::{callees, entry};
 
 /// How many events a window lasts.
 const LENGTH: u32 = 16_000;
@@ -106,7 +106,7 @@ fn listen(thread: Thread, frame: Frame, event: Event) -> bool {
     let Some(analysis) = record.analysis() else { return false };
     match event {
         Event::Step { offset, can_take_over } => {
-            let heads_loop = note_instruction(frame, record, analysis, offset);
+            let heads_loop = note_instruction(thread, frame, record, analysis, offset);
             if heads_loop && can_take_over {
                 note_iteration(thread, frame, record, offset);
             }
@@ -128,12 +128,30 @@ fn note_call(record: &Record, analysis: &Analysis, start: u32) {
 }
 
 /// Says whether the instruction heads a loop.
-fn note_instruction(frame: Frame, record: &Record, analysis: &Analysis, offset: u32) -> bool {
+fn note_instruction(
+    thread: Thread,
+    frame: Frame,
+    record: &Record,
+    analysis: &Analysis,
+    offset: u32,
+) -> bool {
     record.warm_by(Pace::current().instruction);
     let Some(step) = analysis.step(offset) else { return false };
     record.traced_steps.add(1);
     record.profile.borrow_mut().observe(offset, step, frame);
+    follow_call(thread, step, frame);
     step.heads_loop
+}
+
+/// Where a window is open for some code only, extends it to a callee that could be inlined.
+fn follow_call(thread: Thread, step: &Step, frame: Frame) {
+    if !Interpreter::is_traced(thread, Scope::Everything)
+        && let Some(code) = callees::find(step, frame).map(|callee| callee.code())
+        && !code.is_resumable()
+        && Record::attach(code).is_some_and(|record| !record.is_warm())
+    {
+        Interpreter::trace(thread, Scope::Code(code), listen);
+    }
 }
 
 fn note_iteration(thread: Thread, frame: Frame, record: &Record, offset: u32) {

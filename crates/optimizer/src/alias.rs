@@ -28,3 +28,5 @@ pub(crate) const DETACHES: AliasSet = AliasSet::class(10);
 pub(crate) const FLOATS: AliasSet = AliasSet::class(11);
 /// Reference counts, which any call may change.
 pub(crate) const COUNTS: AliasSet = AliasSet::class(12).union(AliasSet::VOLATILE);
+/// The order in which an instance's values were set.
+pub(crate) const ORDER: AliasSet = AliasSet::class(13);

@@ -1,6 +1,7 @@
 //! How compiled code hands a frame back: why, where to resume, and what the frame holds.
 
 use pelamis_graph::{Captured, CapturedFrame, Exit};
+use pelamis_mir::BinaryOp;
 
 /// What stands in place of the box of a number that has none yet.
 pub(crate) const UNBOXED: i64 = 1;
@@ -74,6 +75,8 @@ numbered! {
         Slice,
         RangeIterator,
         SequenceIterator,
+        Tuple,
+        Instance,
     }
 }
 
@@ -106,6 +109,37 @@ pub enum Resume {
         /// Where to go on instead, if the last result is null.
         if_null: Option<Target>,
     },
+    /// Once the interpreter has finished the inlined call that this frame is making.
+    AfterCall {
+        /// The instruction that makes the call.
+        offset: u32,
+        /// The key of its feedback.
+        site: u32,
+        /// The next instruction.
+        next: u32,
+        /// What becomes of the callee's result.
+        completion: Completion,
+        /// As in [`Call`](crate::Call).
+        extra_depth: u8,
+    },
+}
+
+/// What an instruction does with the result of the function that it calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Completion {
+    /// Pushes it.
+    Push,
+    /// Releases it.
+    Discard,
+    /// Requires `None`, and pushes the instance, which is the first of the frame's releases.
+    Construct,
+    /// Pushes it, unless it is `NotImplemented`. The frame's releases are the operands.
+    Operate {
+        /// The operator.
+        op: BinaryOp,
+        /// It is an augmented assignment.
+        in_place: bool,
+    },
 }
 
 /// What a slot holds.
@@ -136,41 +170,91 @@ pub enum Value {
         /// The next index.
         index: i64,
     },
+    /// A tuple. Those with the same id in a snapshot are one object.
+    Tuple {
+        /// Tells tuples and instances apart.
+        id: u32,
+        /// The items.
+        items: Vec<Value>,
+    },
+    /// An instance, likewise.
+    Instance {
+        /// Tells tuples and instances apart.
+        id: u32,
+        /// Its class, which is borrowed.
+        class: i64,
+        /// The address of each attribute's name, and its value, oldest first.
+        attributes: Vec<(i64, Value)>,
+    },
 }
 
-/// A frame as compiled code left it.
+/// The frames as compiled code left them.
 ///
-/// To restore it: give every slot and every entry of `releases` a reference of its own,
-/// overwriting the slots without releasing what they held; release `owned`; then, with the frame
-/// whole and positioned at the exit's site, release `releases` in order.
+/// To restore them: push those that are missing; give every slot and every entry of `releases` a
+/// reference of its own, overwriting the slots without releasing what they held; release `owned`;
+/// then, with the innermost frame positioned at the exit's site, release its `releases` in order.
+/// Those of the other frames are due when their calls end.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    /// The first argument with which the code was entered.
-    pub activation: i64,
+    /// The frame that the code was entered with, and then each inlined call within the one before.
+    pub frames: Vec<FrameSnapshot>,
+    /// The references that compiled code held. Some may be null.
+    pub owned: Vec<i64>,
+}
+
+/// One frame of a [`Snapshot`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct FrameSnapshot {
+    /// Where it is.
+    pub origin: Origin,
     /// The index of its [`Resume`] in [`Optimized::resumes`](crate::Optimized::resumes).
     pub resume: usize,
-    /// Every local slot. Meaningless after an opaque call.
+    /// Every local slot. Empty after an opaque call.
     pub locals: Vec<Value>,
     /// The operand stack, bottom first.
     pub stack: Vec<Value>,
     /// What the last instruction has still to release.
     pub releases: Vec<Value>,
-    /// The references that compiled code held. Some may be null.
-    pub owned: Vec<i64>,
+}
+
+/// Where a frame is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The code was entered with it, and with this activation.
+    Entered(i64),
+    /// On the thread's stack, above its caller.
+    Pushed,
+    /// Nowhere yet. It is for a call of this function, which is borrowed.
+    Missing(i64),
 }
 
 impl Snapshot {
     /// Reads a frame state that the optimizer made.
-    pub fn new(frame: &CapturedFrame) -> Self {
+    pub fn new(innermost: &CapturedFrame) -> Self {
+        let [releases, owned] = list(&innermost.context) else { malformed(&innermost.context) };
+        let callers = std::iter::successors(innermost.caller.as_deref(), |it| it.caller.as_deref());
+        let mut frames = vec![FrameSnapshot::new(innermost, releases)];
+        frames.extend(callers.map(|caller| FrameSnapshot::new(caller, &caller.context)));
+        frames.reverse();
+        let owned = list(owned).iter().map(word).filter(|&object| object != UNBOXED).collect();
+        Self { frames, owned }
+    }
+}
+
+impl FrameSnapshot {
+    fn new(frame: &CapturedFrame, releases: &Captured) -> Self {
         let values = |captured| list(captured).iter().map(value);
-        let [releases, owned] = list(&frame.context) else { malformed(&frame.context) };
+        let origin = match &frame.closure {
+            Captured::List(pair) if word(&pair[0]) == 0 => Origin::Missing(word(&pair[1])),
+            Captured::List(_) => Origin::Pushed,
+            activation => Origin::Entered(word(activation)),
+        };
         Self {
-            activation: word(&frame.closure),
+            origin,
             resume: frame.id as usize,
             locals: values(&frame.parameters).chain(values(&frame.locals)).collect(),
             stack: values(&frame.stack).collect(),
             releases: values(releases).collect(),
-            owned: list(owned).iter().map(word).filter(|&object| object != UNBOXED).collect(),
         }
     }
 }
@@ -190,6 +274,11 @@ fn value(captured: &Captured) -> Value {
         }
         (Shape::SequenceIterator, [sequence, index]) => {
             Value::SequenceIterator { sequence: word(sequence), index: word(index) }
+        }
+        (Shape::Tuple, items) => Value::Tuple { id, items: items.iter().map(value).collect() },
+        (Shape::Instance, [class, rest @ ..]) => {
+            let attributes = rest.chunks(2).map(|pair| (word(&pair[0]), value(&pair[1]))).collect();
+            Value::Instance { id, class: word(class), attributes }
         }
         _ => malformed(captured),
     }

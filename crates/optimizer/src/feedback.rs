@@ -7,7 +7,7 @@ use pelamis_graph::Memory;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Intrinsic;
+use crate::{Call, Intrinsic};
 
 /// The sites that have run, by the offset of their MIR node's `before` point.
 pub type Feedback = FxHashMap<u32, Site>;
@@ -68,6 +68,15 @@ pub struct Site {
     pub attributes: SmallVec<[Attribute; 1]>,
     /// The intrinsic that was called.
     pub callee: Option<Callee>,
+    /// The Python functions that were called, up to [`Site::CALLS`] of them. What the fields above
+    /// say is about the other times that the site ran.
+    pub calls: Vec<Call>,
+    /// What `isinstance` said of one class, for up to [`Site::RECEIVERS`] kinds of object.
+    pub answers: Vec<Answer>,
+    /// There were too many, or of another kind, so none are listed.
+    pub has_other_answers: bool,
+    /// Inlining here led to too many exits.
+    pub stays_a_call: bool,
     /// Nothing is to be assumed here: the fields above cannot describe it, or guesses kept failing.
     pub generic: bool,
     /// A release here has run Python code.
@@ -80,7 +89,9 @@ impl Site {
     /// How many operands have their types noted.
     pub const OPERANDS: usize = 5;
     /// How many kinds of receiver are told apart.
-    pub const RECEIVERS: usize = 4;
+    pub const RECEIVERS: usize = 6;
+    /// How many callees are.
+    pub const CALLS: usize = 4;
 }
 
 /// One kind of `array.array`.
@@ -153,6 +164,19 @@ pub enum Place {
         /// Instances have values, one of which could come to hide it.
         shadowable: bool,
     },
+}
+
+/// What `isinstance` says while two classes keep their versions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// The object's type.
+    pub types: Types,
+    /// The version of that type.
+    pub object: u32,
+    /// The version of the class that was asked about, whose metaclass is `type`.
+    pub class: u32,
+    /// The answer.
+    pub is_instance: bool,
 }
 
 /// A call to a function that the compiler knows.

@@ -33,6 +33,9 @@ pub trait Host {
 
     /// The address of a new word, set to -1, that lasts as long as the compiled code.
     fn new_cache(&self) -> i64;
+
+    /// For inlined code: words in memory, each with the bits that are set while a tool watches it.
+    fn tools(&self) -> Vec<(i64, i64)>;
 }
 
 /// A constant of the code object.
@@ -42,6 +45,8 @@ pub struct Constant {
     pub address: i64,
     /// What it is.
     pub value: ConstantValue,
+    /// It outlives the activation. Otherwise only the code object, which is inlined, holds it.
+    pub is_lasting: bool,
 }
 
 /// What a constant is.
@@ -59,8 +64,9 @@ pub enum ConstantValue {
 
 /// A run-time function in which anything may happen.
 ///
-/// Its C signature is `(activation, stack, count, argument) -> status`, all words. The frame's
-/// locals and position are up to date, and its slots own the locals for the length of the call.
+/// Its C signature is `(activation, frame, stack, count, argument) -> status`, all words. `frame` is
+/// the innermost. Its locals and position are up to date, and its slots own the locals for the
+/// length of the call. The same holds for the frames into which it was inlined.
 /// `stack` is the bottom of the frame's operand stack, which holds only the action's `count`
 /// operands. The function steals every one, those that the action leaves on the stack too, and
 /// releases them in the interpreter's order. It writes the action's results, as new references,

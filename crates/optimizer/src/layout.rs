@@ -60,6 +60,8 @@ layout! {
     has_immortals: bool,
     /// An instruction releases its operands from the top of the stack down.
     releases_top_first: bool,
+    /// So does an operator that succeeds.
+    releases_right_first: bool,
     /// A specialized call of a built-in method releases its receiver after its arguments.
     releases_receiver_last: bool,
     object_type: i32,
@@ -119,6 +121,16 @@ layout! {
     module_dict: i32,
     cell_value: i32,
     function_closure: i32,
+    function_code: i32,
+    function_globals: i32,
+    function_builtins: i32,
+    function_defaults: i32,
+    /// The C function by which it is called, if a tool can replace `plain_call` there.
+    function_call: Option<i32>,
+    plain_call: Option<i64>,
+    method_function: i32,
+    method_self: i32,
+    property_getter: i32,
     /// The `PyMethodDef` of a built-in function or bound built-in method.
     builtin_definition: i32,
     builtin_self: i32,
@@ -153,6 +165,7 @@ layout! {
     /// The sum of all counts, which a debug build keeps.
     total_count: Option<i64>,
     none: i64,
+    not_implemented: i64,
     true_object: i64,
     false_object: i64,
     type_type: i64,
@@ -168,6 +181,8 @@ layout! {
     set_type: i64,
     module_type: i64,
     builtin_type: i64,
+    function_type: i64,
+    method_type: i64,
     range_iterator_type: i64,
     list_iterator_type: i64,
     tuple_iterator_type: i64,

@@ -54,6 +54,8 @@ leaves! {
     NewList(Word) -> Word: DISTINCT,
     /// `(value or null)`
     NewCell(Word) -> Word: DISTINCT,
+    /// `(class)`: an instance without attributes, of a class that has no finalizer.
+    NewInstance(Word) -> Word: DISTINCT,
     /// `(start, stop, step)`, three words.
     NewRange(Word, Word, Word) -> Word: DISTINCT,
     /// `(start, stop, step)`, three objects.
@@ -98,6 +100,11 @@ leaves! {
     /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
     IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
 
+    /// `(activation, function, extra depth)`: makes the frame of an inlined call the innermost, and
+    /// returns it. Its slots are still to be filled.
+    PushFrame(Word, Word, Word) -> Word: Effects::writing(FRAME),
+    /// `(activation, frame, extra depth)`: undoes that. The frame's slots own nothing.
+    PopFrame(Word, Word, Word) -> Word: Effects::writing(FRAME),
     /// `(frame)`, the innermost: adds it, at its position, to the traceback of the exception in
     /// flight.
     AddTraceback(Word) -> Word: Effects::writing(FRAME),

@@ -7,6 +7,7 @@
 
 mod alias;
 mod build;
+mod call;
 mod emit;
 mod exit;
 mod feedback;
@@ -22,14 +23,15 @@ mod pipeline;
 mod representation;
 mod states;
 
-pub use build::handler;
-pub use exit::{Reason, Resume, Snapshot, Target, Value};
+pub use build::{INLINING_DEPTH, handler};
+pub use call::{Call, CodeId, Right, Route, Source};
+pub use exit::{Completion, FrameSnapshot, Origin, Reason, Resume, Snapshot, Target, Value};
 pub use feedback::{
-    ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Place, Receiver, Site, Types,
-    Variable,
+    Answer, ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Place, Receiver, Site,
+    Types, Variable,
 };
 pub use host::{Constant, ConstantValue, Host, Opaque};
 pub use intrinsic::{Intrinsic, Owner};
 pub use layout::{Layout, MissingEntry};
 pub use leaf::Leaf;
-pub use pipeline::{Entry, Error, Optimized, Request, later_entries, optimize};
+pub use pipeline::{Entry, Error, Optimized, Request, Unit, later_entries, optimize};

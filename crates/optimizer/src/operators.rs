@@ -37,6 +37,17 @@ impl Number {
     }
 }
 
+/// What holds a borrowed object, and so what can take it away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Lender {
+    /// Any object.
+    Heap,
+    /// A dict that only Python code can free.
+    Scope,
+    /// A class, which only Python code can change or free.
+    Class,
+}
+
 /// The inputs of [`Python::Opaque`] that precede its operands: position, function and argument.
 pub(crate) const OPAQUE_HEADER: usize = 3;
 
@@ -45,6 +56,8 @@ operators! {
     pub(crate) enum Python embeds Machine {
         /// Null, [`UNBOXED`](crate::exit::UNBOXED), or an object that outlives the activation.
         Constant(address: i64) => Info::pure(0, Rep::Tagged),
+        /// Stands for an object that the builder has not allocated. It never reaches the graph.
+        Virtual(id: u32) => Info::pure(0, Rep::Tagged),
         /// `True` for one and `False` for zero.
         BoxBool => Info::pure(1, Rep::Tagged),
         /// A number with an identity of its own. It is never value-numbered, and representation
@@ -61,7 +74,7 @@ operators! {
         /// An object's address, good for as long as the object is held.
         Address => Info::query(1, Rep::Word),
         /// The object at an address that the heap holds.
-        Borrow => Info::query(1, Rep::Tagged).reading(TYPES),
+        Borrow(lender: Lender) => Info::query(1, Rep::Tagged).reading(TYPES),
         /// Takes over a reference to the object at an address.
         Own(nullable: bool) => Info::effect(1).yields(Rep::Tagged),
         /// The address of an object, with a reference for whoever stores it.
@@ -136,19 +149,19 @@ impl Operator for Python {
             (Self::IsNumber(wanted), Self::Box(number, _)) => {
                 Some(graph.int((wanted == number).into()))
             }
-            (Self::Is(_), Self::Box(..)) | (Self::Is(0), Self::BoxBool | Self::Borrow) => {
-                Some(graph.int(0))
-            }
+            (Self::Is(_), Self::Box(..) | Self::Virtual(_))
+            | (Self::IsNumber(_), Self::Virtual(_))
+            | (Self::Is(0), Self::BoxBool | Self::Borrow(_)) => Some(graph.int(0)),
             (Self::Is(0), Self::Own(false)) => Some(graph.int(0)),
             (Self::Is(wanted), Self::Constant(address)) => {
                 Some(graph.int((wanted == address).into()))
             }
-            (Self::Is(wanted), Self::Borrow | Self::Own(_)) => {
+            (Self::Is(wanted), Self::Borrow(_) | Self::Own(_)) => {
                 let wanted = graph.int(wanted);
                 Some(graph.pure(Machine::Compare(Comparison::Equal), &[source?, wanted]))
             }
             (Self::Address, Self::Constant(address)) => Some(graph.int(address)),
-            (Self::Address, Self::Borrow | Self::Own(_)) => source,
+            (Self::Address, Self::Borrow(_) | Self::Own(_)) => source,
             (Self::Release(_) | Self::ReleaseQuietly, Self::Constant(_) | Self::BoxBool) => {
                 Some(input)
             }

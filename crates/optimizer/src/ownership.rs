@@ -12,10 +12,10 @@ use pelamis_graph::{Cfg, Common, Graph, Node, Operator};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::alias::DETACHES;
+use crate::alias::{DETACHES, ENTRIES, TYPES};
 use crate::exit::UNBOXED;
 use crate::liveness::{Live, Liveness};
-use crate::operators::Python;
+use crate::operators::{Lender, Python};
 use crate::states::visit_values;
 
 bitflags::bitflags! {
@@ -25,6 +25,10 @@ bitflags::bitflags! {
         const OWNED = 1;
         /// It may come from the heap. `OWNED` takes precedence.
         const BORROWED = 1 << 1;
+        /// Set with `BORROWED`, if a store into a dict can end the borrow.
+        const FROM_SCOPE = 1 << 4;
+        /// Set with both, if any store or release can.
+        const FROM_HEAP = 1 << 5;
         const MAYBE_NULL = 1 << 2;
         const MAYBE_UNBOXED = 1 << 3;
     }
@@ -103,8 +107,16 @@ impl<'a> Ownership<'a> {
             return false;
         }
         let graph = self.graph;
+        let writes = graph.op(hazard.node).info().writes;
+        let endangered = if writes.intersects(TYPES) {
+            Traits::BORROWED
+        } else if writes.intersects(ENTRIES) {
+            Traits::FROM_SCOPE
+        } else {
+            Traits::FROM_HEAP
+        };
         let mut own = |value: Node| {
-            if self.traits[value].contains(Traits::BORROWED) {
+            if self.traits[value].contains(endangered) {
                 self.traits[value] |= Traits::OWNED;
             }
         };
@@ -126,7 +138,11 @@ impl<'a> Ownership<'a> {
     fn derive(&self, value: Node) -> Traits {
         let inputs = self.graph.values(value);
         match self.graph.op(value) {
-            Python::Borrow => Traits::BORROWED,
+            Python::Borrow(Lender::Class) => Traits::BORROWED,
+            Python::Borrow(Lender::Scope) => Traits::BORROWED | Traits::FROM_SCOPE,
+            Python::Borrow(Lender::Heap) => {
+                Traits::BORROWED | Traits::FROM_SCOPE | Traits::FROM_HEAP
+            }
             Python::Own(false) => Traits::OWNED,
             Python::Own(true) => Traits::OWNED | Traits::MAYBE_NULL,
             Python::Materialize(_) | Python::MaterializeOver => {

@@ -3,12 +3,13 @@
 use pelamis_graph::passes::{self, Pass};
 use pelamis_graph::{Graph, Irreducible, Machine, Operator, VerifyError};
 use pelamis_mir::Function;
+use rustc_hash::FxHashMap;
 
 use crate::build::{Blocks, build};
 use crate::lower::lower;
 use crate::operators::Python;
 use crate::representation::select_representations;
-use crate::{Feedback, Host, Resume};
+use crate::{CodeId, Feedback, Host, Resume};
 
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
 const PASSES: [Pass<Python>; 6] = [
@@ -33,14 +34,25 @@ pub enum Entry {
 
 type Observer<'a> = &'a dyn Fn(&str, &dyn std::fmt::Display);
 
-/// What to compile, and how.
-pub struct Request<'a> {
-    /// The function.
+/// One code object.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    /// Its MIR.
     pub function: &'a Function,
     /// How many of its locals a call binds.
     pub parameters: u32,
     /// What it has been seen to do.
     pub feedback: &'a Feedback,
+    /// Its constants and names, and the interpreter.
+    pub host: &'a dyn Host,
+}
+
+/// What to compile, and how.
+pub struct Request<'a> {
+    /// The function.
+    pub unit: Unit<'a>,
+    /// The functions that may be inlined into it.
+    pub callees: &'a FxHashMap<CodeId, Unit<'a>>,
     /// Where to start.
     pub entry: Entry,
     /// Compile the paths that have no feedback, rather than leave by them.
@@ -65,6 +77,8 @@ pub struct Optimized {
     pub graph: Graph<Machine>,
     /// What its snapshots refer to.
     pub resumes: Vec<Resume>,
+    /// How many calls were inlined.
+    pub inlined: usize,
 }
 
 /// Why a function was not compiled.
@@ -93,19 +107,19 @@ pub fn later_entries(function: &Function) -> Result<Vec<Entry>, Error> {
 }
 
 /// Compiles a function.
-pub fn optimize(request: &Request<'_>, host: &dyn Host) -> Result<Optimized, Error> {
-    let (mut graph, resumes) = build(request, host)?;
+pub fn optimize(request: &Request<'_>) -> Result<Optimized, Error> {
+    let (mut graph, resumes, inlined) = build(request)?;
     request.after("build", &graph)?;
     for (name, pass) in PASSES {
         pass(&mut graph);
         passes::simplify_phis(&mut graph);
         request.after(name, &graph)?;
     }
-    let mut graph = lower(&graph, request, host);
+    let mut graph = lower(&graph, request);
     request.after("lower", &graph)?;
     passes::form_selects(&mut graph);
     request.after("selects", &graph)?;
-    Ok(Optimized { graph, resumes })
+    Ok(Optimized { graph, resumes, inlined })
 }
 
 impl Request<'_> {

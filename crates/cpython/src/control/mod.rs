@@ -84,6 +84,17 @@ pub trait Control {
     /// Whether a call from native code, which has just been found unwatched, must be looked into.
     fn reports_calls(thread: Thread, code: Code) -> bool;
 
+    /// Whether another tool has asked for this code's events.
+    fn is_watched_alone(_code: Code) -> bool {
+        false
+    }
+
+    /// Words that last as long as the code, each with the bits that are set while another tool
+    /// watches this code alone. `None` if it has no such words yet.
+    fn tools(_code: Code) -> Option<Vec<(i64, i64)>> {
+        Some(Vec::new())
+    }
+
     /// Sends calls to `router`.
     fn route(scope: Scope, router: Router);
 

@@ -12,7 +12,7 @@ const SPARE_SLOT: usize = 1 << (usize::BITS - 1);
 
 /// The `vectorcall` of a function that no tool has given another.
 #[cfg(Py_3_12)]
-static PLAIN_CALL: crate::GilBound<std::cell::Cell<usize>> =
+pub(crate) static PLAIN_CALL: crate::GilBound<std::cell::Cell<usize>> =
     crate::GilBound::new(std::cell::Cell::new(0));
 
 /// Finds what not every version exports, and says whether it did.

@@ -6,6 +6,7 @@
 pub mod build;
 mod builtin;
 pub mod call;
+pub mod callee;
 pub mod context;
 pub mod delegation;
 pub mod exception;

@@ -1,10 +1,10 @@
 //! Arithmetic, comparisons and truth.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 
 use super::{Operands, Outcome};
 use crate::mirror::PyASCIIObject;
-use crate::object::answer;
+use crate::object::{Interned, answer};
 use crate::{Class, Object, Owned, Raised, ffi};
 
 macro_rules! prefix {
@@ -65,6 +65,68 @@ infix! {
     "&=" and_in_place = PyNumber_InPlaceAnd,
     "|=" or_in_place = PyNumber_InPlaceOr,
     "^=" xor_in_place = PyNumber_InPlaceXor,
+}
+
+/// The names of an infix operator.
+pub struct Operator {
+    pub(super) method: Interned,
+    pub(super) reflected: Interned,
+    pub(super) in_place: Interned,
+    symbol: &'static CStr,
+}
+
+macro_rules! names {
+    ($($name:ident = $symbol:literal $method:literal $reflected:literal $in_place:literal,)+) => {
+        $(#[allow(missing_docs)]
+        pub static $name: Operator = Operator {
+            method: Interned::new($method),
+            reflected: Interned::new($reflected),
+            in_place: Interned::new($in_place),
+            symbol: $symbol,
+        };)+
+    };
+}
+
+names! {
+    ADD = c"+" c"__add__" c"__radd__" c"__iadd__",
+    SUBTRACT = c"-" c"__sub__" c"__rsub__" c"__isub__",
+    MULTIPLY = c"*" c"__mul__" c"__rmul__" c"__imul__",
+    TRUE_DIVIDE = c"/" c"__truediv__" c"__rtruediv__" c"__itruediv__",
+    FLOOR_DIVIDE = c"//" c"__floordiv__" c"__rfloordiv__" c"__ifloordiv__",
+    REMAINDER = c"%" c"__mod__" c"__rmod__" c"__imod__",
+    MATRIX_MULTIPLY = c"@" c"__matmul__" c"__rmatmul__" c"__imatmul__",
+    AND = c"&" c"__and__" c"__rand__" c"__iand__",
+    OR = c"|" c"__or__" c"__ror__" c"__ior__",
+    XOR = c"^" c"__xor__" c"__rxor__" c"__ixor__",
+}
+
+impl Operator {
+    /// The operator's result, once the only method that could perform it has returned or raised.
+    /// The operands are in the order in which a success releases them.
+    pub fn complete(
+        &self,
+        in_place: bool,
+        result: Option<Owned>,
+        operands: [Owned; 2],
+    ) -> Option<Owned> {
+        if result.as_deref().is_some_and(|&it| it != Object::not_implemented()) {
+            return result;
+        }
+        let mut operands = operands.map(Owned::surrender);
+        if cfg!(Py_3_15) {
+            operands.reverse();
+        }
+        if result.is_some() {
+            let format = c"unsupported operand type(s) for %s%s: '%.100s' and '%.100s'".as_ptr();
+            let [left, right] = operands.map(|it| it.class().name().as_ptr());
+            let (symbol, suffix) =
+                (self.symbol.as_ptr(), if in_place { c"=" } else { c"" }.as_ptr());
+            // SAFETY: the format takes four strings.
+            unsafe { ffi::PyErr_Format(ffi::PyExc_TypeError, format, symbol, suffix, left, right) };
+        }
+        super::release(&operands);
+        None
+    }
 }
 
 /// `left + right`

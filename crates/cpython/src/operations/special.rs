@@ -6,7 +6,7 @@ use super::call::is_python;
 use super::{Operands, Outcome, call_with, release, wrong_type};
 use crate::mirror::{Property, PyFunctionObject, PyTypeObject, Ref};
 use crate::object::Interned;
-use crate::{Class, Frame, Object, Owned, Raised, allocate, ffi};
+use crate::{Class, Frame, Object, Owned, allocate, ffi};
 
 /// Runs and pops a frame that has just been pushed.
 pub trait Runner: FnOnce(Frame) -> Option<Owned> {}
@@ -81,39 +81,70 @@ impl Operands {
     #[inline(always)]
     pub fn initializer(&self) -> Option<Initializer> {
         let class = self.slot(0).get().is_none().then(|| self.rest(1)[0])?;
-        let class = Class(class.exactly::<PyTypeObject>()?);
-        let creator = |class: Class| class.0.tp_new.get().map(|it| it as usize);
-        let is_plain =
-            creator(class) == creator(Class::object()) && class.0.tp_vectorcall.get() == 0;
-        is_plain.then(|| find(class, &INITIALIZE))?.map(|method| Initializer { class, method })
+        Initializer::of(class)
     }
 }
 
 /// A class and its `__init__`.
 pub struct Initializer {
-    class: Class,
-    method: Ref<PyFunctionObject>,
+    pub(super) class: Class,
+    pub(super) method: Ref<PyFunctionObject>,
+}
+
+impl Initializer {
+    #[inline(always)]
+    pub(super) fn of(class: Object) -> Option<Self> {
+        let class = Class(class.exactly::<PyTypeObject>()?);
+        let creator = |class: Class| class.0.tp_new.get().map(|it| it as usize);
+        let is_plain =
+            creator(class) == creator(Class::object()) && class.0.tp_vectorcall.get() == 0;
+        is_plain.then(|| find(class, &INITIALIZE))?.map(|method| Self { class, method })
+    }
+
+    /// Whether a warm interpreter would run the method itself, given so many arguments and `self`.
+    #[inline(always)]
+    pub(super) fn is_inlined(&self, count: usize, keywords: Option<Object>) -> bool {
+        keywords.is_none()
+            && if cfg!(Py_3_14) {
+                self.method.func_code.get().is_positional()
+            } else {
+                cfg!(Py_3_13) && self.class.has(Class::INLINE_VALUES) && takes(self.method, count)
+            }
+    }
+
+    /// 3.11 counts the class's call as a frame, and an inlined `__init__` has one beneath it.
+    #[inline(always)]
+    pub(super) fn extra_depth(is_inlined: bool) -> u8 {
+        (is_inlined || !cfg!(Py_3_12)).into()
+    }
+}
+
+/// What a class's call gives, once `__init__` has returned or raised.
+#[inline]
+pub fn initialized(instance: Owned, result: Option<Owned>) -> Option<Owned> {
+    let result = result?;
+    if *result != Object::none() {
+        wrong_type(c"__init__() should return None, not '%.200s'", *result);
+        return None;
+    }
+    Some(instance)
 }
 
 /// `null, class, arguments -> instance`
 pub fn construct(
     operands: Operands,
-    Initializer { class, method }: Initializer,
+    initializer: Initializer,
     keywords: Option<Object>,
     run: impl Runner,
 ) -> Outcome {
+    let Initializer { class, method } = initializer;
     // Allocating can start a collection, in which anything may happen to the class.
     let _held = method.object().retain();
-    let is_inlined = keywords.is_none()
-        && if cfg!(Py_3_14) {
-            method.func_code.get().is_positional()
-        } else {
-            cfg!(Py_3_13) && class.has(Class::INLINE_VALUES) && takes(method, operands.count - 1)
-        };
+    let is_inlined = initializer.is_inlined(operands.count - 1, keywords);
     let mut unreleased = operands.rest(1).len();
     let make = || {
         let create = class.0.tp_new.get().expect("it is that of `object`");
-        let instance = create(class, *allocate::tuple(0), None).ok_or(Raised)?;
+        let instance = create(class, *allocate::tuple(0), None)?;
         if is_inlined {
             unreleased = 1;
         } else {
@@ -122,13 +153,9 @@ pub fn construct(
         let callee = operands.slot(1).replace(Some(instance.retain().surrender()));
         let result = operands.call_special(method, operands.rest(1), keywords, run);
         operands.slot(1).set(callee);
-        match result.ok_or(Raised)? {
-            result if *result == Object::none() => Ok(instance),
-            result => Err(wrong_type(c"__init__() should return None, not '%.200s'", *result)),
-        }
+        initialized(instance, result)
     };
-    // 3.11 counts the class's call as a frame, and an inlined `__init__` has one beneath it.
-    let instance = operands.thread.deeper_by((is_inlined || !cfg!(Py_3_12)).into(), make);
+    let instance = operands.thread.deeper_by(Initializer::extra_depth(is_inlined).into(), make);
     release(&operands.rest(1)[..unreleased]);
-    operands.finish_call(instance.ok(), true)
+    operands.finish_call(instance, true)
 }

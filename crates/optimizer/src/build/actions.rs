@@ -7,7 +7,6 @@ use smallvec::{SmallVec, smallvec};
 use super::FunctionBuilder;
 use super::control::Path;
 use super::frame::Slot;
-use super::sequences::Sequence;
 use crate::emit::{Emit, FRAME, word};
 use crate::operators::Python;
 use crate::{Entry, Identity, Leaf, Reason, Types, alias};
@@ -21,7 +20,21 @@ pub(super) fn one(object: Node) -> Results {
 
 impl FunctionBuilder<'_> {
     pub(super) fn build_step(&mut self) -> Path {
+        let owns_site = self.scope.unit.function.nodes[self.step.node].before.is_some();
+        let calls = owns_site && !self.step.site.calls.is_empty();
+        if calls { self.build_calls() } else { self.build_action() }
+    }
+
+    /// Builds the step without regard to the Python functions that it has called.
+    pub(super) fn build_action(&mut self) -> Path {
+        if let Some(results) = self.without_allocating() {
+            self.define(results);
+            self.release_operands();
+            return Path::Open;
+        }
+        self.allocate_operands();
         match self.step.action {
+            Action::Return if !self.callers.is_empty() => return self.return_to_caller(),
             Action::Return => return self.finish(),
             Action::Yield => return self.suspend(),
             Action::Raise | Action::Reraise => return self.raise(),
@@ -35,7 +48,7 @@ impl FunctionBuilder<'_> {
             Action::MergeExceptionGroups => self.require_of_last_operands(Leaf::CanMergeGroups),
             Action::Truth => return self.branch_on_truth(),
             Action::IsNone => {
-                let value = self.operand(0);
+                let value = self.value(0);
                 let is_none = self.is(value, self.layout.none);
                 return self.fork(is_none, |_, _| {});
             }
@@ -54,6 +67,10 @@ impl FunctionBuilder<'_> {
             return Path::Open;
         }
         self.let_string_grow_in_place();
+        self.build_opaque()
+    }
+
+    pub(super) fn build_opaque(&mut self) -> Path {
         let Some(addresses) = self.call_opaque() else {
             self.leave(Reason::Unsupported);
             return Path::Ended;
@@ -102,8 +119,8 @@ impl FunctionBuilder<'_> {
                 let same = self.are_identical();
                 one(self.box_bool(same, negated))
             }
-            Action::BuildTuple => one(self.build_sequence(Sequence::Tuple)),
-            Action::BuildList => one(self.build_sequence(Sequence::List)),
+            Action::BuildTuple => one(self.build_tuple()),
+            Action::BuildList => one(self.build_list()),
             _ => return None,
         })
     }
@@ -178,6 +195,7 @@ impl FunctionBuilder<'_> {
             self.leave(Reason::Return);
             return Path::Ended;
         }
+        self.allocate_virtuals_except(&[]);
         let frame = self.graph.parameter(FRAME);
         let frame_object = self.graph.load(frame, word(self.layout.frame_object, alias::FRAME));
         let locals = &self.frame.locals;
@@ -244,7 +262,10 @@ impl FunctionBuilder<'_> {
     }
 
     fn are_identical(&mut self) -> Node {
-        let [left, right] = [0, 1].map(|index| self.operand(index));
+        let [left, right] = [0, 1].map(|index| self.value(index));
+        if self.is_virtual(left) || self.is_virtual(right) {
+            return self.graph.int((left == right).into());
+        }
         for (value, other) in [(left, right), (right, left)] {
             if let Python::Constant(address) = self.graph.op(other) {
                 return self.is(value, address);
@@ -263,7 +284,7 @@ impl FunctionBuilder<'_> {
         };
         let next = self.next_instruction(self.step.node);
         let Some(&Kind::Serial { action: Action::StoreLocal(index), .. }) =
-            next.map(|next| &self.request.function.nodes[next].kind)
+            next.map(|next| &self.scope.unit.function.nodes[next].kind)
         else {
             return;
         };

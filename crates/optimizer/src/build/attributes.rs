@@ -1,34 +1,46 @@
 //! Attributes and methods of instances, classes and modules, for each receiver that was seen.
 
-use pelamis_graph::{Access, Machine, Memory, Node};
+use pelamis_graph::Node;
 
 use super::FunctionBuilder;
 use super::actions::Results;
 use super::frame::Slot;
 use crate::alias::{ATTRIBUTES, FIXED, TYPES};
 use crate::emit::{Emit, word};
+use crate::operators::Lender;
 use crate::{Attribute, Place, Reason, Receiver};
+
+fn lender(place: Place) -> Lender {
+    if let Place::Class { .. } = place { Lender::Class } else { Lender::Heap }
+}
 
 impl FunctionBuilder<'_> {
     pub(super) fn load_attribute(&mut self, name: u32) -> Option<Node> {
         let [found] = self.for_each_receiver(0, |this, owner, attribute| {
             [this.read_attribute(owner, attribute, name)]
         })?;
-        Some(self.borrow(found))
+        let lenders = self.step.site.attributes.iter().map(|it| lender(it.place));
+        let lender = lenders.reduce(|one, other| if one == other { one } else { Lender::Heap })?;
+        Some(self.borrow_from(lender, found))
     }
 
     pub(super) fn load_method(&mut self, name: u32) -> Option<Results> {
         let receiver = self.operand(0);
         let slots = self.for_each_receiver(0, |this, owner, attribute| {
             let found = this.read_attribute(owner, attribute, name);
-            let found = this.borrow(found);
-            match attribute.place {
-                Place::Class { method: true, .. } => [found, receiver],
-                _ if this.layout.null_above_callable => [found, this.null()],
-                _ => [this.null(), found],
-            }
+            let found = this.borrow_from(lender(attribute.place), found);
+            this.callee(attribute.place, found, receiver)
         })?;
         Some(slots.map(Slot::Object).into())
+    }
+
+    /// The two slots of a callee that was found in `place`.
+    pub(super) fn callee(&mut self, place: Place, found: Node, receiver: Node) -> [Node; 2] {
+        match place {
+            Place::Class { method: true, .. } => [found, receiver],
+            _ if self.layout.null_above_callable => [found, self.null()],
+            _ => [self.null(), found],
+        }
     }
 
     pub(super) fn store_attribute(&mut self, name: u32) -> Option<Results> {
@@ -68,39 +80,6 @@ impl FunctionBuilder<'_> {
         self.choose(matches, |this, matches| {
             if matches { access(this, owner, first) } else { this.dispatch(owner, rest, access) }
         })
-    }
-
-    /// The type of an object whose `__class__` may be assigned.
-    pub(super) fn current_type(&mut self, owner: Node) -> Node {
-        self.graph.load(owner, word(self.layout.object_type, TYPES))
-    }
-
-    pub(super) fn type_has_flag(&mut self, object: Node, flag: i64) -> Node {
-        let class = self.current_type(object);
-        let flags = self.graph.load(class, word(self.layout.type_flags, TYPES));
-        let masked = self.graph.with_constant(Machine::And, flags, flag);
-        self.graph.differs(masked, 0)
-    }
-
-    fn is_receiver(&mut self, owner: Node, receiver: Receiver) -> Node {
-        let class = self.current_type(owner);
-        let has_version = |this: &mut Self, class, version: u32| {
-            let tag =
-                Access { memory: Memory::U32, offset: this.layout.type_version, alias: TYPES };
-            let actual = this.graph.load(class, tag);
-            this.graph.equals(actual, version.into())
-        };
-        match receiver {
-            Receiver::Instance(version) => has_version(self, class, version),
-            Receiver::Module => self.graph.equals(class, self.layout.module_type),
-            Receiver::Class(version) => {
-                // Only a type has a version to read.
-                let is_class = self.graph.equals(class, self.layout.type_type);
-                let readable = self.graph.select(is_class, owner, class);
-                let unchanged = has_version(self, readable, version);
-                self.graph.binary(Machine::And, is_class, unchanged)
-            }
-        }
     }
 
     fn read_attribute(&mut self, owner: Node, attribute: Attribute, name: u32) -> Node {

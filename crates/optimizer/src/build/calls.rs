@@ -1,4 +1,4 @@
-//! Calls to the built-in functions that the compiler knows. All other calls are opaque.
+//! Calls to the built-in functions that the compiler knows.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ use crate::intrinsic::Builtin;
 use crate::{Identity, Leaf, Reason};
 
 /// The operand that holds the first argument. Before it come the two slots of the callee.
-const FIRST: usize = 2;
+pub(super) const FIRST: usize = 2;
 
 impl FunctionBuilder<'_> {
     pub(super) fn call_intrinsic(&mut self) -> Option<Slot> {
@@ -38,8 +38,7 @@ impl FunctionBuilder<'_> {
                 self.borrow(class)
             }
             Builtin::IsInstance => {
-                let addresses = [FIRST, FIRST + 1].map(|index| self.operand_address(index));
-                let answer = self.try_leaf(Leaf::IsInstance, &addresses);
+                let answer = self.is_instance(FIRST);
                 self.box_bool(answer, false)
             }
             Builtin::Abs => self.with_operand(FIRST, Self::absolute)?,

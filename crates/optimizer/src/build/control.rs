@@ -1,12 +1,14 @@
 //! Walks the blocks, carrying the frame across branches, merges and loops.
 
+use std::rc::Rc;
+
 use cranelift_entity::EntityRef;
 use pelamis_graph::{AliasSet, Block, Common, Edge, Hint, Node, Rep};
 use pelamis_mir::{Action, After, Kind, Name, NodeId, Point};
 
 use super::blocks::{chain, onward};
 use super::frame::{Frame, Slot};
-use super::{FunctionBuilder, Loop, Step};
+use super::{FunctionBuilder, Loop, Step, virtuals};
 use crate::emit::{ACTIVATION, Emit, byte, word};
 use crate::operators::Python;
 use crate::{Entry, Reason, Resume, alias};
@@ -22,42 +24,48 @@ pub(super) enum Path {
 }
 
 impl<'a> FunctionBuilder<'a> {
-    pub(super) fn build_blocks(&mut self) {
+    pub(super) fn build_function(&mut self) {
         self.take_over_frame();
-        self.jump(0);
-        for block in self.blocks.flow.blocks().skip(1) {
-            let paths = std::mem::take(&mut self.arrivals[block.index()]);
-            if !paths.is_empty() {
-                self.block = block;
-                self.merge(paths);
-                if self.blocks.flow.is_header(block) {
-                    self.open_loop();
-                }
-                self.build_chain();
-            }
-        }
-        let mut loops: Vec<(Block, Loop)> = self.loops.drain().collect();
+        self.build_blocks();
+        let mut loops: Vec<(Block, Loop)> = self.scope.loops.drain().collect();
         loops.sort_unstable_by_key(|&(header, _)| header);
         for (_, Loop { open, back_edges, .. }) in loops {
             self.graph.close_loop(open, back_edges);
         }
     }
 
+    pub(super) fn build_blocks(&mut self) {
+        self.jump(0);
+        let blocks = Rc::clone(&self.scope.blocks);
+        for block in blocks.flow.blocks().skip(1) {
+            let paths = std::mem::take(&mut self.scope.arrivals[block.index()]);
+            if !paths.is_empty() {
+                self.scope.block = block;
+                self.merge(paths);
+                // An inlined function leaves at the top of a loop, which has never run.
+                if blocks.flow.is_header(block) && self.callers.is_empty() {
+                    self.open_loop();
+                }
+                self.build_chain();
+            }
+        }
+    }
+
     /// Takes the references that the frame holds on entry.
     fn take_over_frame(&mut self) {
         let (count, is_under_way) =
-            (self.request.function.local_count, self.request.entry != Entry::Call);
+            (self.scope.unit.function.local_count, self.request.entry != Entry::Call);
         let start = self.graph.start();
         let take = |this: &mut Self, index| {
             let address = this.graph.pure(Common::OsrValue(index, Rep::Word), &[start]);
             this.graph.effect(Python::Own(is_under_way), &[address])
         };
         for index in 0..count {
-            let bound = is_under_way || index < self.request.parameters;
+            let bound = is_under_way || index < self.scope.unit.parameters;
             let value = if bound { take(self, index) } else { self.null() };
             self.frame.locals.push(value);
         }
-        let first = self.point_of(self.blocks.successor(self.block, 0));
+        let first = self.point_of(self.scope.blocks.successor(self.scope.block, 0));
         for (index, &name) in (count..).zip(first.map_or(&[][..], |point| &point.stack)) {
             let value = take(self, index);
             self.frame.set(name, Slot::Object(value));
@@ -65,12 +73,12 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     fn point_of(&self, block: Block) -> Option<&'a Point> {
-        self.blocks.point(self.request.function, block)
+        self.scope.blocks.point(self.scope.unit.function, block)
     }
 
     fn build_chain(&mut self) {
-        let function = self.request.function;
-        let opener = self.blocks.opener(self.block);
+        let function = self.scope.unit.function;
+        let opener = self.scope.blocks.opener(self.scope.block);
         self.frame.reached = function.nodes[opener].offset;
         for node in chain(function, opener) {
             let Kind::Serial { action, operands, results, after, .. } = &function.nodes[node].kind
@@ -80,7 +88,7 @@ impl<'a> FunctionBuilder<'a> {
             if let Some(point) = &function.nodes[node].before {
                 self.frame.site = point.offset;
             }
-            let site = self.request.feedback.get(&self.frame.site).unwrap_or(self.no_feedback);
+            let site = self.scope.unit.feedback.get(&self.frame.site).unwrap_or(self.no_feedback);
             self.step = Step { node, action: *action, operands, results, after, site };
             if self.is_unseen(node) {
                 return self.leave(Reason::Unseen);
@@ -98,7 +106,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Whether the node starts an instruction that is left to the interpreter for never having run.
     fn is_unseen(&self, node: NodeId) -> bool {
-        let node = &self.request.function.nodes[node];
+        let node = &self.scope.unit.function.nodes[node];
         match (&node.kind, &node.before) {
             // The interpreter reports nothing of a function's prologue.
             (
@@ -106,7 +114,8 @@ impl<'a> FunctionBuilder<'a> {
                 _,
             ) => false,
             (Kind::Serial { .. }, Some(point)) => {
-                !self.request.compile_unseen && !self.request.feedback.contains_key(&point.offset)
+                !self.request.compile_unseen
+                    && !self.scope.unit.feedback.contains_key(&point.offset)
             }
             _ => false,
         }
@@ -114,7 +123,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// The first node after `node` that starts an instruction, as far as a short look shows.
     pub(super) fn next_instruction(&self, node: NodeId) -> Option<NodeId> {
-        let function = self.request.function;
+        let function = self.scope.unit.function;
         onward(function, node).skip(1).take(LOOK_AHEAD).find(|&next| {
             let next = &function.nodes[next];
             matches!(next.kind, Kind::Serial { .. }) && next.before.is_some()
@@ -123,7 +132,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// The action that soon takes this step's result as its last operand, if nothing else can.
     pub(super) fn sole_consumer(&self) -> Option<Action> {
-        let (function, mut name) = (self.request.function, *self.step.results.first()?);
+        let (function, mut name) = (self.scope.unit.function, *self.step.results.first()?);
         let count = |names: &[Name], name| names.iter().filter(|&&other| other == name).count();
         for node in onward(function, self.step.node).skip(1).take(LOOK_AHEAD) {
             let node = &function.nodes[node];
@@ -145,7 +154,8 @@ impl<'a> FunctionBuilder<'a> {
     /// Ends the block by branching on `condition`. `side` finishes the instruction on each edge.
     pub(super) fn fork(&mut self, condition: Node, mut side: impl FnMut(&mut Self, bool)) -> Path {
         let unseen = [0, 1].map(|index| {
-            let opener = self.blocks.opener(self.blocks.successor(self.block, index));
+            let opener =
+                self.scope.blocks.opener(self.scope.blocks.successor(self.scope.block, index));
             self.next_instruction(opener).is_some_and(|node| self.is_unseen(node))
         });
         let hint = match unseen {
@@ -186,7 +196,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Follows the edge to the block's successor at `index`.
     fn jump(&mut self, index: usize) {
-        self.jump_to(self.blocks.successor(self.block, index));
+        self.jump_to(self.scope.blocks.successor(self.scope.block, index));
     }
 
     pub(super) fn jump_to(&mut self, to: Block) {
@@ -195,16 +205,17 @@ impl<'a> FunctionBuilder<'a> {
             self.frame.narrow(&point.stack);
         }
         self.exit_loops(Some(to));
-        let Some(point) = point.filter(|_| to <= self.block) else {
-            return self.arrivals[to.index()].push((self.graph.leave(), self.frame.clone()));
+        let Some(point) = point.filter(|_| to <= self.scope.block) else {
+            return self.scope.arrivals[to.index()].push((self.graph.leave(), self.frame.clone()));
         };
 
+        self.allocate_virtuals_except(&[]);
         let breaker = self.breaker();
         let wanted = self.graph.load(breaker, byte(0, AliasSet::VOLATILE));
         let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
         self.graph.guard(wanted, false, Reason::Poll.at(self.frame.reached), state);
 
-        let target = self.loops.get_mut(&to).expect("a back edge follows its header");
+        let target = self.scope.loops.get_mut(&to).expect("a back edge follows its header");
         let values = self.frame.varying(&target.assigned).map(|value| *value).collect();
         target.back_edges.push((self.graph.leave(), values));
     }
@@ -215,18 +226,29 @@ impl<'a> FunctionBuilder<'a> {
         self.graph.load(activation, word(0, alias::FIXED))
     }
 
-    /// Marks the loops that the path leaves on its way to a block, or out of the function.
+    /// Marks the loops that the path leaves on its way to a block, or out of compiled code.
     pub(super) fn exit_loops(&mut self, to: Option<Block>) {
-        let flow = &self.blocks.flow;
+        let scope = match self.callers.first() {
+            None => &self.scope,
+            Some(_) if to.is_some() => return,
+            Some(outermost) => &outermost.scope,
+        };
+        let flow = &scope.blocks.flow;
         let is_left = |&header: &Block| !to.is_some_and(|to| flow.contains(header, to));
-        for header in flow.loops(self.block).take_while(is_left) {
-            let mut values: Vec<Node> = self.frame.values().map(|value| *value).collect();
-            self.graph.exit_loop(self.loops[&header].open.header(), &mut values);
-            self.frame.values().zip(values).for_each(|(old, new)| *old = new);
+        for header in flow.loops(scope.block).take_while(is_left) {
+            let mut values = self.frame.read();
+            self.graph.exit_loop(scope.loops[&header].open.header(), &mut values);
+            self.frame.write(values);
         }
     }
 
-    fn merge(&mut self, paths: Vec<(Edge, Frame)>) {
+    pub(super) fn merge(&mut self, mut paths: Vec<(Edge, Frame)>) {
+        if let [_] = paths[..] {
+            let (edge, frame) = paths.remove(0);
+            self.frame = frame;
+            return self.graph.enter(edge);
+        }
+        let agreed = virtuals::agreed(&mut paths);
         // Paths that disagree about a slot's form all settle for a real object.
         let names = paths[0].1.names.iter();
         let disputed: Vec<_> = names
@@ -240,18 +262,19 @@ impl<'a> FunctionBuilder<'a> {
             for &name in &disputed {
                 self.object(name);
             }
-            let values: Vec<Node> = self.frame.values().map(|value| *value).collect();
-            merging.push((self.graph.leave(), values));
+            self.allocate_virtuals_except(&agreed);
+            merging.push((self.graph.leave(), self.frame.read()));
         }
         let merged = self.graph.merge(merging);
-        self.frame.values().zip(merged).for_each(|(old, new)| *old = new);
+        self.frame.write(merged);
     }
 
     fn open_loop(&mut self) {
-        let function = self.request.function;
+        self.allocate_virtuals_except(&[]);
+        let function = self.scope.unit.function;
         let mut assigned = vec![false; self.frame.locals.len()];
-        let body = self.blocks.flow.body(self.block);
-        for node in body.flat_map(|block| chain(function, self.blocks.opener(block))) {
+        let body = self.scope.blocks.flow.body(self.scope.block);
+        for node in body.flat_map(|block| chain(function, self.scope.blocks.opener(block))) {
             use Action::{DeleteLocal, MakeCell, StoreLocal, TakeLocal};
             if let Kind::Serial {
                 action: StoreLocal(index) | TakeLocal(index) | DeleteLocal(index) | MakeCell(index),
@@ -264,6 +287,6 @@ impl<'a> FunctionBuilder<'a> {
         let initial: Vec<Node> = self.frame.varying(&assigned).map(|value| *value).collect();
         let open = self.graph.open_loop(&initial);
         self.frame.varying(&assigned).zip(open.phis()).for_each(|(old, &phi)| *old = phi);
-        self.loops.insert(self.block, Loop { open, assigned, back_edges: Vec::new() });
+        self.scope.loops.insert(self.scope.block, Loop { open, assigned, back_edges: Vec::new() });
     }
 }

@@ -48,10 +48,11 @@ pub(super) struct Catcher<'a> {
 
 impl<'a> FunctionBuilder<'a> {
     fn catcher(&self) -> Option<Catcher<'a>> {
-        let function = self.request.function;
-        let join = handler(function, self.step.node)?.join;
-        let mut later = self.blocks.successors(self.block).filter(|&to| to > self.block);
-        let block = later.find(|&to| self.blocks.opener(to) == join)?;
+        let function = self.scope.unit.function;
+        let join = handler(function, self.step.node).filter(|_| self.callers.is_empty())?.join;
+        let mut later =
+            self.scope.blocks.successors(self.scope.block).filter(|&to| to > self.scope.block);
+        let block = later.find(|&to| self.scope.blocks.opener(to) == join)?;
         let Kind::Serial { results, after, .. } =
             &function.nodes[onward(function, join).nth(1)?].kind
         else {
@@ -63,7 +64,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// The step's handler, if the step has raised or there is no telling.
     pub(super) fn expected_catcher(&self) -> Option<Catcher<'a>> {
-        let is_unknown = !self.request.feedback.contains_key(&self.frame.site);
+        let is_unknown = !self.scope.unit.feedback.contains_key(&self.frame.site);
         (self.step.site.raises || is_unknown).then(|| self.catcher())?
     }
 
@@ -110,6 +111,7 @@ impl<'a> FunctionBuilder<'a> {
         let is_new = step.action == Action::Raise && !step.operands.is_empty();
         match (self.catcher(), self.host.opaque(Action::Raise, 0)) {
             (Some(catcher), Some(function)) if is_new => {
+                self.prepare_to_call_out();
                 let stack = &stack[..stack.len() - step.operands.len()];
                 let operands: Values =
                     step.operands.iter().map(|&name| self.object(name)).collect();
@@ -122,6 +124,7 @@ impl<'a> FunctionBuilder<'a> {
                 self.catch_new(catcher, stack);
             }
             (Some(catcher), _) if !is_new => {
+                self.prepare_to_call_out();
                 let position = self.raise_again();
                 self.catch(catcher, stack, position);
             }

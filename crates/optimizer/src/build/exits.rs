@@ -1,14 +1,18 @@
 //! The places where compiled code may hand over: guards, releases and opaque calls.
 
-use pelamis_graph::{Common, Exit, Machine, Node};
+use pelamis_graph::{Combine, Common, Exit, Machine, Node};
 use pelamis_mir::{Action, Name, Point};
 use smallvec::{SmallVec, smallvec};
 
-use super::FunctionBuilder;
 use super::frame::Slot;
-use crate::emit::{ACTIVATION, Emit, FRAME, frame_slot};
+use super::inlining::Caller;
+use super::{FunctionBuilder, virtuals};
+use crate::emit::{ACTIVATION, Emit, frame_slot};
 use crate::operators::Python;
 use crate::{Leaf, Opaque, Reason, Resume, Target};
+
+/// How much of an object's id in a state is its name. The rest is the depth of its frame.
+const NAME_BITS: u32 = 24;
 
 /// A few values.
 pub(super) type Values = SmallVec<[Node; 4]>;
@@ -22,34 +26,58 @@ pub(super) fn target(point: &Point, results: &[Name]) -> Target {
 }
 
 impl<'a> FunctionBuilder<'a> {
+    /// The state of the innermost frame, within those of its callers.
     pub(super) fn frame_state(
         &mut self,
         resume: Resume,
         stack: &[Name],
         releases: &[Node],
     ) -> Node {
+        let mut caller = None;
+        for depth in 0..self.callers.len() {
+            let Caller { resume, stack, .. } = self.callers[depth];
+            let releases = self.frame.callers[depth].outliving.clone();
+            caller = Some(self.state_at(depth, resume, stack, &releases, caller));
+        }
+        self.state_at(self.callers.len(), resume, stack, releases, caller)
+    }
+
+    fn state_at(
+        &mut self,
+        depth: usize,
+        resume: Resume,
+        stack: &[Name],
+        releases: &[Node],
+        caller: Option<Node>,
+    ) -> Node {
         let id = *self.resume_ids.entry(resume).or_insert_with(|| {
             self.resumes.push(resume);
             self.resumes.len() as u32 - 1
         });
+        let unit = self.callers.get(depth).map_or(&self.scope, |caller| &caller.scope).unit;
+        let frame = self.frame.callers.get(depth).unwrap_or(&self.frame);
         let graph = &mut self.graph;
         let describe = |&name: &Name| {
-            let mut slot = self.frame.get(name);
+            let mut slot = frame.get(name);
             let Some(shape) = slot.shape() else { return slot.fields()[0] };
-            let fields = slot.fields();
-            graph
-                .pure(Common::ObjectState(name.as_u32(), shape as u16, fields.len() as u32), fields)
+            let (id, fields) = ((depth as u32) << NAME_BITS | name.as_u32(), slot.fields());
+            graph.pure(Common::ObjectState(id, shape as u16, fields.len() as u32), fields)
         };
         let stack: Values = stack.iter().map(describe).collect();
-        let (parameters, locals) = self.frame.locals.split_at(self.request.parameters as usize);
-        let [parameters, locals, stack, releases] =
-            [parameters, locals, &stack, releases].map(|values| graph.state_values(values));
-        let activation = graph.parameter(ACTIVATION);
-        graph.frame(id, [parameters, locals, stack, releases, activation])
+        let (parameters, locals) = frame.locals.split_at(unit.parameters as usize);
+        let lists = [parameters, locals, &stack, releases];
+        let mut parts = SmallVec::<[Node; 6]>::new();
+        parts.extend(lists.map(|values| virtuals::describe(graph, &self.frame.virtuals, values)));
+        parts.push(match frame.function {
+            Some(function) => graph.state_values(&[frame.address, function]),
+            None => graph.parameter(ACTIVATION),
+        });
+        parts.extend(caller);
+        graph.pure(Common::FrameState(id, Combine::Ignore, depth as u32, caller.is_some()), &parts)
     }
 
     pub(super) fn before(&self) -> &'a Point {
-        let node = &self.request.function.nodes[self.step.node];
+        let node = &self.scope.unit.function.nodes[self.step.node];
         node.before.as_ref().expect("only the start of an instruction can be repeated")
     }
 
@@ -114,6 +142,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Releases, in order, those of `values` that the frame no longer holds at `after`.
     pub(super) fn release(&mut self, values: &[Node], after: &Point) {
+        let values = self.dissolve_virtuals(values, &after.stack);
         let mut due = Values::new();
         for (index, &value) in values.iter().enumerate() {
             if self.frame.holds(value, &after.stack) || values[index + 1..].contains(&value) {
@@ -128,6 +157,7 @@ impl<'a> FunctionBuilder<'a> {
         let finalizer = self.host.opaque(Action::Discard, 0).filter(|_| self.step.site.finalizes);
         for (index, &value) in due.iter().enumerate() {
             if let Some(function) = finalizer {
+                self.prepare_to_call_out();
                 let resume =
                     Resume::AfterOpaque { results: 0, next: target(after, &[]), if_null: None };
                 let state = self.frame_state(resume, &after.stack, &due[index + 1..]);
@@ -153,6 +183,7 @@ impl<'a> FunctionBuilder<'a> {
             Action::Truth => &self.before().stack,
             _ => &step.after.points()[0].stack[..next.kept as usize],
         };
+        self.prepare_to_call_out();
         let operands: Values = step.operands.iter().map(|&name| self.object(name)).collect();
         let resume = Resume::AfterOpaque { results: results as u32, next, if_null };
         let state = self.frame_state(resume, stack, &[]);
@@ -166,14 +197,14 @@ impl<'a> FunctionBuilder<'a> {
 
     /// The addresses that the last opaque call left in the frame.
     pub(super) fn take_results(&mut self, count: usize) -> Values {
-        let (frame, base) = (self.graph.parameter(FRAME), self.frame.locals.len());
+        let (frame, base) = (self.frame.address, self.frame.locals.len());
         let slots = (base..base + count).map(|index| frame_slot(self.host, index));
         slots.map(|slot| self.graph.load(frame, slot)).collect()
     }
 
     /// What the frame's position is while this step runs.
     pub(super) fn position(&self) -> i64 {
-        self.host.position(self.request.function.nodes[self.step.node].offset)
+        self.host.position(self.scope.unit.function.nodes[self.step.node].offset)
     }
 
     pub(super) fn position_value(&mut self) -> Node {

@@ -3,7 +3,9 @@
 use pelamis_graph::Node;
 use pelamis_mir::Name;
 
+use super::exits::Values;
 use super::sequences::Sequence;
+use super::virtuals::Virtual;
 use crate::exit::Shape;
 
 /// What an operand-stack slot holds.
@@ -77,8 +79,12 @@ impl Slot {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Frame {
+    /// Where the real frame is. For an inlined call, null until something needs one.
+    pub(super) address: Node,
+    /// The function of an inlined call.
+    pub(super) function: Option<Node>,
     /// Tagged values; the null constant for an unbound local.
     pub(super) locals: Vec<Node>,
     pub(super) names: Vec<(Name, Slot)>,
@@ -86,9 +92,50 @@ pub(super) struct Frame {
     pub(super) site: u32,
     /// The instruction that the path has reached. At the end of a loop's body, that is its jump.
     pub(super) reached: u32,
+    /// What it releases once the inlined call that it is making has ended.
+    pub(super) outliving: Values,
+    /// Only the innermost frame has these two. The outermost caller comes first.
+    pub(super) callers: Vec<Frame>,
+    pub(super) virtuals: Vec<Virtual>,
 }
 
 impl Frame {
+    pub(super) fn new(address: Node, function: Option<Node>) -> Self {
+        Self {
+            address,
+            function,
+            locals: Vec::new(),
+            names: Vec::new(),
+            site: 0,
+            reached: 0,
+            outliving: Values::new(),
+            callers: Vec::new(),
+            virtuals: Vec::new(),
+        }
+    }
+
+    /// Makes `callee` the innermost frame.
+    pub(super) fn enter(&mut self, callee: Self) {
+        let mut caller = std::mem::replace(self, callee);
+        self.callers = std::mem::take(&mut caller.callers);
+        self.virtuals = std::mem::take(&mut caller.virtuals);
+        self.callers.push(caller);
+    }
+
+    /// Undoes that, and returns the callee.
+    pub(super) fn leave(&mut self) -> Self {
+        let caller = self.callers.pop().expect("the frame is inlined");
+        let mut callee = std::mem::replace(self, caller);
+        self.callers = std::mem::take(&mut callee.callers);
+        self.virtuals = std::mem::take(&mut callee.virtuals);
+        callee
+    }
+
+    /// The frame that has this many callers.
+    pub(super) fn at_depth(&mut self, depth: usize) -> &mut Self {
+        if depth == self.callers.len() { self } else { &mut self.callers[depth] }
+    }
+
     pub(super) fn get(&self, name: Name) -> Slot {
         let found = self.names.iter().rfind(|&&(other, _)| other == name);
         found.unwrap_or_else(|| panic!("{name} is not defined")).1
@@ -107,15 +154,46 @@ impl Frame {
         self.names.sort_unstable_by_key(|&(name, _)| name);
     }
 
-    /// Whether a local, or a slot of `stack`, holds the value.
+    /// Whether anything holds the value. Of this frame's operand stack, only `stack` counts.
     pub(super) fn holds(&self, value: Node, stack: &[Name]) -> bool {
-        self.locals.contains(&value)
+        let keeps = |frame: &Self| frame.locals.contains(&value) || frame.function == Some(value);
+        keeps(self)
             || stack.iter().any(|&name| self.get(name).objects().contains(&value))
+            || self.virtuals.iter().any(|object| object.fields.contains(&value))
+            || self.callers.iter().any(|caller| {
+                keeps(caller)
+                    || caller.outliving.contains(&value)
+                    || caller.names.iter().any(|(_, slot)| slot.objects().contains(&value))
+            })
     }
 
-    pub(super) fn values(&mut self) -> impl Iterator<Item = &mut Node> {
-        let fields = self.names.iter_mut().flat_map(|(_, slot)| slot.fields());
-        self.locals.iter_mut().chain(fields)
+    /// The values in all the frames, in an order that is the same for all paths.
+    pub(super) fn slots(&mut self) -> Vec<&mut Node> {
+        self.split().0
+    }
+
+    /// Those, and then the fields of the virtual objects.
+    pub(super) fn values(&mut self) -> Vec<&mut Node> {
+        let (mut values, virtuals) = self.split();
+        values.extend(virtuals.iter_mut().flat_map(|object| &mut object.fields));
+        values
+    }
+
+    fn split(&mut self) -> (Vec<&mut Node>, &mut [Virtual]) {
+        let mut values: Vec<_> = self.callers.iter_mut().flat_map(Self::slots).collect();
+        values.push(&mut self.address);
+        values.extend(self.function.iter_mut().chain(&mut self.locals).chain(&mut self.outliving));
+        values.extend(self.names.iter_mut().flat_map(|(_, slot)| slot.fields()));
+        (values, &mut self.virtuals)
+    }
+
+    pub(super) fn read(&mut self) -> Vec<Node> {
+        self.values().into_iter().map(|value| *value).collect()
+    }
+
+    /// Replaces what [`Frame::read`] gave.
+    pub(super) fn write(&mut self, values: Vec<Node>) {
+        self.values().into_iter().zip(values).for_each(|(old, new)| *old = new);
     }
 
     /// The values that a loop may change, given the locals that it assigns.

@@ -15,6 +15,7 @@ impl FunctionBuilder<'_> {
             self.leave(Reason::Return);
             return Path::Ended;
         };
+        self.allocate_virtuals_except(&[]);
         self.exit_loops(None);
         let mut inputs = vec![self.object(yielded)];
         inputs.extend(&self.frame.locals);

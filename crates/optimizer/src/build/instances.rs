@@ -5,9 +5,9 @@
 use pelamis_graph::{Access, Machine, Memory, Node};
 
 use super::FunctionBuilder;
-use crate::alias::{ATTRIBUTES, FIXED, TYPES};
+use crate::alias::{ATTRIBUTES, FIXED, ORDER, TYPES};
 use crate::emit::{Emit, WORD, byte, word};
-use crate::{Attribute, Reason};
+use crate::{Attribute, Place, Reason};
 
 impl FunctionBuilder<'_> {
     /// Leaves unless the instance has values.
@@ -68,16 +68,47 @@ impl FunctionBuilder<'_> {
                 return [this.exchange(values, place, value, false)[0]];
             }
             this.initialize(values, place, value);
-            this.note_insertion(values, index);
+            let length = this.graph.load(values, byte(this.layout.values_length, ORDER));
+            this.note_insertion(values, index, length);
             [this.null()]
         });
         old
     }
 
-    /// Appends to the order in which `vars` will list the values.
-    fn note_insertion(&mut self, values: Node, index: u8) {
-        let count = byte(self.layout.values_length, ATTRIBUTES);
-        let length = self.graph.load(values, count);
+    /// Gives a new instance its attributes, oldest first.
+    pub(super) fn fill_instance(
+        &mut self,
+        instance: Node,
+        attributes: impl Iterator<Item = (Attribute, Node)>,
+    ) {
+        let mut count = 0;
+        for (attribute, value) in attributes {
+            match attribute.place {
+                Place::Slot(offset) => self.fill(instance, offset, value),
+                Place::Value(index) => {
+                    let values = self.values_of_new(instance, attribute);
+                    self.fill(values, self.value_at(index).offset, value);
+                    let length = self.graph.int(count);
+                    self.note_insertion(values, index, length);
+                    count += 1;
+                }
+                _ => unreachable!("a new instance has no dict"),
+            }
+        }
+    }
+
+    fn values_of_new(&mut self, instance: Node, attribute: Attribute) -> Node {
+        if self.layout.values_valid.is_some() {
+            let offset = attribute.inline_values.into();
+            return self.graph.with_constant(Machine::Add, instance, offset);
+        }
+        let pointer = self.graph.load(instance, word(self.layout.instance_values, TYPES));
+        self.graph.with_constant(Machine::Add, pointer, self.values_share_a_place().into())
+    }
+
+    /// Appends to the order in which `vars` will list the values, of which there were `length`.
+    fn note_insertion(&mut self, values: Node, index: u8, length: Node) {
+        let count = byte(self.layout.values_length, ORDER);
         let longer = self.graph.with_constant(Machine::Add, length, 1);
         self.graph.store(values, count, longer);
         let (place, offset) = match self.layout.values_capacity {
@@ -89,6 +120,6 @@ impl FunctionBuilder<'_> {
             None => (self.graph.binary(Machine::Subtract, values, longer), count.offset),
         };
         let index = self.graph.int(index.into());
-        self.graph.store(place, byte(offset, ATTRIBUTES), index);
+        self.graph.store(place, byte(offset, ORDER), index);
     }
 }

@@ -108,8 +108,9 @@ impl FunctionBuilder<'_> {
     /// Leaves if the keys hold the name. The proof is cached by the keys' version, so new keys
     /// cost one lookup and no recompilation. `owner` tells apart the keys that are asked about.
     pub(super) fn require_absent(&mut self, keys: Node, name: u32, owner: u32) {
+        let name = self.host.name(name);
         let cache = *self.caches.entry((name, owner)).or_insert_with(|| self.host.new_cache());
-        let [cache, name] = [cache, self.host.name(name)].map(|address| self.graph.int(address));
+        let [cache, name] = [cache, name].map(|address| self.graph.int(address));
         let version = Access { memory: Memory::U32, offset: self.layout.keys_version, alias: KEYS };
         let version = self.graph.load(keys, version);
         let proven = self.graph.load(cache, word(0, KEYS));

@@ -15,69 +15,83 @@ mod exits;
 mod floats;
 mod frame;
 mod generators;
+mod inlined_frames;
+mod inlining;
 mod instances;
 mod integers;
 mod iteration;
 mod mappings;
 mod numbers;
 mod objects;
+mod routes;
 mod sequences;
 mod slices;
+mod types;
 mod variables;
+mod virtuals;
+
+use std::rc::Rc;
 
 use pelamis_graph::linkage::{CallDescriptor, Effects};
 use pelamis_graph::{AliasSet, Block, Builder, Edge, Graph, Irreducible, Node, OpenLoop, Rep};
 use pelamis_mir::{Action, After, Name, NodeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::blocks::Blocks;
 pub use self::exceptions::handler;
 use self::exits::Values;
 use self::frame::Frame;
+pub use self::inlining::INLINING_DEPTH;
+use self::inlining::{Caller, Returned};
 use crate::emit::FRAME;
 use crate::operators::Python;
-use crate::{Host, Layout, Request, Resume, Site, Types};
+use crate::{CodeId, Host, Layout, Request, Resume, Site, Types, Unit};
 
+/// Also gives what the graph's exits refer to, and how many calls were inlined.
 pub(crate) fn build(
     request: &Request<'_>,
-    host: &dyn Host,
-) -> Result<(Graph<Python>, Vec<Resume>), Irreducible> {
-    let blocks = Blocks::new(request.function, request.entry)?;
+) -> Result<(Graph<Python>, Vec<Resume>, usize), Irreducible> {
+    let unit @ Unit { function, host, .. } = request.unit;
+    let blocks = Blocks::new(function, request.entry)?;
     let effects = Effects::writing(AliasSet::ALL);
     let descriptor =
         CallDescriptor::c("Python", host.abi(), &[Rep::Word; 2], Some(Rep::Word), effects)
             .with(|own| own.frame = Some(FRAME));
     let no_feedback = Site::default();
+    let mut graph = Builder::new(descriptor);
     let mut builder = FunctionBuilder {
-        graph: Builder::new(descriptor),
+        frame: Frame::new(graph.parameter(FRAME), None),
+        graph,
         request,
         host,
         layout: host.layout(),
-        blocks: &blocks,
         no_feedback: &no_feedback,
-        block: Blocks::entry(),
+        scope: Scope::new(unit, Rc::new(blocks)),
+        callers: Vec::new(),
         step: Step {
-            node: request.function.entry,
+            node: function.entry,
             action: Action::Null,
             operands: &[],
             results: &[],
             after: &After::Nowhere,
             site: &no_feedback,
         },
-        frame: Frame::default(),
         handed_over: Vec::new(),
         displaced: None,
         postponed: Values::new(),
-        arrivals: blocks.flow.blocks().map(|_| Vec::new()).collect(),
-        loops: FxHashMap::default(),
         known: FxHashMap::default(),
         constant_slices: FxHashMap::default(),
         caches: FxHashMap::default(),
         resumes: Vec::new(),
         resume_ids: FxHashMap::default(),
+        inlinable: FxHashMap::default(),
+        inlined_calls: 0,
+        inlined_steps: 0,
+        pushed: FxHashSet::default(),
+        virtual_count: 0,
     };
-    builder.build_blocks();
-    Ok((builder.graph.finish(), builder.resumes))
+    builder.build_function();
+    Ok((builder.graph.finish(), builder.resumes, builder.inlined_calls))
 }
 
 /// The serial node that is being built.
@@ -99,15 +113,42 @@ struct Loop {
     back_edges: Vec<(Edge, Vec<Node>)>,
 }
 
+/// The walk over one function's blocks.
+struct Scope<'a> {
+    unit: Unit<'a>,
+    blocks: Rc<Blocks>,
+    block: Block,
+    /// The forward edges that wait at each block.
+    arrivals: Vec<Vec<(Edge, Frame)>>,
+    loops: FxHashMap<Block, Loop>,
+    /// The paths by which an inlined call has ended.
+    returns: Vec<Returned>,
+}
+
+impl<'a> Scope<'a> {
+    fn new(unit: Unit<'a>, blocks: Rc<Blocks>) -> Self {
+        Self {
+            unit,
+            block: Blocks::entry(),
+            arrivals: blocks.flow.blocks().map(|_| Vec::new()).collect(),
+            blocks,
+            loops: FxHashMap::default(),
+            returns: Vec::new(),
+        }
+    }
+}
+
 struct FunctionBuilder<'a> {
     graph: Builder<Python>,
     request: &'a Request<'a>,
+    /// That of the innermost function.
     host: &'a dyn Host,
     layout: &'a Layout,
-    blocks: &'a Blocks,
     no_feedback: &'a Site,
 
-    block: Block,
+    scope: Scope<'a>,
+    /// The functions into which that one is being inlined, outermost first.
+    callers: Vec<Caller<'a>>,
     step: Step<'a>,
     frame: Frame,
     /// The step's operands whose references now belong to the heap.
@@ -117,14 +158,18 @@ struct FunctionBuilder<'a> {
     /// What an earlier step of the instruction let go of.
     postponed: Values,
 
-    /// The forward edges that wait at each block.
-    arrivals: Vec<Vec<(Edge, Frame)>>,
-    loops: FxHashMap<Block, Loop>,
     /// The types of constants and of new objects.
     known: FxHashMap<Node, Types>,
     constant_slices: FxHashMap<Node, [Option<i64>; 3]>,
     /// The cache of each proof that a name is absent, by name and type version.
-    caches: FxHashMap<(u32, u32), i64>,
+    caches: FxHashMap<(i64, u32), i64>,
     resumes: Vec<Resume>,
     resume_ids: FxHashMap<Resume, u32>,
+    /// The blocks of each callee that has been considered, if it can be inlined.
+    inlinable: FxHashMap<CodeId, Option<Rc<Blocks>>>,
+    inlined_calls: usize,
+    inlined_steps: usize,
+    /// The addresses of inlined frames that are sure not to be null.
+    pushed: FxHashSet<Node>,
+    virtual_count: u32,
 }

@@ -7,7 +7,7 @@ use super::FunctionBuilder;
 use super::frame::Slot;
 use crate::alias::{DETACHES, FIXED};
 use crate::emit::{Emit, word};
-use crate::operators::{Number, Python};
+use crate::operators::{Lender, Number, Python};
 use crate::{ConstantValue, Leaf, Reason, Types};
 
 impl FunctionBuilder<'_> {
@@ -15,11 +15,19 @@ impl FunctionBuilder<'_> {
         self.object(self.step.operands[index])
     }
 
+    /// An operand, which may be virtual.
+    pub(super) fn value(&mut self, index: usize) -> Node {
+        match self.frame.get(self.step.operands[index]) {
+            Slot::Object(value) => value,
+            _ => self.operand(index),
+        }
+    }
+
     /// The object that a name stands for, allocated now if it had been done without.
     pub(super) fn object(&mut self, name: Name) -> Node {
         let mut slot = self.frame.get(name);
         let leaf = match slot {
-            Slot::Object(object) => return object,
+            Slot::Object(object) => return self.allocate(object),
             Slot::Range { .. } => Leaf::NewRange,
             Slot::RangeIterator { .. } => Leaf::NewRangeIterator,
             Slot::Slice(_) => Leaf::NewSlice,
@@ -89,6 +97,10 @@ impl FunctionBuilder<'_> {
     pub(super) fn literal(&mut self, constant: Constant) -> Node {
         let constant = self.host.constant(constant);
         let (number, raw) = match constant.value {
+            _ if !constant.is_lasting => {
+                let address = self.graph.int(constant.address);
+                return self.borrow(address);
+            }
             ConstantValue::Int(value) => (Number::Int, self.graph.int(value)),
             ConstantValue::Float(value) => (Number::Float, self.graph.float(value)),
             ConstantValue::Other(Types::BOOL) => {
@@ -120,7 +132,11 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn borrow(&mut self, address: Node) -> Node {
-        self.graph.effect(Python::Borrow, &[address])
+        self.borrow_from(Lender::Heap, address)
+    }
+
+    pub(super) fn borrow_from(&mut self, lender: Lender, address: Node) -> Node {
+        self.graph.effect(Python::Borrow(lender), &[address])
     }
 
     pub(super) fn own(&mut self, address: Node, nullable: bool) -> Node {
@@ -166,6 +182,12 @@ impl FunctionBuilder<'_> {
         let address = self.graph.load(base, access);
         self.require(address, Reason::Missing);
         address
+    }
+
+    /// Stores a value into a new object. Nothing has read that yet, so no class of memory changes.
+    pub(super) fn fill(&mut self, base: Node, offset: i32, value: Node) {
+        let address = self.graph.effect(Python::Surrender, &[value]);
+        self.graph.store(base, word(offset, FIXED), address);
     }
 
     /// Stores a value where there was nothing.

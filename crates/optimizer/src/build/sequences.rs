@@ -5,6 +5,7 @@ use pelamis_mir::CompareOp;
 
 use super::FunctionBuilder;
 use super::actions::Results;
+use super::exits::Values;
 use super::frame::Slot;
 use crate::alias::{BUFFERS, FIXED, ITEMS, KEYS, LENGTHS};
 use crate::emit::{Emit, WORD, word};
@@ -233,18 +234,23 @@ impl FunctionBuilder<'_> {
         Some((0..count).rev().map(item).collect())
     }
 
-    /// A list or tuple of the operands.
-    pub(super) fn build_sequence(&mut self, kind: Sequence) -> Node {
+    /// A list of the operands.
+    pub(super) fn build_list(&mut self) -> Node {
+        let items: Values = (0..self.step.operands.len()).map(|i| self.operand(i)).collect();
+        self.handed_over.extend(&items);
+        self.new_sequence(Sequence::List, &items)
+    }
+
+    /// A list or tuple, which is given a reference to each item.
+    pub(super) fn new_sequence(&mut self, kind: Sequence, items: &[Node]) -> Node {
         let is_list = kind == Sequence::List;
-        let items: Vec<Node> = (0..self.step.operands.len()).map(|i| self.operand(i)).collect();
         let length = self.graph.int(items.len() as i64);
         let leaf = if is_list { Leaf::NewList } else { Leaf::NewTuple };
         let sequence = self.graph.leaf(self.host, leaf, &[length]);
         let zero = self.graph.int(0);
         let (base, first) = self.place(sequence, kind, zero);
-        for (offset, item) in (first.offset..).step_by(WORD as usize).zip(items) {
-            // Nothing has read the new items yet, so no class of memory changes.
-            self.initialize(base, word(offset, FIXED), item);
+        for (offset, &item) in (first.offset..).step_by(WORD as usize).zip(items) {
+            self.fill(base, offset, item);
         }
         self.own_new(sequence, if is_list { Types::LIST } else { Types::TUPLE })
     }

@@ -7,12 +7,13 @@ use super::FunctionBuilder;
 use super::actions::Results;
 use crate::alias::{CELLS, DETACHES, FIXED};
 use crate::emit::{Emit, FRAME, WORD, word};
+use crate::operators::{Lender, Python};
 use crate::{Leaf, Reason, Variable};
 
 impl FunctionBuilder<'_> {
     pub(super) fn load_local(&mut self, index: u32) -> Node {
         let value = self.frame.locals[index as usize];
-        if self.request.function.nodes[self.step.node].before.is_some() {
+        if self.scope.unit.function.nodes[self.step.node].before.is_some() {
             let unbound = self.is(value, 0);
             self.reject(unbound, Reason::Missing);
         }
@@ -25,7 +26,7 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn store_local(&mut self, index: u32) -> Results {
-        let value = self.operand(0);
+        let value = self.value(0);
         self.rebind(index, value)
     }
 
@@ -41,14 +42,18 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn make_cell(&mut self, index: u32) -> Results {
-        let initial = self.address(self.frame.locals[index as usize]);
+        let initial = self.allocate(self.frame.locals[index as usize]);
+        let initial = self.address(initial);
         let cell = self.graph.leaf(self.host, Leaf::NewCell, &[initial]);
         let cell = self.own(cell, false);
         self.rebind(index, cell)
     }
 
     pub(super) fn copy_free_variables(&mut self, count: u32) -> Results {
-        let function = self.frame_field(self.layout.frame_function);
+        let function = match self.frame.function {
+            Some(function) => self.address(function),
+            None => self.frame_field(self.layout.frame_function),
+        };
         let closure = self.graph.load(function, word(self.layout.function_closure, FIXED));
         let first = self.frame.locals.len() - count as usize;
         for index in 0..count as usize {
@@ -89,11 +94,16 @@ impl FunctionBuilder<'_> {
             Variable::Builtin(entry) => {
                 let global_keys = self.keys(globals);
                 self.require_absent(global_keys, name, 0);
-                let builtins = self.frame_field(self.layout.frame_builtins);
+                let builtins =
+                    self.scope_dict(self.layout.frame_builtins, self.layout.function_builtins);
                 self.read_variable(builtins, entry, name)
             }
         };
-        Some(self.borrow(address))
+        // The scopes of an inlined function can die with it.
+        let is_lasting = self.frame.function.is_none_or(|function| {
+            matches!(self.graph.op(function), Python::Borrow(Lender::Class))
+        });
+        Some(self.borrow_from(if is_lasting { Lender::Scope } else { Lender::Heap }, address))
     }
 
     pub(super) fn store_variable(&mut self, name: u32) -> Option<Results> {
@@ -105,13 +115,22 @@ impl FunctionBuilder<'_> {
 
     /// The frame's globals, which for a module-level name must be its namespace too.
     fn globals(&mut self) -> Node {
-        let globals = self.frame_field(self.layout.frame_globals);
+        let globals = self.scope_dict(self.layout.frame_globals, self.layout.function_globals);
         if let Action::LoadName(_) | Action::StoreName(_) = self.step.action {
             let namespace = self.frame_field(self.layout.frame_namespace);
             let same = self.graph.compare(Comparison::Equal, namespace, globals);
             self.require(same, Reason::Changed);
         }
         globals
+    }
+
+    /// The globals or the builtins, given their offsets in a frame and in a function.
+    fn scope_dict(&mut self, in_frame: i32, in_function: i32) -> Node {
+        let Some(function) = self.frame.function else { return self.frame_field(in_frame) };
+        let function = self.address(function);
+        let dict = self.graph.load(function, word(in_function, FIXED));
+        self.require_type(dict, self.layout.dict_type);
+        dict
     }
 
     fn frame_field(&mut self, offset: i32) -> Node {

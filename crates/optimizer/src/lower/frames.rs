@@ -4,30 +4,21 @@
 //! slot is given its local and a reference; the walk remembers what the slots contain, so a call
 //! stores only what changed.
 
+use pelamis_graph::copy::Operands;
 use pelamis_graph::linkage::{CallDescriptor, Effects};
 use pelamis_graph::{AliasSet, Block, Common, Exit, Hint, Machine, Node, Rep};
 use smallvec::SmallVec;
 
+use super::slots::Slots;
 use super::{Copier, Lowering};
 use crate::emit::{ACTIVATION, Emit, FRAME, frame_slot, word};
 use crate::exit::UNBOXED;
 use crate::operators::{OPAQUE_HEADER, Python};
 use crate::ownership::Traits;
-use crate::states::{LOCALS, TEMPORARIES, locals_of, visit_values};
+use crate::states::{
+    LOCALS, TEMPORARIES, all_locals, frames_of, inlined_frame, locals_of, visit_values,
+};
 use crate::{Leaf, Opaque, alias};
-
-/// The value of the copy that each local slot is known to contain.
-pub(super) type Slots = Vec<Option<Node>>;
-
-/// What the slots contain whichever of some paths was taken.
-pub(super) fn common_slots<'a>(mut paths: impl Iterator<Item = &'a Slots>) -> Slots {
-    let mut common = paths.next().cloned().unwrap_or_default();
-    for slots in paths {
-        let differing = common.iter_mut().zip(slots).filter(|(known, other)| *known != *other);
-        differing.for_each(|(known, _)| *known = None);
-    }
-    common
-}
 
 /// How an opaque call uses one value.
 #[derive(Default)]
@@ -40,25 +31,59 @@ struct Uses {
 
 impl Lowering<'_> {
     fn fill_slot(&mut self, copier: &mut Copier<'_>, index: usize, object: Node) {
-        if self.slots.get_mut(index).is_none_or(|known| known.replace(object) != Some(object)) {
+        if self.slots.set(None, index, object) {
             let frame = copier.new.parameter(FRAME);
             copier.new.store(frame, frame_slot(self.host, index), object);
         }
     }
 
     /// Fills a slot that CPython may read, and so with its own form of null.
-    fn show_local(&mut self, copier: &mut Copier<'_>, index: usize, local: Node) {
-        let object = copier.value(self, local);
-        if self.layout.empty_slot == 0 || !self.ownership.traits(local).contains(Traits::MAYBE_NULL)
+    fn show_local(
+        &mut self,
+        copier: &mut Copier<'_>,
+        inlined: Option<Node>,
+        index: usize,
+        local: Node,
+    ) {
+        let mut object = copier.value(self, local);
+        if !self.slots.set(inlined, index, object) {
+            return;
+        }
+        let new = &mut copier.new;
+        if self.layout.empty_slot != 0 && self.ownership.traits(local).contains(Traits::MAYBE_NULL)
         {
-            return self.fill_slot(copier, index, object);
+            let empty = new.int(self.layout.empty_slot);
+            object = new.select(object, object, empty);
         }
-        if self.slots[index].replace(object) != Some(object) {
-            let new = &mut copier.new;
-            let (frame, empty) = (new.parameter(FRAME), new.int(self.layout.empty_slot));
-            let shown = new.select(object, object, empty);
-            new.store(frame, frame_slot(self.host, index), shown);
+        let frame = inlined.unwrap_or_else(|| new.parameter(FRAME));
+        new.store(frame, frame_slot(self.host, index), object);
+    }
+
+    /// Fills the local slots of every frame in a state, and returns the innermost frame.
+    fn show_frames(&mut self, copier: &mut Copier<'_>, state: Node) -> Node {
+        let old = copier.old;
+        let mut addresses = SmallVec::<[Option<Node>; 4]>::new();
+        for state in frames_of(old, state) {
+            let inlined = inlined_frame(old, state).map(|frame| copier.value(self, frame));
+            for (index, local) in locals_of(old, state).enumerate() {
+                self.show_local(copier, inlined, index, local);
+            }
+            addresses.push(inlined);
         }
+        self.slots.retain_frames(&addresses);
+        addresses[0].unwrap_or_else(|| copier.new.parameter(FRAME))
+    }
+
+    /// The inputs of a frame state's copy, without the locals, which are in the frames.
+    fn without_locals(&mut self, copier: &mut Copier<'_>, state: Node) -> Operands {
+        let old = copier.old;
+        let mut parts = Operands::from_elem(copier.new.state_values(&[]), LOCALS.len());
+        parts.extend(old.values(state)[TEMPORARIES].iter().map(|&part| copier.value(self, part)));
+        if let Some(caller) = old.frame_state(state) {
+            let inputs = self.without_locals(copier, caller);
+            parts.push(copier.new.pure(old.common(caller).expect("states are common"), &inputs));
+        }
+        parts
     }
 
     /// Fills, once, the slots on which all the opaque calls of a loop agree, and forgets the rest.
@@ -66,17 +91,17 @@ impl Lowering<'_> {
         let (old, cfg) = (copier.old, copier.cfg);
         let effects = cfg.body(header).flat_map(|block| &cfg[block].effects);
         let calls = effects.filter(|&&node| matches!(old.op(node), Python::Opaque(..)));
-        let states = calls.filter_map(|&call| old.frame_state(call));
+        let states = calls.filter_map(|&call| frames_of(old, old.frame_state(call)?).last());
         let wanted: Vec<Slots> =
-            states.map(|state| locals_of(old, state).map(Some).collect()).collect();
+            states.map(|state| Slots::of_locals(locals_of(old, state))).collect();
         let is_invariant = |&value: &Node| match cfg.block_of(value) {
             Some(block) => !cfg.contains(header, block),
             None => matches!(old.op(value), Python::Constant(_)),
         };
-        for (index, value) in common_slots(wanted.iter()).into_iter().enumerate() {
+        for (index, value) in Slots::common(wanted.iter()).own.into_iter().enumerate() {
             match value.filter(is_invariant) {
-                Some(value) => self.show_local(copier, index, value),
-                None => self.slots[index] = None,
+                Some(value) => self.show_local(copier, None, index, value),
+                None => self.slots.own[index] = None,
             }
         }
     }
@@ -114,28 +139,25 @@ impl Lowering<'_> {
             kept.retain(|&other| other != value || keeps);
         }
 
-        for (index, local) in locals_of(copier.old, state).enumerate() {
-            self.show_local(copier, index, local);
-        }
+        let frame = self.show_frames(copier, state);
+        let local_count = locals_of(copier.old, state).count();
         let new = &mut copier.new;
-        let (activation, frame) = (new.parameter(ACTIVATION), new.parameter(FRAME));
+        let activation = new.parameter(ACTIVATION);
         new.store(frame, word(self.layout.frame_position, alias::FRAME), *position);
-        for (index, &operand) in (self.slots.len()..).zip(operands) {
+        for (index, &operand) in (local_count..).zip(operands) {
             new.store(frame, frame_slot(self.host, index), operand);
         }
-        let bottom = frame_slot(self.host, self.slots.len()).offset;
+        let bottom = frame_slot(self.host, local_count).offset;
         let stack = new.with_constant(Machine::Add, frame, bottom.into());
         let count =
             new.int((operands.len() + usize::from(has_handler) * Opaque::HAS_HANDLER) as i64);
         let effects = Effects::writing(AliasSet::ALL);
         let descriptor =
-            CallDescriptor::c("Opaque", self.host.abi(), &[Rep::Word; 4], Some(Rep::Word), effects);
-        let status =
-            new.effect(Common::Call(descriptor), &[*function, activation, stack, count, *argument]);
+            CallDescriptor::c("Opaque", self.host.abi(), &[Rep::Word; 5], Some(Rep::Word), effects);
+        let inputs = [*function, activation, frame, stack, count, *argument];
+        let status = new.effect(Common::Call(descriptor), &inputs);
 
-        let mut parts = self.values(copier, state);
-        let in_frame = copier.new.state_values(&[]);
-        parts[LOCALS].fill(in_frame);
+        let parts = self.without_locals(copier, state);
         let state = self.state_with(copier, state, parts, kept);
         let leaves = match has_handler {
             true => copier.new.equals(status, Opaque::LEAVE),
@@ -160,15 +182,17 @@ impl Lowering<'_> {
             });
             how(&mut all[place].1);
         };
-        locals_of(old, state).for_each(|value| note(value, |uses| uses.locals += 1));
+        all_locals(old, state).for_each(|value| note(value, |uses| uses.locals += 1));
         for &operand in &old.values(call)[OPAQUE_HEADER..] {
             note(operand, |uses| uses.operands += 1);
         }
-        visit_values(old, &old.values(state)[TEMPORARIES], &mut |value| {
-            if old.rep(value) == Some(Rep::Tagged) {
-                note(value, |uses| uses.at_exit = true);
-            }
-        });
+        for state in frames_of(old, state) {
+            visit_values(old, &old.values(state)[TEMPORARIES], &mut |value| {
+                if old.rep(value) == Some(Rep::Tagged) {
+                    note(value, |uses| uses.at_exit = true);
+                }
+            });
+        }
         all
     }
 
@@ -185,7 +209,7 @@ impl Lowering<'_> {
         let new = &mut copier.new;
         let (frame, position) = (new.parameter(FRAME), new.int(position));
         new.store(frame, word(self.layout.frame_position, alias::FRAME), position);
-        let depth = new.int((slots.len() - self.slots.len()) as i64);
+        let depth = new.int((slots.len() - self.slots.own.len()) as i64);
         new.leaf(self.host, Leaf::Suspend, &[frame, depth]);
         new.return_values(&[result]);
     }

@@ -9,13 +9,14 @@
 mod boxes;
 mod counts;
 mod frames;
+mod slots;
 mod stress;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
 use pelamis_graph::{Block, Common, Edge, Graph, Hint, Machine, Node, Rep, Safety};
 
-use self::frames::Slots;
+use self::slots::Slots;
 use crate::emit::{Emit, FRAME, frame_slot};
 use crate::liveness::Liveness;
 use crate::operators::Python;
@@ -25,11 +26,8 @@ use crate::{Host, Layout, Request};
 
 type Copier<'a> = copy::Copier<'a, Python, Machine>;
 
-pub(crate) fn lower(
-    graph: &Graph<Python>,
-    request: &Request<'_>,
-    host: &dyn Host,
-) -> Graph<Machine> {
+pub(crate) fn lower(graph: &Graph<Python>, request: &Request<'_>) -> Graph<Machine> {
+    let host = request.unit.host;
     let cfg = graph.cfg();
     let liveness = Liveness::new(graph, &cfg);
     let mut pass = Lowering {
@@ -39,7 +37,7 @@ pub(crate) fn lower(
         ownership: &Ownership::new(graph, &cfg, &liveness),
         liveness: &liveness,
         held: Vec::new(),
-        slots: vec![None; request.function.local_count as usize],
+        slots: Slots::new(request.unit.function.local_count),
         at_end: cfg.blocks().map(|_| None).collect(),
     };
     copy::rewrite(graph, &cfg, &mut pass)
@@ -75,7 +73,7 @@ impl Lowering<'_> {
     /// The frame state through which a node leaves, with the references that are held now.
     fn exit_state(&mut self, copier: &mut Copier<'_>, old: Node) -> Node {
         let state = copier.old.frame_state(old).expect("the operator has an exit");
-        let parts = self.values(copier, state);
+        let parts = copier.old.operands(state).iter().map(|&it| copier.value(self, it)).collect();
         self.state_with(copier, state, parts, self.held.clone())
     }
 
@@ -107,7 +105,7 @@ impl Lowering<'_> {
             Python::IsNumber(number) => self.is_number(&mut copier.new, values[0], number),
             Python::Is(address) => copier.new.equals(values[0], address),
             Python::Address => values[0],
-            Python::Borrow => {
+            Python::Borrow(_) => {
                 if self.ownership.is_owned(old) {
                     self.adjust_count(&mut copier.new, old, values[0], 1);
                 }
@@ -117,7 +115,7 @@ impl Lowering<'_> {
                 // A frame is entered with plain nulls, which CPython may not understand.
                 if let Some(Common::OsrValue(index, _)) = copier.old.common(inputs[0])
                     && (!nullable || self.layout.empty_slot == 0)
-                    && let Some(slot) = self.slots.get_mut(index as usize)
+                    && let Some(slot) = self.slots.own.get_mut(index as usize)
                 {
                     *slot = Some(values[0]);
                 }
@@ -225,7 +223,7 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
             cfg[block].predecessors.iter().filter_map(|from| self.at_end[from.index()].as_ref());
         let Some((held, _)) = ends.clone().next() else { return };
         self.held.clone_from(held);
-        self.slots = frames::common_slots(ends.map(|(_, slots)| slots));
+        self.slots = Slots::common(ends.map(|(_, slots)| slots));
 
         // What is still held here comes from a fork, and only its other side needs it.
         for value in self.held.clone() {

@@ -5,7 +5,7 @@ use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep};
 use rustc_hash::FxHashMap;
 
 use crate::operators::{Number, OPAQUE_HEADER, Python};
-use crate::states::locals_of;
+use crate::states::all_locals;
 
 bitflags::bitflags! {
     /// What a tagged value can be.
@@ -77,7 +77,7 @@ impl<'a> Analysis<'a> {
             Python::Constant(0) => Kinds::NULL,
             Python::Constant(_) | Python::BoxBool => Kinds::LASTING,
             Python::Own(true) => Kinds::UNKNOWN | Kinds::NULL,
-            Python::Own(false) | Python::Borrow => Kinds::UNKNOWN,
+            Python::Own(false) | Python::Borrow(_) => Kinds::UNKNOWN,
             _ => self.phis[value],
         }
     }
@@ -152,5 +152,5 @@ pub(super) fn needing_boxes(graph: &Graph<Python>, node: Node) -> impl Iterator<
         Python::Suspend(..) => (values, None),
         _ => (&[][..], None),
     };
-    direct.iter().copied().chain(state.into_iter().flat_map(|state| locals_of(graph, state)))
+    direct.iter().copied().chain(state.into_iter().flat_map(|state| all_locals(graph, state)))
 }

@@ -1,5 +1,6 @@
 //! Whatever feedback claims, real functions give graphs that verify and that the back end accepts.
 
+use std::cmp::Ordering;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 
@@ -8,11 +9,11 @@ use pelamis_backend::Options;
 use pelamis_graph::Memory;
 use pelamis_mir::{Action, Bytecode};
 use pelamis_optimizer::{
-    ArrayType, Attribute, Callee, DictEntry, Entry, Identity, Intrinsic, Owner, Place, Receiver,
-    Site, Types, Variable, later_entries,
+    Answer, ArrayType, Attribute, Call, Callee, DictEntry, Entry, Identity, Intrinsic, Owner,
+    Place, Receiver, Right, Route, Site, Source, Types, Variable, later_entries,
 };
 
-use crate::host::compile;
+use crate::host::{ITSELF, compile};
 
 const ENTRY: DictEntry = DictEntry { shape: 1, offset: 64 };
 
@@ -51,8 +52,46 @@ fn attribute(rng: &mut Rng, action: Action) -> Attribute {
     Attribute { receiver: pick(rng, &receivers), place: pick(rng, usable), inline_values: 16 }
 }
 
-fn site(rng: &mut Rng, action: Action, operands: usize) -> Option<Site> {
-    let names = "abs float int len max range range floor sqrt sin pow append insert pop get";
+fn call(rng: &mut Rng, action: Action, operands: usize, parameters: u32) -> Option<Call> {
+    let (version, method) = (rng.u32(1..4), 0xb_0000);
+    let special = |right| Route::Special { version, method, right };
+    let (route, arguments) = match action {
+        Action::Call { .. } => pick(
+            rng,
+            &[
+                (Route::Function { implicit: false }, operands - 2),
+                (Route::Function { implicit: true }, operands - 1),
+                (Route::Method, operands - 1),
+                (Route::Constructor { version, method }, operands - 1),
+            ],
+        ),
+        Action::LoadAttribute(_) => (Route::Getter { version, property: method }, 1),
+        Action::LoadItem | Action::StoreItem => (special(None), operands),
+        Action::Binary(_) => (special(Some(pick(rng, &[Right::Number, Right::Instance(1)]))), 2),
+        _ => return None,
+    };
+    let source = |index: usize| match index.cmp(&arguments) {
+        Ordering::Less if index + 1 == parameters as usize => {
+            Source::Rest(index as u8, arguments as u8)
+        }
+        Ordering::Less => Source::Argument(index as u8),
+        _ => Source::Default(1),
+    };
+    let binding = (0..parameters as usize).map(source).collect();
+    let steals = parameters > 0 && matches!(route, Route::Function { .. } | Route::Method);
+    Some(Call { code: ITSELF, route, binding, steals, extra_depth: rng.u8(..2) })
+        .filter(|_| parameters > 0)
+}
+
+fn site(
+    rng: &mut Rng,
+    action: Action,
+    operands: usize,
+    parameters: u32,
+    raises: bool,
+) -> Option<Site> {
+    let names =
+        "abs float int isinstance len max range range floor sqrt sin pow append insert pop get";
     let name = pick(rng, &names.split(' ').collect::<Vec<_>>());
     let owners = [Owner::Builtins, Owner::Math, Owner::List, Owner::Dict];
     let intrinsic = owners.into_iter().find_map(|owner| Intrinsic::find(owner, name)).unwrap();
@@ -67,7 +106,12 @@ fn site(rng: &mut Rng, action: Action, operands: usize) -> Option<Site> {
         callee: Some(Callee { intrinsic, identity }),
         generic: rng.u8(..30) == 0,
         finalizes: rng.u8(..30) == 0,
-        raises: rng.bool(),
+        raises: raises && rng.bool(),
+        calls: (0..rng.u8(..3)).filter_map(|_| call(rng, action, operands, parameters)).collect(),
+        answers: (0..rng.u8(..3))
+            .map(|_| Answer { types: types(rng), object: 1, class: 2, is_instance: rng.bool() })
+            .collect(),
+        ..Site::default()
     })
 }
 
@@ -95,16 +139,10 @@ fn check(patterns: &[&str]) {
         for entry in entries.into_iter().chain([Entry::Call]) {
             let attempt = catch_unwind(AssertUnwindSafe(|| {
                 let mut coin = rng.fork();
-                let seen = |action, operands| site(rng, action, operands);
+                let (parameters, raises) = (function.local_count / 2, rng.bool());
+                let seen = |action, operands| site(rng, action, operands, parameters, raises);
                 let constants = [None, Some(0), Some(1), Some(-7), Some(1 << 40)];
-                let graph = compile(
-                    &function,
-                    function.local_count / 2,
-                    &constants,
-                    entry,
-                    || coin.bool(),
-                    seen,
-                );
+                let graph = compile(&function, parameters, &constants, entry, || coin.bool(), seen);
                 pelamis_backend::compile(&graph.unwrap(), options, |_, _| {
                     unreachable!("it never runs")
                 })

@@ -4,14 +4,17 @@ use pelamis_graph::linkage::Abi;
 use pelamis_graph::{Graph, Machine};
 use pelamis_mir::{self as mir, Action, Function, Kind};
 use pelamis_optimizer::{
-    Constant, ConstantValue, Entry, Error, Feedback, Host, Layout, Leaf, Opaque, Request, Site,
-    Types, optimize,
+    CodeId, Constant, ConstantValue, Entry, Error, Feedback, Host, Layout, Leaf, Opaque, Request,
+    Site, Types, Unit, optimize,
 };
 
 /// The entries of the layout that only some interpreters have.
 const OPTIONAL: &str = "has_immortals releases_top_first int_tag dict_watchers values_capacity \
     values_valid range_iterator_index null_above_callable lazy_import_type \
-    releases_receiver_last total_count";
+    releases_receiver_last total_count releases_right_first function_call plain_call";
+
+/// The one callee that can be inlined: the function that is being compiled.
+pub(crate) const ITSELF: CodeId = CodeId(0xa_0000);
 
 struct Imaginary<'a> {
     /// Ints, or `None`. The list repeats without end.
@@ -35,7 +38,7 @@ impl Host for Imaginary<'_> {
         };
         let int = self.constants[index as usize % self.constants.len()];
         let value = int.map_or(ConstantValue::Other(Types::NONE), ConstantValue::Int);
-        Constant { address: 0x1_0000 + i64::from(index), value }
+        Constant { address: 0x1_0000 + i64::from(index), value, is_lasting: index % 7 != 6 }
     }
 
     fn name(&self, index: u32) -> i64 {
@@ -56,6 +59,10 @@ impl Host for Imaginary<'_> {
 
     fn new_cache(&self) -> i64 {
         0x6_0000
+    }
+
+    fn tools(&self) -> Vec<(i64, i64)> {
+        vec![(0x6_0008, 1)]
     }
 }
 
@@ -86,15 +93,15 @@ pub(crate) fn compile(
         _ => entries.next(),
     });
     let host = Imaginary { constants, layout: layout.unwrap() };
+    let unit = Unit { function, parameters, feedback: &feedback, host: &host };
     let request = Request {
-        function,
-        parameters,
-        feedback: &feedback,
+        unit,
+        callees: &[(ITSELF, unit)].into_iter().collect(),
         entry,
         compile_unseen: false,
         stress_counter: None,
         verify: true,
         observer: None,
     };
-    Ok(optimize(&request, &host)?.graph)
+    Ok(optimize(&request)?.graph)
 }

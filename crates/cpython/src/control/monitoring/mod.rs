@@ -53,6 +53,15 @@ impl Control for Monitoring {
         tool::has_others_in(code)
     }
 
+    #[inline(always)]
+    fn is_watched_alone(code: Code) -> bool {
+        tool::has_others_in(code)
+    }
+
+    fn tools(code: Code) -> Option<Vec<(i64, i64)>> {
+        tool::words_of_others(code)
+    }
+
     fn route(scope: Scope, router: Router) {
         ROUTER.set(Some(router));
         match scope {

@@ -89,6 +89,13 @@ pub(super) fn has_others_in(code: Code) -> bool {
     code.0._co_monitoring.get().is_some_and(|data| has_others_among(&data.active_monitors))
 }
 
+/// Where the requests for this code alone are, and which of their bits are not ours.
+pub(super) fn words_of_others(code: Code) -> Option<Vec<(i64, i64)>> {
+    let data = code.0._co_monitoring.get()?;
+    let (first, size) = (data.local_monitors.as_ptr() as i64, size_of_val(&data.local_monitors));
+    Some([0, size as i64 - 8].map(|start| (first + start, !OUR_BITS.get() as i64)).into())
+}
+
 /// The events that we have asked for in just this scope.
 #[inline]
 pub(super) fn events(scope: Scope) -> Events {

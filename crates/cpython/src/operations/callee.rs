@@ -1,0 +1,182 @@
+//! Finds the Python function that an instruction is about to call, without running any code.
+//!
+//! Each finding says what the instruction's own function in this module's siblings would do.
+
+use smallvec::SmallVec;
+
+use super::call::is_python;
+use super::operator::Operator;
+use super::special::{self, Initializer};
+use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject, Ref};
+use crate::{Class, Code, Object, ffi, free};
+
+/// A Python function, and how it is called.
+pub struct Callee {
+    function: Ref<PyFunctionObject>,
+    /// How it was found.
+    pub route: Route,
+    /// How many arguments it gets, the implicit one included.
+    count: usize,
+    keywords: Option<Object>,
+    /// Its frame takes over the arguments.
+    pub steals: bool,
+    /// How many levels of recursion the call takes, besides that of the frame.
+    pub extra_depth: u8,
+}
+
+/// How a function was found. The numbers are the versions of classes.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub enum Route {
+    Function {
+        implicit: bool,
+    },
+    Method,
+    Constructor(u32),
+    /// Through this property.
+    Getter(u32, Object),
+    Special(u32),
+    /// The right operand has a type of this version, or else is an int or a float.
+    Operator(u32, Option<u32>),
+}
+
+/// Where a parameter gets its value.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// The argument at this index.
+    Argument(u8),
+    /// The default that is this far from their end.
+    Default(u8),
+    /// The arguments from the first index up to the second.
+    Rest(u8, u8),
+}
+
+impl Callee {
+    fn new(function: Ref<PyFunctionObject>, route: Route, count: usize, steals: bool) -> Self {
+        Self { function, route, count, keywords: None, steals, extra_depth: 0 }
+    }
+
+    /// For a call with these two slots and `count` arguments, of which `keywords` names the last.
+    pub fn of_call(
+        [lower, upper]: [Option<Object>; 2],
+        count: usize,
+        keywords: Option<Object>,
+    ) -> Option<Self> {
+        let (callable, implicit) = (lower.or(upper)?, lower.and(upper).is_some());
+        let python = |it: Object| it.exactly().filter(|_| is_python(it));
+        let callee = if let Some(function) = python(callable) {
+            Self::new(function, Route::Function { implicit }, count + usize::from(implicit), true)
+        } else if implicit {
+            return None;
+        } else if let Some(method) = callable.exactly::<PyMethodObject>() {
+            Self::new(python(method.im_func)?, Route::Method, count + 1, true)
+        } else {
+            let class = Class(callable.exactly::<PyTypeObject>()?);
+            let initializer = has_simple_instances(class).then(|| Initializer::of(callable))??;
+            let is_inlined = initializer.is_inlined(count + 1, keywords);
+            let route = Route::Constructor(class.version()?);
+            let callee = Self::new(initializer.method, route, count + 1, is_inlined);
+            Self { extra_depth: Initializer::extra_depth(is_inlined), ..callee }
+        };
+        Some(Self { keywords, ..callee })
+    }
+
+    /// For `owner.name`.
+    pub fn of_getter(owner: Object, name: Object) -> Option<Self> {
+        let class = open_class(owner)?;
+        let (function, 1) = special::getter(class, name)? else { return None };
+        let route = Route::Getter(class.version()?, ffi::_PyType_Lookup(class, name)?);
+        Some(Self::new(function, route, 1, cfg!(Py_3_12)))
+    }
+
+    /// For `container[key]`.
+    pub fn of_load(container: Object) -> Option<Self> {
+        let class = open_class(container)?;
+        let function = special::find(class, &special::GET_ITEM)?;
+        Some(Self::new(function, Route::Special(class.version()?), 2, special::takes(function, 2)))
+    }
+
+    /// For `container[key] = value`.
+    pub fn of_store(container: Object) -> Option<Self> {
+        let class = open_class(container)?;
+        let function = special::find(class, &special::SET_ITEM)?;
+        Some(Self::new(function, Route::Special(class.version()?), 3, false))
+    }
+
+    /// For an operator that only the left operand's method can perform.
+    pub fn of_operator(
+        operator: &Operator,
+        in_place: bool,
+        [left, right]: [Object; 2],
+    ) -> Option<Self> {
+        let plain = |it| open_class(it).filter(|&class| free::is_plain_class(class));
+        let lacks = |class, name: Object| ffi::_PyType_Lookup(class, name).is_none();
+        let class = plain(left).filter(|&it| !in_place || lacks(it, operator.in_place.get()))?;
+        let function = special::find(class, &operator.method)?;
+        let right = match [Class::int(), Class::float()].contains(&right.class()) {
+            true => None,
+            false => {
+                Some(plain(right).filter(|&it| lacks(it, operator.reflected.get()))?.version()?)
+            }
+        };
+        Some(Self::new(function, Route::Operator(class.version()?, right), 2, false))
+    }
+
+    /// The function.
+    pub fn function(&self) -> Object {
+        self.function.object()
+    }
+
+    /// What it runs.
+    pub fn code(&self) -> Code {
+        self.function.func_code.get()
+    }
+
+    /// Where each parameter gets its value, if the call fits and needs no dict.
+    pub fn binding(&self) -> Option<SmallVec<[Source; 6]>> {
+        let code = Some(self.code()).filter(|it| it.is_function() && !it.gathers_keywords())?;
+        let keywords = self.keywords.and_then(Object::items).unwrap_or_default();
+        let given = u8::try_from(self.count).ok()? - keywords.len() as u8;
+        let by_position = u8::try_from(code.0.co_argcount).ok()?;
+        let names = code.0.co_localsplusnames.items()?;
+        let names = &names[..usize::from(by_position) + code.0.co_kwonlyargcount as usize];
+
+        let positional = (0..given.min(by_position)).map(Source::Argument);
+        let mut sources: SmallVec<[_; 6]> = positional.map(Some).collect();
+        sources.resize(names.len(), None);
+        for (index, keyword) in (given..).zip(keywords) {
+            let place = names.iter().position(|name| name == keyword)?;
+            let is_free = sources[place].replace(Source::Argument(index)).is_none();
+            (is_free && place >= code.0.co_posonlyargcount as usize).then_some(())?;
+        }
+        let defaults = self.function.func_defaults.get().and_then(Object::items);
+        let or_default = |(index, source): (usize, Option<Source>)| {
+            let distance = usize::from(by_position).saturating_sub(index);
+            let has_one = (1..=defaults.map_or(0, <[_]>::len)).contains(&distance);
+            source.or(has_one.then_some(Source::Default(distance as u8)))
+        };
+        let rest = code.gathers_positional().then_some(Source::Rest(given.min(by_position), given));
+        (rest.is_some() || given <= by_position).then_some(())?;
+        sources.into_iter().enumerate().map(or_default).chain(rest.map(Some)).collect()
+    }
+}
+
+/// An object's class, if a program defined it and its methods can be sought quietly.
+fn open_class(object: Object) -> Option<Class> {
+    Some(object.class()).filter(|class| !class.has(Class::IMMUTABLE) && class.has_plain_names())
+}
+
+/// Whether an instance can always be made, and its death only releases its slots and then its
+/// values, each in the order of their places.
+fn has_simple_instances(class: Class) -> bool {
+    let adds_slots = |class: &&Class| {
+        let size = |class: Class| class.0.tp_basicsize;
+        let has_weak_list = class.0.tp_weaklistoffset.get() as usize == size(**class) - 8;
+        let own = size(**class) - class.0.tp_base.get().map_or(size(**class), size);
+        own > usize::from(has_weak_list) * size_of::<Object>()
+    };
+    free::is_plain_class(class)
+        && !class.has(Class::ABSTRACT)
+        && class.has_plain_names()
+        && class.lineage().iter().filter(adds_slots).count() <= 1
+}

@@ -1,0 +1,97 @@
+//! Answers the optimizer's questions about a code object and the interpreter.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use pelamis_cpython::{Code, Control, Interpreter, Owned, check};
+use pelamis_graph::linkage::Abi;
+use pelamis_mir::{Action, Function};
+use pelamis_optimizer::{Constant, ConstantValue, Feedback, Host, Layout, Leaf, Opaque, Unit};
+
+use crate::callees::WeakCode;
+use crate::{leaf, mir, observe, opaque};
+
+/// What compiled code refers to by address. No program can tell that any of it is kept.
+#[derive(Default)]
+pub(crate) struct Holdings {
+    caches: Vec<Rc<Cell<i64>>>,
+    /// The constants of inlined code, which can outlive that code.
+    data: Vec<Owned>,
+    pub(crate) callees: Vec<WeakCode>,
+}
+
+pub(crate) struct CodeHost<'a> {
+    code: Code,
+    is_inlined: bool,
+    holdings: &'a RefCell<Holdings>,
+}
+
+impl<'a> CodeHost<'a> {
+    pub(crate) fn new(code: Code, holdings: &'a RefCell<Holdings>) -> Self {
+        Self { code, is_inlined: false, holdings }
+    }
+
+    pub(crate) fn inlined(code: Code, holdings: &'a RefCell<Holdings>) -> Self {
+        Self { code, is_inlined: true, holdings }
+    }
+
+    pub(crate) fn unit<'b>(&'b self, function: &'b Function, feedback: &'b Feedback) -> Unit<'b> {
+        Unit { function, parameters: self.code.parameter_count(), feedback, host: self }
+    }
+}
+
+impl Host for CodeHost<'_> {
+    fn abi(&self) -> &'static Abi {
+        pelamis_backend::host_abi()
+    }
+
+    fn layout(&self) -> &Layout {
+        static LAYOUT: OnceLock<Layout> = OnceLock::new();
+        LAYOUT.get_or_init(|| {
+            let table = check::layout().expect("nothing is compiled unless the check passed");
+            Layout::new(|name| table.get(name).copied()).expect("the table has every entry")
+        })
+    }
+
+    fn constant(&self, constant: pelamis_mir::Constant) -> Constant {
+        let object = mir::constant(self.code, constant);
+        let value = match (object.as_int(), object.as_float(), object.as_slice()) {
+            (Some(int), ..) if int != i64::MIN => ConstantValue::Int(int),
+            (_, Some(float), _) => ConstantValue::Float(float),
+            (.., Some(bounds)) => ConstantValue::Slice(bounds),
+            _ => ConstantValue::Other(observe::describe(object).0),
+        };
+        let is_kept =
+            self.is_inlined && (object.is_plain_data() || matches!(value, ConstantValue::Slice(_)));
+        self.holdings.borrow_mut().data.extend(is_kept.then(|| object.retain()));
+        Constant { address: object.address(), value, is_lasting: is_kept || !self.is_inlined }
+    }
+
+    fn name(&self, index: u32) -> i64 {
+        self.code.name(index).address()
+    }
+
+    fn position(&self, offset: u32) -> i64 {
+        self.code.position(offset) as i64
+    }
+
+    fn leaf(&self, leaf: Leaf) -> i64 {
+        leaf::address(leaf)
+    }
+
+    fn opaque(&self, action: Action, results: usize) -> Option<Opaque> {
+        opaque::function(action, results, self.code)
+    }
+
+    fn new_cache(&self) -> i64 {
+        let cache = Rc::new(Cell::new(-1));
+        let address = Cell::as_ptr(&cache) as i64;
+        self.holdings.borrow_mut().caches.push(cache);
+        address
+    }
+
+    fn tools(&self) -> Vec<(i64, i64)> {
+        Interpreter::tools(self.code).expect("other code is no candidate for inlining")
+    }
+}

@@ -1,0 +1,46 @@
+//! Has the interpreter finish the inlined calls that an exit interrupted.
+
+use pelamis_cpython::operations::special;
+use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Owned, Thread};
+use pelamis_optimizer::Completion;
+
+use crate::callees;
+
+/// A frame that is whole, and waits for the frame above it.
+pub(crate) struct PendingCall {
+    pub(crate) caller: Frame,
+    /// The key of the call's feedback.
+    pub(crate) site: u32,
+    pub(crate) next: u32,
+    pub(crate) completion: Completion,
+    pub(crate) extra_depth: u8,
+    pub(crate) outliving: Vec<Owned>,
+}
+
+impl PendingCall {
+    /// Runs the callee, which is innermost, to its end. Returns how the caller goes on.
+    pub(crate) fn finish(
+        self,
+        thread: Thread,
+        callee: Frame,
+        continuation: Continuation,
+    ) -> Continuation {
+        let mut result = Interpreter::resume(thread, callee, continuation);
+        let mut outliving = self.outliving.into_iter();
+        let mut take = || outliving.next().expect("the completion says what outlives the call");
+        if self.completion == Completion::Construct {
+            result = special::initialized(take(), result);
+        }
+        thread.descend(-i32::from(self.extra_depth));
+        if let Completion::Operate { op, in_place } = self.completion {
+            let operator = callees::operator(op).expect("no other is inlined");
+            result = operator.complete(in_place, result, [take(), take()]);
+        }
+        let continuation =
+            result.as_ref().map_or(Continuation::Raise, |_| Continuation::At(self.next));
+        let result = result.filter(|_| self.completion != Completion::Discard);
+        drop(outliving);
+        result.into_iter().for_each(|result| self.caller.push_result(result));
+        continuation
+    }
+}

@@ -1,0 +1,58 @@
+//! The real frames of inlined calls, which are pushed only when Python code could come to see them.
+//!
+//! Once pushed, a frame stays until its call returns. Its slots are filled for each opaque call, as
+//! are those of the frame that the code was entered with.
+
+use pelamis_graph::{Common, Hint, Node};
+
+use super::FunctionBuilder;
+use crate::emit::{ACTIVATION, Emit, word};
+use crate::{Leaf, alias};
+
+impl FunctionBuilder<'_> {
+    /// Makes real all that an opaque call could look at.
+    pub(super) fn prepare_to_call_out(&mut self) {
+        self.allocate_virtuals_except(&[]);
+        for depth in 1..=self.callers.len() {
+            let address = self.frame.at_depth(depth).address;
+            if !self.is_pushed(address) {
+                let [address] = self.choose(address, |this, is_pushed| {
+                    [if is_pushed { address } else { this.push_frame(depth) }]
+                });
+                self.pushed.insert(address);
+                self.frame.at_depth(depth).address = address;
+            }
+        }
+    }
+
+    fn is_pushed(&self, address: Node) -> bool {
+        let is_phi = matches!(self.graph.common(address), Some(Common::Phi(..)));
+        self.pushed.contains(&address)
+            || (is_phi && self.graph.values(address).iter().all(|it| self.pushed.contains(it)))
+    }
+
+    fn push_frame(&mut self, depth: usize) -> Node {
+        let caller = &self.callers[depth - 1];
+        let [position, extra_depth] =
+            [caller.position, caller.call.extra_depth.into()].map(|word| self.graph.int(word));
+        let beneath = self.frame.at_depth(depth - 1).address;
+        self.graph.store(beneath, word(self.layout.frame_position, alias::FRAME), position);
+        let function = self.frame.at_depth(depth).function.expect("the frame is inlined");
+        let arguments = [self.graph.parameter(ACTIVATION), self.address(function), extra_depth];
+        self.graph.leaf(self.host, Leaf::PushFrame, &arguments)
+    }
+
+    /// Pops the innermost frame, if it has been pushed.
+    pub(super) fn pop_frame(&mut self, extra_depth: u8) {
+        let address = self.frame.address;
+        let condition = if self.is_pushed(address) { self.graph.int(1) } else { address };
+        let arguments =
+            [self.graph.parameter(ACTIVATION), address, self.graph.int(extra_depth.into())];
+        self.graph.choose(condition, Hint::None, |graph, is_pushed| {
+            if is_pushed {
+                graph.leaf(self.host, Leaf::PopFrame, &arguments);
+            }
+            []
+        });
+    }
+}

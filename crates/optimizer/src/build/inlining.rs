@@ -1,0 +1,259 @@
+//! Builds the Python functions that an instruction calls in its place.
+//!
+//! The callee's blocks are walked with a frame of its own, whose state names its caller's. An exit
+//! from there has the interpreter finish the callee, and then the caller. A callee's loops and
+//! handlers are never built: one that uses them stays a call.
+
+use std::rc::Rc;
+
+use pelamis_graph::{Edge, Node};
+use pelamis_mir::{Action, After, Kind, Name, Names, Point};
+
+use super::blocks::{Blocks, onward};
+use super::control::Path;
+use super::exits::{Values, target};
+use super::frame::{Frame, Slot};
+use super::{FunctionBuilder, Scope};
+use crate::{Call, CodeId, Completion, Entry, Reason, Resume, Route, Source, Unit};
+
+/// How many instructions a callee may have been seen to run.
+const CALLEE_STEPS: usize = 160;
+/// How many all of them may have together, beyond which only tiny ones are inlined.
+const TOTAL_STEPS: usize = 600;
+const TINY_STEPS: usize = 16;
+/// How deeply calls may nest.
+pub const INLINING_DEPTH: usize = 5;
+
+/// A function that is making an inlined call.
+pub(super) struct Caller<'a> {
+    pub(super) scope: Scope<'a>,
+    pub(super) call: &'a Call,
+    pub(super) resume: Resume,
+    /// What stays on its operand stack.
+    pub(super) stack: &'a [Name],
+    pub(super) position: i64,
+}
+
+/// A path on which a callee has returned, with its caller innermost again.
+pub(super) struct Returned {
+    edge: Edge,
+    frame: Frame,
+    result: Node,
+    /// What the callee's frame held, in the order of release.
+    remains: Values,
+}
+
+impl<'a> FunctionBuilder<'a> {
+    /// Builds a step that has called Python functions, inlining those that it can.
+    pub(super) fn build_calls(&mut self) -> Path {
+        let (site, mut ends) = (self.step.site, Vec::new());
+        let is_open_to_it = !(site.generic || site.stays_a_call || site.raises || site.finalizes);
+        let (true, After::At(after)) = (is_open_to_it, self.step.after) else {
+            return self.build_opaque();
+        };
+        let has_other_operands = site.operands.iter().any(|types| !types.is_empty());
+        // No test may change the frame.
+        (0..self.step.operands.len()).for_each(|index| _ = self.value(index));
+        let (frame, mut all_are_inlined) = (self.frame.clone(), true);
+        for (index, call) in site.calls.iter().enumerate() {
+            let Some((unit, blocks)) = self.admit(call.code) else {
+                all_are_inlined = false;
+                continue;
+            };
+            let is_last = index + 1 == site.calls.len() && all_are_inlined && !has_other_operands;
+            let mut misses = Vec::new();
+            if let Some(function) = self.find_function(call, (!is_last).then_some(&mut misses)) {
+                self.require_unwatched(function, unit.host);
+                ends.extend(self.inline(call, function, Scope::new(unit, blocks), after));
+            }
+            if misses.is_empty() {
+                break;
+            }
+            self.graph.merge(misses.into_iter().map(|edge| (edge, [])).collect());
+            self.frame.clone_from(&frame);
+        }
+        if self.graph.is_open() {
+            let rest = if all_are_inlined { self.build_action() } else { self.build_opaque() };
+            if rest == Path::Open {
+                self.frame.narrow(&after.stack);
+                ends.push((self.graph.leave(), self.frame.clone()));
+            }
+        }
+        if ends.is_empty() {
+            return Path::Ended;
+        }
+        self.merge(ends);
+        Path::Open
+    }
+
+    /// A callee that can be inlined here, within the budget.
+    fn admit(&mut self, code: CodeId) -> Option<(Unit<'a>, Rc<Blocks>)> {
+        let unit = *self.request.callees.get(&code)?;
+        let steps = unit.feedback.len();
+        let budget = if steps <= TINY_STEPS { 2 * TOTAL_STEPS } else { TOTAL_STEPS };
+        let recurs = self.callers.iter().any(|caller| caller.call.code == code);
+        if recurs || self.callers.len() >= INLINING_DEPTH || self.inlined_steps + steps > budget {
+            return None;
+        }
+        let compile_unseen = self.request.compile_unseen;
+        let blocks = self.inlinable.entry(code).or_insert_with(|| survey(unit, compile_unseen));
+        Some((unit, blocks.clone()?))
+    }
+
+    /// Returns the paths on which the step is over.
+    fn inline(
+        &mut self,
+        call: &'a Call,
+        function: Node,
+        callee: Scope<'a>,
+        after: &'a Point,
+    ) -> Vec<(Edge, Frame)> {
+        self.inlined_calls += 1;
+        self.inlined_steps += callee.unit.feedback.len();
+        let (step, completion) = (self.step, self.completion(call));
+        let stack = &after.stack[..target(after, step.results).kept as usize];
+        let mut frame = Frame::new(self.graph.int(0), Some(function));
+        frame.locals = self.bind(call, function);
+        let null = self.null();
+        frame.locals.resize(callee.unit.function.local_count as usize, null);
+        self.frame.narrow(stack);
+        // A bound method is taken apart before the call.
+        let method =
+            (call.route == Route::Method).then(|| std::mem::take(&mut self.frame.outliving));
+
+        let resume = Resume::AfterCall {
+            offset: self.scope.unit.function.nodes[step.node].offset,
+            site: self.frame.site,
+            next: after.offset,
+            completion,
+            extra_depth: call.extra_depth,
+        };
+        let position = self.position();
+        self.frame.enter(frame);
+        let scope = self.switch_to(callee);
+        self.callers.push(Caller { scope, call, resume, stack, position });
+        let start = Point { offset: 0, stack: Names::new() };
+        self.release(&method.unwrap_or_default(), &start);
+        self.build_blocks();
+        let scope = self.callers.pop().expect("it was pushed above").scope;
+        let returns = self.switch_to(scope).returns;
+        self.step = step;
+        returns.into_iter().map(|returned| self.complete(returned, completion, after)).collect()
+    }
+
+    fn switch_to(&mut self, scope: Scope<'a>) -> Scope<'a> {
+        self.host = scope.unit.host;
+        std::mem::replace(&mut self.scope, scope)
+    }
+
+    fn completion(&self, call: &Call) -> Completion {
+        match (call.route, self.step.action) {
+            (Route::Constructor { .. }, _) => Completion::Construct,
+            (_, Action::StoreItem) => Completion::Discard,
+            (_, Action::Binary(op)) => Completion::Operate { op, in_place: false },
+            (_, Action::InPlace(op)) => Completion::Operate { op, in_place: true },
+            _ => Completion::Push,
+        }
+    }
+
+    /// The callee's parameters. Also notes what outlives its frame.
+    fn bind(&mut self, call: &Call, function: Node) -> Vec<Node> {
+        let mut defaults = self.defaults(function, call).into_iter();
+        for source in &call.binding {
+            if let Source::Rest(first, end) = source
+                && first < end
+            {
+                self.allocate_operands();
+            }
+        }
+        let arguments = self.arguments(call.route);
+        let mut outliving: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
+        if call.steals {
+            outliving.retain(|operand| !arguments.contains(operand) && *operand != function);
+        }
+        let is_reversed = match self.completion(call) {
+            Completion::Operate { .. } => self.layout.releases_right_first,
+            _ => self.layout.releases_top_first,
+        };
+        if is_reversed {
+            outliving.reverse();
+        }
+        if let Route::Constructor { .. } = call.route {
+            outliving.insert(0, arguments[0]);
+        }
+        self.frame.outliving = outliving;
+        let parameter = |&source| match source {
+            Source::Argument(index) => arguments[usize::from(index)],
+            Source::Default(_) => defaults.next().expect("there is one for each"),
+            Source::Rest(first, end) => self.new_tuple(arguments[first.into()..end.into()].into()),
+        };
+        call.binding.iter().map(parameter).collect()
+    }
+
+    pub(super) fn return_to_caller(&mut self) -> Path {
+        let result = self.value(0);
+        let caller = self.callers.last().expect("the frame is inlined");
+        let Resume::AfterCall { completion, extra_depth, .. } = caller.resume else {
+            unreachable!("a caller resumes after its call");
+        };
+        match completion {
+            Completion::Construct => {
+                let is_none = self.is(result, self.layout.none);
+                self.require(is_none, Reason::Unsupported);
+            }
+            Completion::Operate { .. } => {
+                let declines = self.is(result, self.layout.not_implemented);
+                self.reject(declines, Reason::Unsupported);
+            }
+            Completion::Push | Completion::Discard => {}
+        }
+        self.pop_frame(extra_depth);
+        let callee = self.frame.leave();
+        let mut remains = Values::from_vec(callee.locals);
+        if self.layout.releases_top_first {
+            remains.reverse();
+        }
+        remains.extend(callee.function);
+        let (edge, frame) = (self.graph.leave(), self.frame.clone());
+        self.scope.returns.push(Returned { edge, frame, result, remains });
+        Path::Ended
+    }
+
+    fn complete(
+        &mut self,
+        Returned { edge, frame, mut result, mut remains }: Returned,
+        completion: Completion,
+        after: &Point,
+    ) -> (Edge, Frame) {
+        self.graph.enter(edge);
+        self.frame = frame;
+        let outliving = std::mem::take(&mut self.frame.outliving);
+        if let Completion::Discard | Completion::Construct = completion {
+            remains.push(result);
+            result = outliving[0];
+        }
+        remains.extend(outliving);
+        self.define([Slot::Object(result)]);
+        self.release(&remains, after);
+        self.frame.narrow(&after.stack);
+        (self.graph.leave(), self.frame.clone())
+    }
+}
+
+/// A function's blocks, unless it is too long, has never run, or needs a loop or a handler.
+fn survey(Unit { function, feedback, .. }: Unit<'_>, compile_unseen: bool) -> Option<Rc<Blocks>> {
+    let length = if compile_unseen { function.nodes.len() / 2 } else { 0 }.max(feedback.len());
+    if length > CALLEE_STEPS || !feedback.contains_key(&0) || feedback.values().any(|it| it.raises)
+    {
+        return None;
+    }
+    let blocks = Blocks::new(function, Entry::Call).ok()?;
+    let would_be_built = |header| {
+        let mut nodes = onward(function, blocks.opener(header)).map(|node| &function.nodes[node]);
+        let first = nodes.nth(1).filter(|node| matches!(node.kind, Kind::Serial { .. }));
+        let start = first.and_then(|node| node.before.as_ref());
+        compile_unseen || start.is_none_or(|point| feedback.contains_key(&point.offset))
+    };
+    let loops = blocks.flow.blocks().any(|it| blocks.flow.is_header(it) && would_be_built(it));
+    (!loops).then(|| Rc::new(blocks))
+}

@@ -1,0 +1,111 @@
+//! Asks about the classes of objects.
+
+use pelamis_graph::{Access, Machine, Memory, Node};
+
+use super::FunctionBuilder;
+use super::virtuals::Form;
+use crate::alias::TYPES;
+use crate::emit::{Emit, word};
+use crate::operators::{Number, Python};
+use crate::{Answer, Leaf, Reason, Receiver, Types};
+
+impl FunctionBuilder<'_> {
+    /// The type of an object whose `__class__` may be assigned.
+    pub(super) fn current_type(&mut self, owner: Node) -> Node {
+        self.graph.load(owner, word(self.layout.object_type, TYPES))
+    }
+
+    pub(super) fn type_has_flag(&mut self, object: Node, flag: i64) -> Node {
+        let class = self.current_type(object);
+        let flags = self.graph.load(class, word(self.layout.type_flags, TYPES));
+        let masked = self.graph.with_constant(Machine::And, flags, flag);
+        self.graph.differs(masked, 0)
+    }
+
+    fn has_version(&mut self, class: Node, version: u32) -> Node {
+        let tag = Access { memory: Memory::U32, offset: self.layout.type_version, alias: TYPES };
+        let actual = self.graph.load(class, tag);
+        self.graph.equals(actual, version.into())
+    }
+
+    pub(super) fn is_receiver(&mut self, owner: Node, receiver: Receiver) -> Node {
+        let class = self.current_type(owner);
+        match receiver {
+            Receiver::Instance(version) => self.has_version(class, version),
+            Receiver::Module => self.graph.equals(class, self.layout.module_type),
+            Receiver::Class(version) => {
+                // Only a type has a version to read.
+                let is_class = self.graph.equals(class, self.layout.type_type);
+                let readable = self.graph.select(is_class, owner, class);
+                let unchanged = self.has_version(readable, version);
+                self.graph.binary(Machine::And, is_class, unchanged)
+            }
+        }
+    }
+
+    /// Likewise for a value that may be virtual, and a kind of receiver that a program has defined.
+    pub(super) fn is_of(&mut self, value: Node, receiver: Receiver) -> Node {
+        let is_it = match self.virtual_object(value).map(|object| &object.form) {
+            Some(&Form::Instance { version, .. }) => receiver == Receiver::Instance(version),
+            Some(Form::Tuple) => false,
+            None if matches!(self.graph.op(value), Python::Box(..)) => false,
+            None => {
+                let owner = self.address(value);
+                return self.is_receiver(owner, receiver);
+            }
+        };
+        self.graph.int(is_it.into())
+    }
+
+    pub(super) fn is_number(&mut self, value: Node, number: Number) -> Node {
+        self.graph.effect(Python::IsNumber(number), &[value])
+    }
+
+    /// What `isinstance` has said of such an object as this, if its type is known.
+    pub(super) fn known_answer(&self, value: Node) -> Option<Answer> {
+        let mut answers = self.step.site.answers.iter().copied();
+        if let Some(Form::Instance { version, .. }) = self.virtual_object(value).map(|it| &it.form)
+        {
+            return answers.find(|answer| answer.object == *version);
+        }
+        let types = self.known_types(value, Types::empty())? - Types::NEGATIVE;
+        answers.find(|answer| answer.types == types && types != Types::OTHER)
+    }
+
+    /// `isinstance` of the operands from `first` on, as zero or one.
+    pub(super) fn is_instance(&mut self, first: usize) -> Node {
+        let (object, classes) = (self.value(first), self.operand(first + 1));
+        let answers = &self.step.site.answers[..];
+        if let Some(answer) = answers.first() {
+            let is_same = self.is_of(classes, Receiver::Class(answer.class));
+            self.require(is_same, Reason::Changed);
+        }
+        match self.known_answer(object) {
+            Some(answer) => self.graph.int(answer.is_instance.into()),
+            None => self.try_answers(object, classes, answers),
+        }
+    }
+
+    fn try_answers(&mut self, object: Node, classes: Node, answers: &[Answer]) -> Node {
+        let Some((answer, rest)) = answers.split_first() else {
+            let addresses = [object, classes].map(|value| self.address(value));
+            return self.try_leaf(Leaf::IsInstance, &addresses);
+        };
+        let applies = match answer.types {
+            Types::INT => self.is_number(object, Number::Int),
+            Types::FLOAT => self.is_number(object, Number::Float),
+            _ => {
+                let address = self.address(object);
+                self.is_receiver(address, Receiver::Instance(answer.object))
+            }
+        };
+        let known = self.graph.int(answer.is_instance.into());
+        if rest.is_empty() {
+            self.require(applies, Reason::Type);
+            return known;
+        }
+        self.choose(applies, |this, applies| {
+            [if applies { known } else { this.try_answers(object, classes, rest) }]
+        })[0]
+    }
+}

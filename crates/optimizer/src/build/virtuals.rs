@@ -1,0 +1,303 @@
+//! Tuples and instances that are not allocated until something needs them.
+//!
+//! A placeholder stands for such an object in the frames, and its fields are values that the frames
+//! hold. It is allocated on each path where it escapes: into an action that cannot see through it,
+//! an opaque call, a loop, or a merge with a path that differs. An exit allocates it too. If none of
+//! that happens, its death releases its fields. No field is itself virtual.
+
+use pelamis_graph::{Builder, Common, Edge, Node};
+use pelamis_mir::{Action, Name};
+use smallvec::SmallVec;
+
+use super::FunctionBuilder;
+use super::actions::{Results, one};
+use super::calls::FIRST;
+use super::exits::Values;
+use super::frame::{Frame, Slot};
+use super::sequences::Sequence;
+use crate::emit::Emit;
+use crate::exit::Shape;
+use crate::intrinsic::Builtin;
+use crate::operators::{Lender, Number, Python};
+use crate::{Attribute, Leaf, Place, Receiver, Types};
+
+/// Every exit would have to list the fields of a larger object.
+const FIELD_LIMIT: usize = 12;
+/// Keeps the ids of these objects apart from the others in a state.
+const VIRTUAL_IDS: u32 = 1 << 30;
+
+#[derive(Clone)]
+pub(super) struct Virtual {
+    placeholder: Node,
+    pub(super) form: Form,
+    /// A tuple's items. An instance's class, and then its attributes.
+    pub(super) fields: Values,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Form {
+    Tuple,
+    Instance {
+        version: u32,
+        /// The address of each attribute's name, and where it belongs. The oldest comes first.
+        attributes: Vec<(i64, Attribute)>,
+    },
+}
+
+impl Virtual {
+    /// Its fields, in the order in which its death releases them.
+    fn remains(&self) -> Values {
+        let Form::Instance { attributes, .. } = &self.form else {
+            return self.fields.iter().rev().copied().collect();
+        };
+        let mut placed: Vec<_> = attributes.iter().zip(&self.fields[1..]).collect();
+        placed.sort_by_key(|((_, attribute), _)| match attribute.place {
+            Place::Slot(offset) => (0, offset),
+            Place::Value(index) => (1, index.into()),
+            _ => unreachable!("a virtual instance has no dict"),
+        });
+        placed.into_iter().map(|(_, &value)| value).chain([self.fields[0]]).collect()
+    }
+
+    fn state(&self, graph: &mut Builder<Python>) -> Node {
+        let mut fields = self.fields.clone();
+        let shape = match &self.form {
+            Form::Tuple => Shape::Tuple,
+            Form::Instance { attributes, .. } => {
+                fields.truncate(1);
+                for (&(name, _), &value) in attributes.iter().zip(&self.fields[1..]) {
+                    fields.extend([graph.int(name), value]);
+                }
+                Shape::Instance
+            }
+        };
+        let id = VIRTUAL_IDS | self.placeholder.as_u32();
+        graph.pure(Common::ObjectState(id, shape as u16, fields.len() as u32), &fields)
+    }
+}
+
+/// The list of `values` for a frame state.
+pub(super) fn describe(graph: &mut Builder<Python>, virtuals: &[Virtual], values: &[Node]) -> Node {
+    if virtuals.is_empty() {
+        return graph.state_values(values);
+    }
+    let describe = |&value: &Node| match virtuals.iter().find(|it| it.placeholder == value) {
+        Some(object) => object.state(graph),
+        None => value,
+    };
+    let values: SmallVec<[Node; 16]> = values.iter().map(describe).collect();
+    graph.state_values(&values)
+}
+
+/// The objects that can stay virtual across a merge: all paths have them alike, in the same slots.
+pub(super) fn agreed(paths: &mut [(Edge, Frame)]) -> Vec<Node> {
+    let view = |frame: &mut Frame, placeholder: Node| {
+        let form = frame.virtuals.iter().find(|it| it.placeholder == placeholder)?.form.clone();
+        let holders = frame.slots().into_iter().map(|value| *value == placeholder);
+        Some((form, holders.collect::<Vec<_>>()))
+    };
+    let [(_, first), others @ ..] = paths else { return Vec::new() };
+    let mut placeholders: Vec<Node> = first.virtuals.iter().map(|it| it.placeholder).collect();
+    placeholders.retain(|&placeholder| {
+        let expected = view(first, placeholder);
+        others.iter_mut().all(|(_, frame)| view(frame, placeholder) == expected)
+    });
+    placeholders
+}
+
+impl FunctionBuilder<'_> {
+    pub(super) fn is_virtual(&self, value: Node) -> bool {
+        matches!(self.graph.op(value), Python::Virtual(_))
+    }
+
+    pub(super) fn virtual_object(&self, value: Node) -> Option<&Virtual> {
+        self.frame.virtuals.iter().find(|object| object.placeholder == value)
+    }
+
+    fn take_virtual(&mut self, value: Node) -> Option<Virtual> {
+        let index = self.frame.virtuals.iter().position(|object| object.placeholder == value)?;
+        Some(self.frame.virtuals.remove(index))
+    }
+
+    fn new_virtual(&mut self, form: Form, fields: Values, types: Types) -> Node {
+        self.virtual_count += 1;
+        let placeholder = self.graph.pure(Python::Virtual(self.virtual_count), &[]);
+        self.known.insert(placeholder, types);
+        self.frame.virtuals.push(Virtual { placeholder, form, fields });
+        placeholder
+    }
+
+    /// A tuple of the operands.
+    pub(super) fn build_tuple(&mut self) -> Node {
+        let items: Values = (0..self.step.operands.len()).map(|i| self.operand(i)).collect();
+        self.handed_over.extend(&items);
+        self.new_tuple(items)
+    }
+
+    /// None of the items may be virtual.
+    pub(super) fn new_tuple(&mut self, items: Values) -> Node {
+        // There is only one empty tuple, which no placeholder's identity could say.
+        if items.is_empty() || items.len() > FIELD_LIMIT {
+            return self.new_sequence(Sequence::Tuple, &items);
+        }
+        self.new_virtual(Form::Tuple, items, Types::TUPLE)
+    }
+
+    pub(super) fn new_instance(&mut self, class: Node, version: u32) -> Node {
+        let form = Form::Instance { version, attributes: Vec::new() };
+        self.new_virtual(form, Values::from_slice(&[class]), Types::OTHER)
+    }
+
+    /// The value itself, or the object that now replaces it everywhere.
+    pub(super) fn allocate(&mut self, value: Node) -> Node {
+        let Some(Virtual { form, fields, .. }) = self.take_virtual(value) else { return value };
+        let object = match form {
+            Form::Tuple => self.new_sequence(Sequence::Tuple, &fields),
+            Form::Instance { attributes, .. } => {
+                let class = self.address(fields[0]);
+                let instance = self.graph.leaf(self.host, Leaf::NewInstance, &[class]);
+                let places = attributes.iter().map(|&(_, attribute)| attribute);
+                self.fill_instance(instance, places.zip(fields[1..].iter().copied()));
+                // The instance holds its class, so this release is not the last.
+                self.graph.effect(Python::ReleaseQuietly, &[fields[0]]);
+                self.own(instance, false)
+            }
+        };
+        let pending = self.postponed.iter_mut().chain(&mut self.displaced);
+        let holders = self.frame.slots().into_iter().chain(pending);
+        holders.filter(|holder| **holder == value).for_each(|holder| *holder = object);
+        object
+    }
+
+    pub(super) fn allocate_virtuals_except(&mut self, kept: &[Node]) {
+        let all: Values = self.frame.virtuals.iter().map(|object| object.placeholder).collect();
+        for placeholder in all.into_iter().filter(|placeholder| !kept.contains(placeholder)) {
+            self.allocate(placeholder);
+        }
+    }
+
+    /// Allocates the virtual operands that the step needs, since no branch within it may.
+    pub(super) fn allocate_operands(&mut self) {
+        use Action::{Assign, Discard, Is, IsNone, Return, StoreLocal};
+        let spared = match self.step.action {
+            Assign | Discard | Is { .. } | IsNone | Return | StoreLocal(_) => return,
+            _ => self.operand_of_known_class(),
+        };
+        for (index, &name) in self.step.operands.iter().enumerate() {
+            if let (Slot::Object(value), false) = (self.frame.get(name), spared == Some(index)) {
+                self.allocate(value);
+            }
+        }
+    }
+
+    /// The first argument of an `isinstance` that need not look at it.
+    fn operand_of_known_class(&mut self) -> Option<usize> {
+        let site = self.step.site;
+        let asks = !site.generic && site.callee?.intrinsic.0 == Builtin::IsInstance;
+        let object = (asks && self.step.operands.len() == FIRST + 2).then(|| self.value(FIRST))?;
+        self.known_answer(object).map(|_| FIRST)
+    }
+
+    /// Replaces each virtual object that dies among `values` by what it releases.
+    pub(super) fn dissolve_virtuals(&mut self, values: &[Node], stack: &[Name]) -> Values {
+        let mut released = Values::new();
+        for (index, &value) in values.iter().enumerate() {
+            if !self.is_virtual(value) {
+                released.push(value);
+            } else if !self.frame.holds(value, stack) && !values[index + 1..].contains(&value) {
+                released.extend(self.take_virtual(value).iter().flat_map(Virtual::remains));
+            }
+        }
+        released
+    }
+
+    /// Builds the step if it only looks into a virtual object, or stores into one.
+    pub(super) fn without_allocating(&mut self) -> Option<Results> {
+        let owner = usize::from(matches!(self.step.action, Action::StoreAttribute(_)));
+        let Slot::Object(owner) = self.frame.get(*self.step.operands.get(owner)?) else {
+            return None;
+        };
+        let Virtual { form, fields, .. } = self.virtual_object(owner)?.clone();
+        match form {
+            Form::Tuple => self.look_into_tuple(&fields),
+            Form::Instance { version, attributes } => {
+                let mut seen = self.step.site.attributes.iter();
+                let attribute = *seen.find(|it| it.receiver == Receiver::Instance(version))?;
+                self.use_attribute(owner, attribute, &attributes, &fields[1..])
+            }
+        }
+    }
+
+    fn look_into_tuple(&mut self, items: &[Node]) -> Option<Results> {
+        match self.step.action {
+            Action::Unpack if items.len() == self.step.results.len() => {
+                Some(items.iter().rev().map(|&item| Slot::Object(item)).collect())
+            }
+            Action::LoadItem => {
+                let Slot::Object(key) = self.frame.get(self.step.operands[1]) else { return None };
+                let Python::Box(Number::Int, _) = self.graph.op(key) else { return None };
+                let index = self.graph.int_value(self.graph.values(key)[0])?;
+                let index = if index < 0 { index + items.len() as i64 } else { index };
+                items.get(index as usize).map(|&item| one(item))
+            }
+            _ => None,
+        }
+    }
+
+    fn use_attribute(
+        &mut self,
+        owner: Node,
+        attribute: Attribute,
+        attributes: &[(i64, Attribute)],
+        values: &[Node],
+    ) -> Option<Results> {
+        use Action::{LoadAttribute, LoadMethod, StoreAttribute};
+        let (LoadAttribute(name) | LoadMethod(name) | StoreAttribute(name)) = self.step.action
+        else {
+            return None;
+        };
+        let name = self.host.name(name);
+        let index = attributes.iter().position(|&(other, _)| other == name);
+        let found = match (self.step.action, attribute.place, index) {
+            (StoreAttribute(_), Place::Value(_) | Place::Slot(_), _) => {
+                return self.set_attribute(owner, (name, attribute), index);
+            }
+            (StoreAttribute(_), ..) => return None,
+            (_, Place::Value(_) | Place::Slot(_), Some(index)) => values[index],
+            (_, Place::Class { value, .. }, None) => {
+                let address = self.graph.int(value);
+                self.borrow_from(Lender::Class, address)
+            }
+            _ => return None,
+        };
+        Some(match self.step.action {
+            LoadMethod(_) => self.callee(attribute.place, found, owner).map(Slot::Object).into(),
+            _ => one(found),
+        })
+    }
+
+    fn set_attribute(
+        &mut self,
+        owner: Node,
+        attribute: (i64, Attribute),
+        index: Option<usize>,
+    ) -> Option<Results> {
+        let value = self.operand(0);
+        let object = self.frame.virtuals.iter_mut().find(|it| it.placeholder == owner)?;
+        match (index, &mut object.form) {
+            (Some(index), _) => {
+                self.displaced = Some(std::mem::replace(&mut object.fields[1 + index], value));
+            }
+            // One slot can have two names.
+            (None, Form::Instance { attributes, .. })
+                if attributes.len() < FIELD_LIMIT
+                    && attributes.iter().all(|(_, it)| it.place != attribute.1.place) =>
+            {
+                attributes.push(attribute);
+                object.fields.push(value);
+            }
+            _ => return None,
+        }
+        Some(Results::new())
+    }
+}

@@ -1,0 +1,78 @@
+//! Feedback on the ways in which an instruction comes to call a Python function.
+
+use smallvec::SmallVec;
+
+/// A code object, held weakly: the address of a word that has the code's address, or zero once the
+/// code has died. The word lasts as long as any compiled code that was offered it as a callee.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CodeId(pub i64);
+
+/// One callee of a site.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// What the function runs.
+    pub code: CodeId,
+    /// How the instruction finds the function.
+    pub route: Route,
+    /// Where each parameter gets its value.
+    pub binding: SmallVec<[Source; 6]>,
+    /// The callee's frame takes over the arguments. Otherwise they outlive it.
+    pub steals: bool,
+    /// How many levels of recursion the call takes, besides that of the frame.
+    pub extra_depth: u8,
+}
+
+/// How an instruction finds a function. An address is good while its class has that version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// It is the callable.
+    Function {
+        /// The callee has an implicit first argument.
+        implicit: bool,
+    },
+    /// The callable is a bound method.
+    Method,
+    /// The callable is a class with no finalizer, whose call only allocates and initializes.
+    Constructor {
+        /// The class's version.
+        version: u32,
+        /// Its `__init__`.
+        method: i64,
+    },
+    /// The attribute is a property of the receiver's class.
+    Getter {
+        /// The class's version.
+        version: u32,
+        /// The property, whose getter can be replaced.
+        property: i64,
+    },
+    /// The receiver's class has a method for the instruction: a subscript or an operator.
+    Special {
+        /// The class's version.
+        version: u32,
+        /// The method.
+        method: i64,
+        /// For an operator, the right operand, which has no method to offer.
+        right: Option<Right>,
+    },
+}
+
+/// A kind of right operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Right {
+    /// An exact int or float.
+    Number,
+    /// An object whose type has this version.
+    Instance(u32),
+}
+
+/// Where a parameter gets its value. An implicit argument is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The argument at this index.
+    Argument(u8),
+    /// The function's default that is this far from their end; one for the last.
+    Default(u8),
+    /// A tuple of the arguments from the first index up to the second.
+    Rest(u8, u8),
+}
