@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::panic::{self, AssertUnwindSafe};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use pelamis_backend::{self as backend, Options};
 use pelamis_cpython::{Code, native_stack};
@@ -107,6 +107,13 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     let (code, start) = (record.code, Instant::now());
     let is_dumped = dump::covers(code);
     let show = |stage: &str, text: &dyn Display| dump::print(code, format_args!("{stage}\n{text}"));
+    let laps = RefCell::new(Vec::new());
+    let after = |pass: &'static str, graph: &dyn Display| {
+        laps.borrow_mut().push((pass, start.elapsed()));
+        if is_dumped {
+            show(pass, graph);
+        }
+    };
     let compiled = contain(|| {
         // No work is wasted once not even the smallest version would fit.
         Allowance::claim(1)?;
@@ -124,7 +131,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             compile_unseen: mode == Mode::Always || record.history.borrow().is_done_exploring(),
             stress_counter: RUNTIME.stress_counter(),
             verify: mode.checks_every_pass(),
-            observer: if is_dumped { Some(&show) } else { None },
+            observer: if dump::logs(code) { Some(&after) } else { None },
         };
         let optimized = optimizer::optimize(&request)?;
         if mode.is_test() && !mode.checks_every_pass() {
@@ -157,6 +164,20 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     if let Some(listing) = version.code.listing() {
         show("listing", &listing);
     }
-    dump::log(code, format_args!("compiled {entry:?} to {size} bytes in {time:.2?}"));
+    if dump::logs(code) {
+        laps.borrow_mut().push(("back-end", time));
+        let (inlined, passes) = (version.inlined, list_laps(&laps.borrow()));
+        let what = format_args!("{entry:?} with {inlined} calls inlined to {size} bytes");
+        dump::print(code, format_args!("compiled {what} in {} µs:{passes}", time.as_micros()));
+    }
     Some(version)
+}
+
+/// How many microseconds each pass took, given when each ended.
+fn list_laps(ends: &[(&str, Duration)]) -> String {
+    let starts = std::iter::once(Duration::ZERO).chain(ends.iter().map(|&(_, end)| end));
+    let lap = |(&(pass, end), start): (&(&str, Duration), _)| {
+        format!(" {pass} {}", end.saturating_sub(start).as_micros())
+    };
+    ends.iter().zip(starts).map(lap).collect()
 }

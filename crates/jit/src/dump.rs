@@ -1,4 +1,5 @@
-//! The diagnostics that `PELAMIS_DUMP=<function name or *>` sends to standard error.
+//! The diagnostics that go to standard error: every stage and event of the functions that
+//! `PELAMIS_DUMP=<name or *>` names, and with `PELAMIS_LOG=1` the events of all functions.
 
 use std::fmt::Arguments;
 use std::io::{self, Write};
@@ -7,17 +8,23 @@ use std::sync::LazyLock;
 use pelamis_cpython::Code;
 
 static WANTED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("PELAMIS_DUMP").ok());
+static LOGS: LazyLock<bool> = LazyLock::new(|| std::env::var("PELAMIS_LOG").is_ok_and(|it| it == "1"));
 
-/// Whether the switch names this code.
+/// Whether this code's events are wanted.
+pub(crate) fn logs(code: Code) -> bool {
+    *LOGS || covers(code)
+}
+
+/// Whether its stages are.
 pub(crate) fn covers(code: Code) -> bool {
     WANTED.as_deref().is_some_and(|wanted| {
         wanted == "*" || wanted == code.short_name() || wanted == code.qualified_name()
     })
 }
 
-/// Prints a message about the code, if the switch names it.
+/// Prints an event, if it is wanted.
 pub(crate) fn log(code: Code, message: Arguments<'_>) {
-    if covers(code) {
+    if logs(code) {
         print(code, message);
     }
 }

@@ -71,7 +71,7 @@ pub(crate) fn review(activation: &Activation<'_>, departure: &Departure) -> bool
     let (site, reason) = (departure.exit.site, Reason::of(departure.exit));
     *record.history.borrow_mut().exits.entry((site, reason)).or_default() += 1;
     let (entry, name) = (activation.version.entry, || record.code.qualified_name());
-    if dump::covers(activation.record.code) {
+    if dump::logs(activation.record.code) {
         let within =
             if departure.calls.is_empty() { String::new() } else { format!(" of {}", name()) };
         dump::log(

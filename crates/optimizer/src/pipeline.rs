@@ -32,7 +32,7 @@ pub enum Entry {
     Resume(u32),
 }
 
-type Observer<'a> = &'a dyn Fn(&str, &dyn std::fmt::Display);
+type Observer<'a> = &'a dyn Fn(&'static str, &dyn std::fmt::Display);
 
 /// One code object.
 #[derive(Clone, Copy)]
