@@ -57,6 +57,16 @@ typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *sequence; } SequenceI
 typedef struct { PyObject_VAR_HEAD char *data; Py_ssize_t capacity; void *descriptor; } Array;
 typedef struct { Py_ssize_t size; void *extras[1]; } CodeExtra;
 typedef struct { PyObject_HEAD PyObject *getter; } Property;
+typedef struct { PyObject_HEAD PyObject *callable; } Wrapper;
+typedef struct {
+    PyObject_HEAD PyObject *dict;
+    Py_ssize_t length, place;
+    PyObject *pair;
+    Py_ssize_t left;
+} DictIterator;
+typedef struct { PyObject_HEAD PyObject *set; Py_ssize_t length; } SetIterator;
+typedef struct { PyObject_HEAD Py_ssize_t count; PyObject *iterator, *pair; } Enumerate;
+typedef struct { PyObject_HEAD Py_ssize_t size; PyObject *iterators, *tuple; } Zip;
 typedef setentry SetEntry;
 
 static void objects(void) {
@@ -75,6 +85,10 @@ static void objects(void) {
         FIELD(tp_basicsize, usize);
         FIELD(tp_dealloc, Cell<usize>);
         FIELD(tp_as_async, Cell<Option<Ref<PyAsyncMethods>>>);
+        FIELD(tp_as_number, Cell<Option<Ref<PyNumberMethods>>>);
+        FIELD(tp_as_sequence, Cell<Option<Ref<PySequenceMethods>>>);
+        FIELD(tp_as_mapping, Cell<Option<Ref<PyMappingMethods>>>);
+        FIELD(tp_repr, Cell<Option<Unary>>);
         FIELD(tp_hash, Cell<Option<extern "C" fn(Object) -> isize>>);
         FIELD(tp_getattro, Cell<usize>);
         FIELD(tp_setattro, Cell<usize>);
@@ -87,7 +101,7 @@ static void objects(void) {
         FIELD(tp_dict, Slot);
         FIELD(tp_mro, Slot);
         FIELD(tp_base, Cell<Option<Class>>);
-        FIELD(tp_descr_get, Cell<usize>);
+        FIELD(tp_descr_get, Cell<Option<Getter>>);
         FIELD(tp_descr_set, Cell<usize>);
         FIELD(tp_dictoffset, Cell<isize>);
         FIELD(tp_new, Cell<Option<extern "C" fn(Class, Object, Option<Object>) -> Option<Owned>>>);
@@ -103,6 +117,19 @@ static void objects(void) {
         FIELD(am_anext, Cell<Option<Unary>>);
     }
     {
+        MIRROR(PyNumberMethods);
+        FIELD(nb_bool, Cell<usize>);
+    }
+    {
+        MIRROR(PySequenceMethods);
+        FIELD(sq_length, Cell<usize>);
+        FIELD(sq_concat, Cell<Option<extern "C" fn(Object, Object) -> Option<Owned>>>);
+    }
+    {
+        MIRROR(PyMappingMethods);
+        FIELD(mp_length, Cell<usize>);
+    }
+    {
         MIRROR(PyHeapTypeObject);
         FIELD(ht_cached_keys, Cell<Option<Ref<PyDictKeysObject>>>);
         CONSTANT(TYPE_SIZE, sizeof(Self));
@@ -110,11 +137,11 @@ static void objects(void) {
     {
         MIRROR(PyLongObject);
 #if SINCE(12)
-        AS(lv_tag, long_value.lv_tag, usize);
-        AS(ob_digit, long_value.ob_digit, u32);
+        AS(lv_tag, long_value.lv_tag, Cell<usize>);
+        AS(ob_digit, long_value.ob_digit, Cell<u32>);
 #else
-        AS(ob_size, ob_base.ob_size, isize);
-        FIELD(ob_digit, u32);
+        AS(ob_size, ob_base.ob_size, Cell<isize>);
+        FIELD(ob_digit, Cell<u32>);
 #endif
         CONSTANT(NEGATIVE_SMALL_INTS, _PY_NSMALLNEGINTS);
         CONSTANT(SMALL_INTS, _PY_NSMALLNEGINTS + _PY_NSMALLPOSINTS);
@@ -130,6 +157,12 @@ static void objects(void) {
         MIRROR(PyASCIIObject);
         FIELD(length, isize);
         FIELD(hash, Cell<isize>);
+        /* The bit fields. */
+        AS(state, state, u32);
+        CONSTANT(ASCII_SIZE, sizeof(Self));
+        union { Self text; unsigned char bytes[sizeof(Self)]; } ascii = {0};
+        ascii.text.state.compact = ascii.text.state.ascii = 1;
+        CONSTANT(COMPACT_ASCII, *(uint32_t *)(ascii.bytes + offsetof(Self, state)));
     }
     {
         MIRROR(PySliceObject);
@@ -170,6 +203,7 @@ static void containers(void) {
 #else
         AS(tag, ma_version_tag, Cell<u64>);
 #endif
+        FIELD(ma_used, Cell<isize>);
         FIELD(ma_keys, Cell<Ref<PyDictKeysObject>>);
         FIELD(ma_values, Cell<Option<Ref<PyDictValues>>>);
     }
@@ -180,6 +214,7 @@ static void containers(void) {
         FIELD(dk_kind, u8);
         FIELD(dk_version, Cell<u32>);
         FIELD(dk_usable, Cell<isize>);
+        FIELD(dk_nentries, Cell<isize>);
         TAIL(dk_indices, u8);
     }
     {
@@ -204,6 +239,27 @@ static void containers(void) {
         MIRROR(SequenceIterator);
         FIELD(index, Cell<isize>);
         FIELD(sequence, Slot);
+    }
+    {
+        MIRROR(DictIterator);
+        FIELD(dict, Slot);
+        FIELD(length, Cell<isize>);
+        FIELD(place, Cell<isize>);
+        FIELD(pair, Slot);
+        FIELD(left, Cell<isize>);
+    }
+    {
+        MIRROR(SetIterator);
+        FIELD(set, Slot);
+    }
+    {
+        MIRROR(Enumerate);
+        FIELD(count, Cell<isize>);
+        FIELD(pair, Object);
+    }
+    {
+        MIRROR(Zip);
+        FIELD(tuple, Object);
     }
     {
         MIRROR(Array);
@@ -233,6 +289,10 @@ static void callables(void) {
     {
         MIRROR(Property);
         FIELD(getter, Slot);
+    }
+    {
+        MIRROR(Wrapper);
+        FIELD(callable, Slot);
     }
     {
         MIRROR(PyMethodObject);
@@ -415,6 +475,7 @@ static void interpreter(void) {
     AS(recursion_limit, ceval.recursion_limit, Cell<c_int>);
     AS(gc_enabled, gc.enabled, Cell<c_int>);
     FIELD(eval_frame, Cell<usize>);
+    FIELD(audit_hooks, Slot);
     /* The last field. If it is in its place, so are those before it. */
 #if SINCE(13)
     AS(initial_thread_interp, _initial_thread.base.interp, Cell<usize>);
@@ -472,6 +533,7 @@ static void runtime(void) {
     FIELD(main_thread, Cell<c_ulong>);
 #endif
 #if SINCE(12)
+    AS(audit_hook_head, audit_hooks.head, Cell<Option<Ref<_Py_AuditHookEntry>>>);
     AS(traces_memory, tracemalloc.config.tracing, Cell<c_int>);
     AS(traced_frames, tracemalloc.config.max_nframe, Cell<c_int>);
 #else
@@ -513,12 +575,15 @@ static void events(void) {
     CONSTANT(SPECIAL_OPCODE, LOAD_SPECIAL);
 #endif
 #else
+    CONSTANT(SEND_OPCODE, SEND);
+#endif
+}
+
+static void auditing(void) {
     MIRROR(_Py_AuditHookEntry);
     FIELD(next, Cell<Option<Ref<_Py_AuditHookEntry>>>);
     AS(hook, hookCFunction, extern "C" fn(*const c_char) -> c_int);
     FIELD(userData, usize);
-    CONSTANT(SEND_OPCODE, SEND);
-#endif
 }
 
 static void memory_tracing(void) {
@@ -567,6 +632,10 @@ static void table(void) {
     OFFSET(function_defaults, PyFunctionObject, func_defaults);
     OFFSET(method_function, PyMethodObject, im_func);
     OFFSET(method_self, PyMethodObject, im_self);
+    OFFSET(wrapper_callable, Wrapper, callable);
+    ENTRY(lowest_small_int, -_PY_NSMALLNEGINTS);
+    ENTRY(highest_small_int, _PY_NSMALLPOSINTS - 1);
+    ENTRY(int_size, sizeof(PyLongObject));
     OFFSET(property_getter, Property, getter);
     OFFSET(builtin_definition, PyCFunctionObject, m_ml);
     OFFSET(builtin_self, PyCFunctionObject, m_self);
@@ -624,6 +693,7 @@ int main(void) {
     interpreter();
     runtime();
     events();
+    auditing();
     memory_tracing();
     table();
 }

@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 
 pub(crate) use crate::breaker::without_collection;
 use crate::mirror::{NEGATIVE_SMALL_INTS, PyTupleObject, Ref, SequenceIterator};
-use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, reserve, state};
+use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, ints, reserve, state};
 
 /// Insists on an allocation that can fail only for lack of memory.
 #[inline]
@@ -38,7 +38,7 @@ fn container(allocate: impl Fn() -> Option<Owned>) -> Owned {
 pub fn int(value: i64) -> Owned {
     match state::small_ints().get((value as usize).wrapping_add(NEGATIVE_SMALL_INTS)) {
         Some(small) => Ref(NonNull::from(small)).object().retain(),
-        None => surely(|| ffi::PyLong_FromLong(value)),
+        None => ints::reuse(value).unwrap_or_else(|| surely(|| ffi::PyLong_FromLong(value))),
     }
 }
 

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use crate::dict::{Dict, Entry, Keys};
 use crate::mirror::{
     PyDictValues, PyFunctionObject, PyHeapTypeObject, PyMemberDescrObject, PyModuleObject,
-    PyTypeObject, Ref,
+    PyTypeObject, Ref, Wrapper,
 };
 use crate::{Class, Object, ffi};
 
@@ -54,6 +54,15 @@ pub enum Location {
         /// The instance has values, one of which could come to hide it.
         is_shadowable: bool,
     },
+    /// In a class or static method of the class. A class method is about to be called.
+    Wrapped {
+        /// The descriptor.
+        wrapper: Object,
+        /// It is a class method.
+        binds_class: bool,
+        /// As for the last.
+        is_shadowable: bool,
+    },
     /// Nowhere yet: this store will make a place for it.
     Unassigned,
 }
@@ -82,7 +91,7 @@ fn has_fixed_class(value: Object) -> bool {
 }
 
 fn is_inert(value: Object) -> bool {
-    has_fixed_class(value) && value.class().0.tp_descr_get.get() == 0
+    has_fixed_class(value) && value.class().0.tp_descr_get.get().is_none()
 }
 
 fn in_dict(dict: Object, name: Object, access: Access) -> Option<Location> {
@@ -98,7 +107,23 @@ fn in_class(class: Class, name: Object, access: Access) -> Option<Location> {
     }
     let value = ffi::_PyType_Lookup(class, name)?;
     let location = Location::Class { value, is_method: false, is_shadowable: false };
-    (value.is::<PyFunctionObject>() || is_inert(value)).then_some(location)
+    let is_itself = value.is::<PyFunctionObject>()
+        || [Class::method_descriptor(), Class::wrapper_descriptor()].contains(&value.class());
+    (is_itself || is_inert(value)).then_some(location).or_else(|| wrapped(value, access, false))
+}
+
+/// The Python function within a class or static method.
+#[inline]
+pub(crate) fn unwrap(value: Object) -> Option<Object> {
+    [Class::class_method(), Class::static_method()].contains(&value.class()).then_some(())?;
+    // SAFETY: both are laid out so.
+    unsafe { value.cast::<Wrapper>() }.callable.get().filter(|it| it.is::<PyFunctionObject>())
+}
+
+fn wrapped(wrapper: Object, access: Access, is_shadowable: bool) -> Option<Location> {
+    let binds_class = wrapper.class() == Class::class_method();
+    unwrap(wrapper).filter(|_| access == Access::LoadMethod || !binds_class)?;
+    Some(Location::Wrapped { wrapper, binds_class, is_shadowable })
 }
 
 fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> {
@@ -122,11 +147,9 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
     let from_class = |is_shadowable| {
         let value = inherited.filter(|_| access != Access::Store)?;
         let is_method = access == Access::LoadMethod && value.class().has(Class::METHOD_DESCRIPTOR);
-        (is_method || is_inert(value)).then_some(Location::Class {
-            value,
-            is_method,
-            is_shadowable,
-        })
+        let location = Location::Class { value, is_method, is_shadowable };
+        let plain = (is_method || is_inert(value)).then_some(location);
+        plain.or_else(|| wrapped(value, access, is_shadowable))
     };
     if !class.has(Class::MANAGED_DICT) {
         return if class.0.tp_dictoffset.get() == 0 { from_class(false) } else { None };
@@ -155,7 +178,7 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
 }
 
 /// What an instance of a class with a managed dict keeps its attributes in.
-enum Storage {
+pub(crate) enum Storage {
     Values(Ref<PyDictValues>),
     Dict(Object),
 }
@@ -166,7 +189,8 @@ fn managed(owner: Object, words_before: usize) -> usize {
     unsafe { owner.0.trailing::<usize>(0).sub(words_before).read() }
 }
 
-fn storage(owner: Object) -> Option<Storage> {
+#[inline]
+pub(crate) fn storage(owner: Object) -> Option<Storage> {
     let pointer = |address: usize| NonNull::new(address as *mut u8);
     let dict = managed(owner, DICT_WORD);
     #[cfg(Py_3_13)]
@@ -186,12 +210,19 @@ fn storage(owner: Object) -> Option<Storage> {
     })
 }
 
+/// The dict of an instance of a class with a managed dict, if it has been made.
+#[inline]
+pub(crate) fn managed_dict(owner: Object) -> Option<Object> {
+    let word = Some(managed(owner, DICT_WORD)).filter(|word| word & 1 == 0)?;
+    NonNull::new(word as *mut _).map(|dict| Object(Ref(dict)))
+}
+
 /// The offset of an instance's values, if they are inline.
 pub fn inline_values(owner: Object) -> i32 {
     owner.class().0.tp_basicsize as i32
 }
 
-fn in_slot(class: Class, descriptor: Object, access: Access) -> Option<Location> {
+pub(crate) fn in_slot(class: Class, descriptor: Object, access: Access) -> Option<Location> {
     let descriptor = descriptor.exactly::<PyMemberDescrObject>()?;
     let member = descriptor.d_member;
     let forbidden = if access == Access::Store { READ_ONLY } else { AUDITED };

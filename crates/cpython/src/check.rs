@@ -14,7 +14,7 @@ use crate::mirror::*;
 use crate::operations::call;
 use crate::operations::call_with;
 use crate::state::{self, gil, interpreter, runtime, tracemalloc};
-use crate::{Class, Object, Thread, VERSION, allocate, ffi, free};
+use crate::{Class, Object, Thread, VERSION, allocate, ffi, free, quiet};
 
 /// Offsets and addresses by name.
 pub type Table = HashMap<&'static str, i64>;
@@ -82,6 +82,8 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
     (objects.into_iter().map(|(name, object)| (name, object.address())))
         .chain(classes.into_iter().map(|(name, class)| (name, class.address())))
         .chain([
+            ("operands", quiet::operands()),
+            ("small_ints", state::small_ints().as_ptr() as i64),
             ("scratch_count", SCRATCH_COUNT.as_ptr() as i64),
             #[cfg(Py_3_12)]
             ("plain_call", call::PLAIN_CALL.get() as i64),
@@ -164,5 +166,13 @@ fn check_objects(table: &Table) -> Verdict {
     let property = allocate::surely(|| call_with(Class::property().0.object(), &[getter], None));
     // SAFETY: a property has always had several fields.
     require(unsafe { property.cast::<Property>() }.getter.get() == Some(getter), "a property")?;
+    let wrapper =
+        allocate::surely(|| call_with(Class::static_method().0.object(), &[getter], None));
+    // SAFETY: likewise.
+    require(
+        unsafe { wrapper.cast::<Wrapper>() }.callable.get() == Some(getter),
+        "a static method",
+    )?;
+    require(quiet::knows_iterators(), "the iterators")?;
     require(free::learn_types(), "a class's destructor")
 }

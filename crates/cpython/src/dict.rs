@@ -71,7 +71,7 @@ impl Keys {
         self.probe(key, key::hash(key)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn probe(self, key: Object, hash: isize) -> Option<Option<usize>> {
         let mask = (1 << self.0.dk_log2_size) - 1;
         let (mut bucket, mut perturb) = (hash as usize & mask, hash as usize);
@@ -136,6 +136,21 @@ impl Dict {
     /// The object as a dict, if it is exactly that.
     pub fn new(object: Object) -> Option<Self> {
         object.exactly().map(Self)
+    }
+
+    #[inline]
+    pub(crate) fn length(self) -> isize {
+        self.0.ma_used.get()
+    }
+
+    /// Whether removing or adding a key changes nothing but the dict.
+    pub(crate) fn is_independent(self) -> bool {
+        self.0.ma_values.get().is_none() && !self.is_watched()
+    }
+
+    /// The dict's own object for a key, if it has one.
+    pub(crate) fn stored_key(self, key: Object) -> Option<Option<Object>> {
+        Some(self.keys().find(key)?.and_then(|index| self.keys().pair(index).key.get()))
     }
 
     /// The value of a key, if it has one.
@@ -224,6 +239,14 @@ impl Ref<PyDictValues> {
 }
 
 impl Set {
+    /// The object as a set, if it is exactly that or a frozenset.
+    #[inline]
+    pub(crate) fn new(object: Object) -> Option<Self> {
+        let is_set = object.class() == Class::set() || object.class() == Class::frozenset();
+        // SAFETY: both are laid out so.
+        is_set.then(|| Self(unsafe { object.cast() }))
+    }
+
     /// Whether a key is a member.
     #[inline]
     pub fn contains(self, key: Object) -> Option<bool> {

@@ -152,6 +152,14 @@ unsafe extern "C" {
     pub(crate) safe fn PyType_IsSubtype(class: Class, base: Class) -> c_int;
 
     // Numbers and strings.
+    pub(crate) safe fn PyNumber_Add(a: Object, b: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_Subtract(a: Object, b: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_Multiply(a: Object, b: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_And(a: Object, b: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_Or(a: Object, b: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_Xor(a: Object, b: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_Lshift(a: Object, b: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_Rshift(a: Object, b: Object) -> Option<Owned>;
     pub(crate) safe fn PyNumber_Power(a: Object, b: Object, modulus: Object) -> Option<Owned>;
     pub(crate) safe fn PyNumber_InPlacePower(a: Object, b: Object, by: Object) -> Option<Owned>;
     pub(crate) safe fn PyFloat_FromDouble(value: f64) -> Option<Owned>;
@@ -162,6 +170,8 @@ unsafe extern "C" {
         data: &mut *const u8,
         size: &mut usize,
     ) -> c_int;
+    pub(crate) fn PyUnicode_FromStringAndSize(text: *const u8, size: usize) -> Option<Owned>;
+    pub(crate) safe fn PyUnicode_Contains(text: Object, part: Object) -> c_int;
     pub(crate) safe fn PyUnicode_Append(left: &mut Option<Owned>, right: Object);
     pub(crate) safe fn PyUnicode_AsUTF8(string: Object) -> *const c_char;
     pub(crate) safe fn PyUnicode_FromOrdinal(character: u32) -> Option<Owned>;

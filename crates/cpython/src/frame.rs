@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::mem::offset_of;
 
-use crate::mirror::{_PyInterpreterFrame, PyDictObject, Ref};
+use crate::mirror::{_PyInterpreterFrame, OWNED_BY_FRAME_OBJECT, PyDictObject, Ref};
 use crate::stack_ref::StackRef;
 use crate::unwinding::Origin;
 use crate::{Code, Object, Owned, allocate};
@@ -43,6 +43,12 @@ impl Frame {
     #[inline]
     pub fn previous(self) -> Option<Self> {
         self.0.previous.get()
+    }
+
+    /// The nearest frame beneath it that is not one of the interpreter's own.
+    pub fn caller(self) -> Option<Self> {
+        let mut beneath = std::iter::successors(self.previous(), |frame| frame.previous());
+        beneath.find(|it| usize::from(it.0.owner.get()) < OWNED_BY_FRAME_OBJECT)
     }
 
     /// Its globals.

@@ -10,14 +10,14 @@ use std::mem::MaybeUninit;
 
 use crate::mirror::{GENERATOR_CLEARED, PyGenObject, PyTypeObject, Slot};
 use crate::object::{Interned, tally};
-use crate::{Class, GilBound, Object, ffi, floats};
+use crate::{Class, GilBound, Object, ffi, floats, ints};
 
 /// How many references the walk may follow.
 const BUDGET: usize = 256;
 
 /// The `tp_dealloc` of every class that a `class` statement makes.
 static CLASS_DESTRUCTOR: GilBound<Cell<usize>> = GilBound::new(Cell::new(0));
-static ASCII_ITERATOR: GilBound<Cell<Option<Class>>> = GilBound::new(Cell::new(None));
+pub(crate) static ASCII_ITERATOR: GilBound<Cell<Option<Class>>> = GilBound::new(Cell::new(None));
 
 /// Finds what CPython does not export, and says whether it did.
 pub(crate) fn learn_types() -> bool {
@@ -36,7 +36,7 @@ pub(crate) fn learn_types() -> bool {
 /// Frees an exact int or float whose count has reached zero.
 #[inline]
 pub fn number(object: Object) {
-    if !object.exactly().is_some_and(floats::keep) {
+    if !object.exactly().is_some_and(floats::keep) && !object.exactly().is_some_and(ints::keep) {
         // SAFETY: its count is zero.
         unsafe { ffi::_Py_Dealloc(object) }
     }
@@ -49,6 +49,11 @@ pub fn quietly(object: Object) -> bool {
         number(object);
         return true;
     }
+    any_quietly(object)
+}
+
+#[inline(never)]
+fn any_quietly(object: Object) -> bool {
     if is_atom(object) || is_flat(object) || rehearse(|walk| walk.bury(object)) {
         // SAFETY: its count is zero.
         unsafe { ffi::_Py_Dealloc(object) };
@@ -62,7 +67,8 @@ pub fn quietly(object: Object) -> bool {
 /// Whether one reference to each of `objects` can be released without running Python code.
 #[inline]
 pub(crate) fn can_release(objects: &[Object]) -> bool {
-    objects.iter().all(|&object| is_atom(object))
+    let survives = |object: Object| object.0.ob_refcnt.get() as usize > objects.len();
+    objects.iter().all(|&object| survives(object) || is_atom(object))
         || rehearse(|walk| objects.iter().all(|&object| walk.release(object)))
 }
 
@@ -82,10 +88,15 @@ pub(crate) fn is_atom(object: Object) -> bool {
         || class == Class::complex()
 }
 
-/// Whether it is a list or a tuple of atoms. An extension may drop one that it has not filled.
+/// Whether it is a list or a tuple whose items are atoms, or have more references than it could
+/// hold. An extension may drop one that it has not filled.
 #[inline]
 fn is_flat(object: Object) -> bool {
-    object.slots().is_some_and(|slots| slots.iter().all(|slot| slot.is_none_or(is_atom)))
+    object.slots().is_some_and(|slots| {
+        let is_harmless =
+            |item: Object| item.0.ob_refcnt.get() as usize > slots.len() || is_atom(item);
+        slots.iter().all(|slot| slot.is_none_or(is_harmless))
+    })
 }
 
 /// Whether an object's destructor does nothing but release what its `tp_traverse` visits.

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 
 use crate::mirror::{PyASCIIObject, PyTupleObject};
+use crate::sequence::Str;
 use crate::{Class, Object, ffi};
 
 /// How deeply tuples may nest.
@@ -11,7 +12,7 @@ const DEPTH: u32 = 4;
 const HASH_MODULUS: i64 = (1 << 61) - 1;
 const EQUAL: c_int = 2;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn hash(key: Object) -> Option<isize> {
     if let Some(string) = key.exactly::<PyASCIIObject>()
         && string.hash.get() != -1
@@ -21,10 +22,15 @@ pub(crate) fn hash(key: Object) -> Option<isize> {
     if let Some(value @ 0..HASH_MODULUS) = key.as_int() {
         return Some(value as isize);
     }
+    hash_by_value(key)
+}
+
+#[inline(never)]
+fn hash_by_value(key: Object) -> Option<isize> {
     is_plain(key, DEPTH).then(|| Some(key.class().0.tp_hash.get()?(key)))?
 }
 
-/// Compares a key that [`hash`] accepted with one of the same hash.
+/// Compares a key that [`hash`] accepts with any other.
 #[inline]
 pub(crate) fn equal(key: Object, stored: Object) -> Option<bool> {
     if key == stored {
@@ -36,10 +42,10 @@ pub(crate) fn equal(key: Object, stored: Object) -> Option<bool> {
     equal_by_value(key, stored)
 }
 
+#[inline(never)]
 fn equal_by_value(key: Object, stored: Object) -> Option<bool> {
-    if key.is::<PyASCIIObject>() && stored.is::<PyASCIIObject>() {
-        // SAFETY: both are exact strings.
-        return Some(unsafe { ffi::_PyUnicode_Equal(key, stored) } == 1);
+    if let (Some(key), Some(stored)) = (Str::new(key), Str::new(stored)) {
+        return Some(key.equals(stored));
     }
     if let (Some(key), Some(stored)) =
         (key.exactly::<PyTupleObject>(), stored.exactly::<PyTupleObject>())
@@ -65,8 +71,13 @@ fn equal_by_value(key: Object, stored: Object) -> Option<bool> {
     is_plain(stored, DEPTH).then_some(false)
 }
 
-fn is_number(object: Object) -> bool {
+pub(crate) fn is_number(object: Object) -> bool {
     [Class::int(), Class::float(), Class::bool()].contains(&object.class())
+}
+
+/// Whether a key can be hashed, and compared with any other such key.
+pub(crate) fn is_quiet(key: Object) -> bool {
+    is_plain(key, DEPTH)
 }
 
 fn is_plain(key: Object, depth: u32) -> bool {

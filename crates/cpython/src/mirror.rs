@@ -58,6 +58,7 @@ impl<T> Deref for Ref<T> {
 pub(crate) type Slot = Cell<Option<Object>>;
 pub(crate) type Visit = extern "C" fn(Object, *mut c_void) -> c_int;
 pub(crate) type Unary = extern "C" fn(Object) -> Option<Owned>;
+pub(crate) type Getter = extern "C" fn(Object, Option<Object>, Class) -> Option<Owned>;
 pub(crate) type TraceFunction =
     extern "C" fn(*mut c_void, Ref<PyFrameObject>, c_int, Object) -> c_int;
 /// For each kind of `sys.monitoring` event, a bit for each tool that wants it.

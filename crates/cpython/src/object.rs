@@ -58,6 +58,7 @@ statics! { Class(PyTypeObject):
     bytes = PyBytes_Type,
     bytes_iterator = PyBytesIter_Type,
     cell = PyCell_Type,
+    class_method = PyClassMethod_Type,
     code = PyCode_Type,
     complex = PyComplex_Type,
     coroutine = PyCoro_Type,
@@ -94,12 +95,14 @@ statics! { Class(PyTypeObject):
     set = PySet_Type,
     set_iterator = PySetIter_Type,
     slice = PySlice_Type,
+    static_method = PyStaticMethod_Type,
     str = PyUnicode_Type,
     str_iterator = PyUnicodeIter_Type,
     super_ = PySuper_Type,
     tuple = PyTuple_Type,
     tuple_iterator = PyTupleIter_Type,
     type_ = PyType_Type,
+    wrapper_descriptor = PyWrapperDescr_Type,
     zip = PyZip_Type,
 }
 
@@ -195,11 +198,17 @@ impl Object {
     pub fn as_int(self) -> Option<i64> {
         let int = self.exactly::<PyLongObject>()?;
         #[cfg(Py_3_12)]
-        let (digits, sign) = (int.lv_tag >> 3, 1 - (int.lv_tag & 3) as i64);
+        let (digits, sign) = (int.lv_tag.get() >> 3, 1 - (int.lv_tag.get() & 3) as i64);
         #[cfg(not(Py_3_12))]
-        let (digits, sign) = (int.ob_size.unsigned_abs(), int.ob_size as i64);
+        let (digits, sign) = (int.ob_size.get().unsigned_abs(), int.ob_size.get() as i64);
         if digits <= 1 {
-            return Some(sign * i64::from(int.ob_digit));
+            return Some(sign * i64::from(int.ob_digit.get()));
+        }
+        if digits == 2 {
+            // SAFETY: it has a second digit.
+            let high = unsafe { int.ob_digit.as_ptr().add(1).read() };
+            let size = i64::from(high) << crate::ints::DIGIT_BITS | i64::from(int.ob_digit.get());
+            return Some(sign.signum() * size);
         }
         let mut overflow = 0;
         let value = ffi::PyLong_AsLongAndOverflow(self, &mut overflow);
@@ -268,7 +277,7 @@ impl Object {
 }
 
 #[inline]
-fn filled(slots: &[Option<Object>]) -> &[Object] {
+pub(crate) fn filled(slots: &[Option<Object>]) -> &[Object] {
     // SAFETY: CPython, too, takes every slot to be filled once a program reads the sequence.
     unsafe { std::slice::from_raw_parts(slots.as_ptr().cast(), slots.len()) }
 }

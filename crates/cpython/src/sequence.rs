@@ -3,10 +3,11 @@
 //! `None` means that nothing was done and no exception is set. Bounds are as `PySlice_Unpack`
 //! gives them.
 
+use std::cell::OnceCell;
 use std::mem::offset_of;
 
-use crate::mirror::{PyASCIIObject, PyListObject, PyTupleObject, Ref};
-use crate::{Object, Owned, allocate, ffi, free};
+use crate::mirror::{ASCII_SIZE, COMPACT_ASCII, PyASCIIObject, PyListObject, PyTupleObject, Ref};
+use crate::{GilBound, Object, Owned, allocate, ffi, free};
 
 /// Lists with no more room than this keep it when they shrink.
 const SMALL_CAPACITY: isize = 64;
@@ -108,19 +109,46 @@ impl List {
 }
 
 impl Str {
+    #[inline]
+    pub(crate) fn new(object: Object) -> Option<Self> {
+        object.exactly().map(Self)
+    }
+
+    /// The characters, if they are all ASCII and lie within the object.
+    #[inline]
+    pub(crate) fn ascii<'a>(self) -> Option<&'a [u8]> {
+        let is_ascii = self.0.state as usize & COMPACT_ASCII == COMPACT_ASCII;
+        // SAFETY: the flags say that they follow the struct.
+        is_ascii.then(|| unsafe {
+            std::slice::from_raw_parts(self.0.trailing(ASCII_SIZE), self.0.length as usize)
+        })
+    }
+
     /// The character at an index that is in range.
     #[inline]
     pub fn item(self, index: isize) -> Owned {
-        let character = ffi::PyUnicode_ReadChar(self.0.object(), index);
-        allocate::surely(|| ffi::PyUnicode_FromOrdinal(character))
+        static ASCII: GilBound<[OnceCell<Object>; 128]> =
+            GilBound::new([const { OnceCell::new() }; 128]);
+        let make = |character| allocate::surely(|| ffi::PyUnicode_FromOrdinal(character));
+        match self.ascii().map(|text| text[index as usize] & 0x7f) {
+            Some(byte) => {
+                ASCII[usize::from(byte)].get_or_init(|| make(byte.into()).surrender()).retain()
+            }
+            None => make(ffi::PyUnicode_ReadChar(self.0.object(), index)),
+        }
     }
 
     /// `==`
     #[inline]
     pub fn equals(self, other: Str) -> bool {
-        // SAFETY: both are exact strings.
-        self.0 == other.0
-            || unsafe { ffi::_PyUnicode_Equal(self.0.object(), other.0.object()) } == 1
+        if self.0 == other.0 || self.0.length != other.0.length {
+            return self.0 == other.0;
+        }
+        match (self.ascii(), other.ascii()) {
+            (Some(left), Some(right)) if left.first() != right.first() => false,
+            // SAFETY: both are exact strings.
+            _ => (unsafe { ffi::_PyUnicode_Equal(self.0.object(), other.0.object()) }) == 1,
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! A code object's MIR, and what the profiler needs to know of each instruction.
 
+use pelamis_cpython::quiet::OPERAND_LIMIT;
 use pelamis_cpython::{Code, Frame, Object};
 use pelamis_mir::{Action, Function, Kind};
-use pelamis_optimizer::{Entry, Site};
+use pelamis_optimizer::Entry;
 use smallvec::SmallVec;
 
 use crate::compile::Failure;
@@ -88,7 +89,7 @@ fn steps(function: &Function, length: u32) -> Vec<Option<Step>> {
             step.action = Some(*action);
             step.operand_count = operands.len();
             step.has_handler = pelamis_optimizer::handler(function, id).is_some();
-            step.operands = operands.iter().take(Site::OPERANDS).map_while(slot).collect();
+            step.operands = operands.iter().take(OPERAND_LIMIT).map_while(slot).collect();
         }
     }
     steps

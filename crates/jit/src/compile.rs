@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use pelamis_backend::{self as backend, Options};
 use pelamis_cpython::{Code, native_stack};
-use pelamis_optimizer::{self as optimizer, Entry, Request, Resume};
+use pelamis_optimizer::{self as optimizer, Draft, Entry, Request, Resume};
 
 use crate::allowance::Allowance;
 use crate::callees::Candidates;
 use crate::host::{CodeHost, Holdings};
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::{dump, profile, restore, sampler};
+use crate::{dump, hotness, profile, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -31,8 +31,10 @@ pub(crate) struct Version {
     pub(crate) entries: Counter,
     /// Exits that compiling again would not avoid.
     pub(crate) early_exits: Counter,
-    /// Exits by paths that had no feedback.
-    pub(crate) unseen_exits: Counter,
+    /// Exits that it would avoid.
+    pub(crate) stale_exits: Counter,
+    /// How long it took to make.
+    pub(crate) cost: Duration,
     /// Exits from inlined calls that compiling again would not avoid.
     pub(crate) inlined_exits: Counter,
     /// How many calls are inlined in it.
@@ -101,7 +103,7 @@ pub(crate) fn report(code: Code, failure: &Failure) {
     }
 }
 
-/// Compiles a version. If that fails, the code is refused.
+/// Compiles a version, if the code can pay for it. If that fails, the code is refused.
 pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     let function = &record.analysis().filter(|_| native_stack::room() >= STACK_NEEDED)?.function;
     let (code, start) = (record.code, Instant::now());
@@ -133,19 +135,26 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             verify: mode.checks_every_pass(),
             observer: if dump::logs(code) { Some(&after) } else { None },
         };
-        let optimized = optimizer::optimize(&request)?;
+        let draft = Draft::new(&request)?;
+        let (size, calls) = (draft.size(), draft.opaque_calls());
+        if !record.pay(hotness::price(&draft)) {
+            dump::log(code, format_args!("{entry:?} waits: {size} nodes, {calls} opaque calls"));
+            return Ok(None);
+        }
+        let optimized = draft.optimize()?;
         if mode.is_test() && !mode.checks_every_pass() {
             optimized.graph.verify().map_err(|fault| Failure::Internal(fault.to_string()))?;
         }
         let options =
             Options::default().check_allocation(mode.checks_every_pass()).listing(is_dumped);
         let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
-        Ok(Version {
+        Ok(Some(Version {
             entry,
             address: native.entry(),
             _allowance: Allowance::claim(native.size())?,
             code: native,
-            unseen_exits: Counter::new(),
+            stale_exits: Counter::new(),
+            cost: start.elapsed(),
             resumes: optimized.resumes,
             revision: profile::revision(),
             entries: Counter::new(),
@@ -153,9 +162,9 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             early_exits: Counter::new(),
             _holdings: holdings.take(),
             inlined: optimized.inlined,
-        })
+        }))
     });
-    let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()?;
+    let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()??;
     let (size, time) = (version.code.size(), start.elapsed());
     sampler::quicken();
     RUNTIME.counters.compiled.add(1);

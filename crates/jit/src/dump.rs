@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use pelamis_cpython::Code;
 
 static WANTED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("PELAMIS_DUMP").ok());
-static LOGS: LazyLock<bool> = LazyLock::new(|| std::env::var("PELAMIS_LOG").is_ok_and(|it| it == "1"));
+static LOGS: LazyLock<bool> =
+    LazyLock::new(|| std::env::var("PELAMIS_LOG").is_ok_and(|it| it == "1"));
 
 /// Whether this code's events are wanted.
 pub(crate) fn logs(code: Code) -> bool {

@@ -113,7 +113,7 @@ fn version_for(thread: Thread, frame: Frame, record: &Record, entry: Entry) -> O
 
 #[inline(never)]
 fn prepare(thread: Thread, record: &Record, entry: Entry) -> Option<Rc<Version>> {
-    if record.shuns_calls.get() || record.analysis().is_none() {
+    if record.shuns_calls.get() || !record.can_pay() || record.analysis().is_none() {
         return None;
     }
     if entry == Entry::Call

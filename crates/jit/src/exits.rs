@@ -3,6 +3,8 @@
 //! Every discard either follows a change in the feedback or makes one, and a site can be blamed
 //! only a few times before nothing is assumed there, so recompiling comes to an end.
 
+use std::time::Duration;
+
 use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Thread};
 use pelamis_optimizer::{Entry, Reason};
 use rustc_hash::FxHashMap;
@@ -18,10 +20,11 @@ use crate::{dump, profile, window};
 const TOLERATED_FAILURES: u32 = 3;
 /// How often news at one site may cost a version before the site becomes generic.
 const DISCARDS_PER_SITE: u32 = 3;
-/// How often a version may leave by paths without feedback, in the default mode. Each is profiled
-/// meanwhile, so one recompilation takes them all in, and a loop's one way out costs none.
-const TOLERATED_UNSEEN_EXITS: u64 = 12;
-/// How often such paths may cost a version before all of them are compiled.
+/// About what an exit loses, with the interpreting and profiling that follow. In the default mode a
+/// stale version is kept until its exits have lost what it cost, so that one recompilation takes in
+/// many lessons, and a loop's one way out costs none.
+const STALE_EXIT_COST: Duration = Duration::from_micros(60);
+/// How often paths without feedback may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
 /// How often a version may leave an inlined call for nothing, before that stays a call.
 const TOLERATED_INLINED_EXITS: u64 = 8;
@@ -113,11 +116,20 @@ impl Review<'_> {
         }
         if !self.is_stale() {
             self.note_unavoidable();
-        } else if discard(self.activation) && reason != Reason::Finalizer {
+        } else if self.is_due() && discard(self.activation) && reason != Reason::Finalizer {
             // What follows a failed guard has probably changed too.
             self.activation.record.cool();
+            self.record.history.borrow_mut().blame.entry(self.site).or_default().discards += 1;
         }
         true
+    }
+
+    /// Counts an exit that a new version would avoid, and says whether to have one.
+    fn is_due(&self) -> bool {
+        let version = self.activation.version;
+        version.stale_exits.add(1);
+        RUNTIME.mode().is_test()
+            || STALE_EXIT_COST * version.stale_exits.get() as u32 >= version.cost
     }
 
     /// Whether the site's feedback has changed since the version was made.
@@ -154,10 +166,7 @@ impl Review<'_> {
             record.cool();
             self.record.cool();
         }
-        version.unseen_exits.add(1);
-        let is_due =
-            RUNTIME.mode().is_test() || version.unseen_exits.get() > TOLERATED_UNSEEN_EXITS;
-        if is_due && discard(self.activation) {
+        if self.is_due() && discard(self.activation) {
             let mut history = record.history.borrow_mut();
             // Versions that are stale for the same paths make one round.
             if version.revision >= history.explored_at {
@@ -171,23 +180,28 @@ impl Review<'_> {
         RUNTIME.counters.deopts.add(1);
         let is_hopeless = RUNTIME.mode() == Mode::Always || {
             let (is_news, is_stale) = (self.observe(), self.is_stale());
+            if is_news {
+                self.record.cool();
+            }
             let mut history = self.record.history.borrow_mut();
             let blame = history.blame.entry(self.site).or_default();
-            if is_news && self.activation.record.holds(self.activation.version) {
-                blame.discards += 1;
-            } else if !is_stale {
+            if !is_stale {
                 blame.failures = blame.failures.saturating_add(1);
             }
-            blame.discards >= DISCARDS_PER_SITE || blame.failures > TOLERATED_FAILURES
+            (is_news && blame.discards + 1 >= DISCARDS_PER_SITE)
+                || blame.failures > TOLERATED_FAILURES
         };
         if is_hopeless {
-            let may_be_caught =
-                Reason::of(self.departure.exit).may_be_error() && self.has_handler();
+            let reason = Reason::of(self.departure.exit);
+            let may_be_caught = reason.may_be_error() && self.has_handler();
             let is_current = !self.is_stale();
             self.record.profile.borrow_mut().amend(self.site, |site| {
                 // An error that is handled need not cost the site its fast path.
                 site.generic |= (site.raises && is_current) || !may_be_caught;
                 site.raises |= may_be_caught;
+                if reason == Reason::Declined || RUNTIME.mode() == Mode::Always {
+                    (site.quiet, site.is_loud) = (None, true);
+                }
             });
         }
     }
@@ -217,6 +231,7 @@ fn discard(activation: &Activation<'_>) -> bool {
         return false;
     }
     record.discard(version.entry);
+    record.prepay();
     record.history.borrow_mut().discards += 1;
     if record.history.borrow().discards >= DISCARD_LIMIT {
         record.refuse(&Failure::Refused(format!("it was recompiled {DISCARD_LIMIT} times")));

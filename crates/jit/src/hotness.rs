@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use pelamis_cpython::{Code, Control, GilBound, Interpreter, Scope, Thread, sampling};
+use pelamis_cpython::{Code, Control, Frame, GilBound, Interpreter, Scope, Thread, sampling};
+use pelamis_optimizer::{Draft, INLINING_DEPTH};
 
 use crate::record::Record;
 use crate::runtime::RUNTIME;
@@ -12,14 +13,23 @@ use crate::sampler::{BUSY_TICKS, NATIVE_TICKS, PERIOD};
 use crate::{entry, window};
 
 /// The heat of one tick in the interpreter. A call from native code adds one.
-const TICK_HEAT: u32 = 4_000;
-/// A version costs this many ticks, and one more for every so many code units: a few times what
-/// profiling and compiling it will take.
+const TICK_HEAT: u32 = 8_000;
+/// Code is profiled after this many ticks, and one more for every so many code units.
 const BASE_TICKS: u32 = 2;
-const UNITS_PER_TICK: u32 = 60;
+const UNITS_PER_TICK: u32 = 150;
+/// About how many nodes of a draft are compiled in a tick.
+const NODES_PER_TICK: f64 = 350.0;
+/// How many times over a version is paid for: the less it is likely to gain, the more.
+const LEAST_MARKUP: f64 = 0.5;
+const MARKUP_PER_OPAQUE_SHARE: f64 = 600.0;
+const MOST_MARKUP: f64 = 6.0;
+/// Longer code, in code units, is unlikely to be inlined.
+const INLINED_LENGTH: u32 = 500;
+/// Code that its caller could inline gets one part in this many of its own heat.
+const INLINED_SHARE: u32 = 4;
 
 /// What routing adds to a call that it was not asked for, where it slows those.
-const PASS_COST: Duration = Duration::from_nanos(15);
+const PASS_COST: Duration = Duration::from_nanos(30);
 /// How many ticks lie between reviews of that tax. Also its first rest, which doubles each time.
 const REVIEW_TICKS: u64 = 32;
 const LONGEST_REST: u64 = 4096;
@@ -40,29 +50,48 @@ static ACCOUNT: GilBound<Account> = GilBound::new(Account {
     rests_until: Cell::new(0),
 });
 
-/// Credits the innermost frame of a thread with `weight` ticks.
+/// Credits a thread's innermost frame with `weight` ticks, or the caller that would inline it.
 pub(crate) fn note_sample(thread: Thread, weight: u32) {
-    let Some(frame) = thread.frame().filter(|_| RUNTIME.is_sampling()) else { return };
+    let Some(mut frame) = thread.frame().filter(|_| RUNTIME.is_sampling()) else { return };
     if Interpreter::is_watched(thread, frame.code()) || sampling::is_native(thread) {
         return;
     }
     review_routing();
+    for _ in 0..INLINING_DEPTH {
+        let Some(caller) = inlining_caller(frame) else { break };
+        credit(thread, frame, weight * TICK_HEAT / INLINED_SHARE);
+        frame = caller;
+    }
+    credit(thread, frame, weight * TICK_HEAT);
+}
+
+/// The interpreted caller of a frame, if it could come to inline that.
+fn inlining_caller(frame: Frame) -> Option<Frame> {
+    let code = frame.code();
+    let caller = frame.caller().filter(|&it| it.code() != code && !sampling::ran_natively(it))?;
+    let is_small = code.length() <= INLINED_LENGTH && code.is_function() && !code.is_resumable();
+    (is_small && !Record::attach(code)?.analysis()?.has_loops).then_some(caller)
+}
+
+fn credit(thread: Thread, frame: Frame, amount: u32) {
     let Some(record) = Record::attach(frame.code()) else { return };
-    heat(record, weight * TICK_HEAT);
+    heat(record, amount);
     if !record.is_hot() || !record.admits(frame) || record.has_short_turns() {
         return;
     }
     let Some(analysis) = record.analysis().filter(|analysis| analysis.is_worth_routing) else {
         return;
     };
-    if !record.shuns_calls.get() {
+    let has_version = record.call_version().is_some();
+    if !record.shuns_calls.get() && (has_version || record.can_pay()) {
         route_calls(record.code);
     }
     // A call may poll just before it is routed.
-    if !frame.is_under_way() && record.call_version().is_some() {
+    if !frame.is_under_way() && has_version {
         return;
     }
-    if !record.is_warm() || (analysis.has_loops && record.may_enter_a_loop()) {
+    if (!record.is_warm() && record.can_pay()) || (analysis.has_loops && record.may_enter_a_loop())
+    {
         window::attend(thread, record);
     }
 }
@@ -79,14 +108,21 @@ pub(crate) fn note_native_call(record: &Record) {
 
 fn heat(record: &Record, amount: u32) {
     record.heat.update(|heat| heat.saturating_add(amount));
-    if record.heat.get() >= price(record.code) {
+    if record.heat.get() >= threshold(record.code) {
         record.mark_hot();
     }
 }
 
-/// The heat that each version of the code must be paid for with.
-pub(crate) fn price(code: Code) -> u32 {
+/// The heat at which code is first looked into.
+pub(crate) fn threshold(code: Code) -> u32 {
     TICK_HEAT * (BASE_TICKS + code.length() / UNITS_PER_TICK)
+}
+
+/// The heat that a version must be paid for with.
+pub(crate) fn price(draft: &Draft<'_>) -> u32 {
+    let opaque_share = draft.opaque_calls() as f64 / draft.size() as f64;
+    let markup = MOST_MARKUP.min(LEAST_MARKUP + MARKUP_PER_OPAQUE_SHARE * opaque_share);
+    (f64::from(TICK_HEAT) * markup * draft.size() as f64 / NODES_PER_TICK) as u32
 }
 
 fn route_calls(code: Code) {
@@ -111,9 +147,9 @@ fn review_routing() {
     if !is_optional || now < ACCOUNT.busy_ticks.get() + REVIEW_TICKS {
         return;
     }
-    // Native code is taken to save half as much time as it uses.
+    // Native code is taken to save a third as much time as it uses.
     let native_ticks = NATIVE_TICKS.load(Relaxed) - ACCOUNT.native_ticks.get();
-    let gain = PERIOD.mul_f64(native_ticks as f64 / 2.0);
+    let gain = PERIOD.mul_f64(native_ticks as f64 / 3.0);
     if PASS_COST * Interpreter::take_taxed_calls() > gain.max(PERIOD / 2) {
         Interpreter::stop_routing();
         ACCOUNT.rests_until.set(now + ACCOUNT.rest.get());

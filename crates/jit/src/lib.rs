@@ -26,6 +26,7 @@ mod mir_export;
 mod observe;
 mod opaque;
 mod profile;
+mod quiet;
 mod record;
 mod restore;
 mod runtime;

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Step;
 use crate::callees::{self, WeakCode};
+use crate::quiet;
 
 /// The address of the class that had each version. It is only ever compared.
 type Versions = FxHashMap<u32, i64>;
@@ -33,10 +34,17 @@ const VERSION_LIMIT: usize = 256;
 pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, frame: Frame) {
     if let Some(callee) = callees::find(step, frame).filter(|_| !site.generic) {
         site.generic = callees::note(site, &mut known.callees, &callee).is_none();
+        site.is_loud |= site.generic;
+        site.quiet = site.quiet.filter(|_| !site.is_loud);
         return;
     }
+    if !site.is_loud {
+        let found = quiet::find(step, frame);
+        site.quiet = found.filter(|_| site.quiet.is_none_or(|known| Some(known) == found));
+        site.is_loud = site.quiet.is_none();
+    }
     let (operand, versions) = (|index| step.operand(frame, index), &mut known.versions);
-    site.operands.resize(step.operands.len(), Types::empty());
+    site.operands.resize(step.operands.len().min(Site::OPERANDS), Types::empty());
     for (index, seen) in site.operands.iter_mut().enumerate() {
         let (types, array) = operand(index).map_or((Types::NULL, None), describe);
         *seen |= if step.action == Some(Action::Next) { as_iterator(types) } else { types };
@@ -159,6 +167,9 @@ fn note_attribute(
         Location::Entry(found) => Place::Entry(entry(found)),
         Location::Class { value, is_method, is_shadowable } => {
             Place::Class { value: value.address(), method: is_method, shadowable: is_shadowable }
+        }
+        Location::Wrapped { wrapper, binds_class, is_shadowable } => {
+            Place::Wrapped { wrapper: wrapper.address(), binds_class, shadowable: is_shadowable }
         }
     };
     let receiver = match owner {

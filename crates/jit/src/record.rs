@@ -31,6 +31,8 @@ pub(crate) struct Record {
     later_versions: RefCell<Vec<Rc<Version>>>,
     /// The time that the code has been interpreted for, less what its versions have cost.
     pub(crate) heat: Cell<u32>,
+    /// How much heat the next version takes, as far as is known.
+    price: Cell<u32>,
     is_hot: Cell<bool>,
     is_selected: Cell<bool>,
     /// How much more the code must be traced before it is compiled, in the units of [`Pace`].
@@ -40,6 +42,8 @@ pub(crate) struct Record {
     /// How many turns of a generator have been traced, and how many instructions in them.
     pub(crate) traced_turns: Counter,
     pub(crate) traced_steps: Counter,
+    /// How many instructions had been traced when a call last started.
+    pub(crate) latest_start: Cell<Option<u64>>,
     /// Why the code stays in the interpreter.
     refusal: OnceCell<String>,
     analysis: OnceCell<Result<Analysis, Failure>>,
@@ -73,12 +77,14 @@ impl Record {
             call_version: Cell::new(None),
             later_versions: RefCell::default(),
             heat: Cell::new(0),
+            price: Cell::new(hotness::threshold(code)),
             is_hot: Cell::new(false),
             is_selected: Cell::new(false),
             warmup: Cell::new(Pace::current().first_warmup),
             shuns_calls: Cell::new(false),
             traced_turns: Counter::new(),
             traced_steps: Counter::new(),
+            latest_start: Cell::new(None),
             refusal: OnceCell::new(),
             analysis: OnceCell::new(),
             profile: RefCell::default(),
@@ -121,6 +127,7 @@ impl Record {
             && !self.shuns_calls.get()
             && self.refusal().is_none()
             && is_worth_it()
+            && (self.can_pay() || self.has_entries())
             && !self.has_short_turns()
     }
 
@@ -187,6 +194,13 @@ impl Record {
         Some(version)
     }
 
+    /// Whether any version starts a call or a turn.
+    #[inline]
+    fn has_entries(&self) -> bool {
+        self.call_version().is_some()
+            || (self.code.is_resumable() && !self.later_versions.borrow().is_empty())
+    }
+
     pub(crate) fn versions(&self) -> Vec<Rc<Version>> {
         self.call_version().into_iter().chain(self.later_versions.borrow().clone()).collect()
     }
@@ -202,10 +216,23 @@ impl Record {
     }
 
     /// Whether the code has earned another version. Without the sampler there is no telling.
-    fn can_pay(&self) -> bool {
-        self.heat.get() >= hotness::price(self.code)
-            || self.is_selected.get()
-            || !RUNTIME.is_sampling()
+    pub(crate) fn can_pay(&self) -> bool {
+        self.heat.get() >= self.price.get() || self.is_selected.get() || !RUNTIME.is_sampling()
+    }
+
+    /// Spends the code's heat on a version, if that is enough. Otherwise notes the price.
+    pub(crate) fn pay(&self, price: u32) -> bool {
+        self.price.set(price.max(hotness::threshold(self.code)));
+        let can_pay = self.can_pay();
+        if can_pay {
+            self.heat.set(0);
+        }
+        can_pay
+    }
+
+    /// Pays for the next version in advance, and for what it may have grown by.
+    pub(crate) fn prepay(&self) {
+        self.heat.update(|heat| heat.max(self.price.get().saturating_mul(2)));
     }
 
     /// Whether waiting for a frame to reach a loop header could lead anywhere.
@@ -218,7 +245,6 @@ impl Record {
     pub(crate) fn compiled(&self, entry: Entry) -> Option<Rc<Version>> {
         self.version(entry).or_else(|| {
             self.can_pay().then_some(())?;
-            self.heat.update(|heat| heat.saturating_sub(hotness::price(self.code)));
             let version = Rc::new(compile::version(self, entry)?);
             match entry {
                 Entry::Call => self.call_version.set(Some(Rc::clone(&version))),

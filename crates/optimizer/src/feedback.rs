@@ -7,7 +7,7 @@ use pelamis_graph::Memory;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Call, Intrinsic};
+use crate::{Call, Intrinsic, Quiet};
 
 /// The sites that have run, by the offset of their MIR node's `before` point.
 pub type Feedback = FxHashMap<u32, Site>;
@@ -75,6 +75,10 @@ pub struct Site {
     pub answers: Vec<Answer>,
     /// There were too many, or of another kind, so none are listed.
     pub has_other_answers: bool,
+    /// What can perform the action where there is no native code for it, even if it is `generic`.
+    pub quiet: Option<Quiet>,
+    /// No one such function can.
+    pub is_loud: bool,
     /// Inlining here led to too many exits.
     pub stays_a_call: bool,
     /// Nothing is to be assumed here: the fields above cannot describe it, or guesses kept failing.
@@ -162,6 +166,15 @@ pub enum Place {
         /// It is a method that takes the receiver as its first argument. For method loads only.
         method: bool,
         /// Instances have values, one of which could come to hide it.
+        shadowable: bool,
+    },
+    /// In a static method of the class, or in a class method for a method load.
+    Wrapped {
+        /// The descriptor, whose function can be replaced.
+        wrapper: i64,
+        /// It is a class method.
+        binds_class: bool,
+        /// As for the last.
         shadowable: bool,
     },
 }

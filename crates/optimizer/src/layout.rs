@@ -82,6 +82,11 @@ layout! {
     int_tag: Option<i32>,
     /// The lowest digit, in 32 bits.
     int_digit: i32,
+    /// The array of the ints of which there is one each.
+    small_ints: i64,
+    lowest_small_int: i64,
+    highest_small_int: i64,
+    int_size: i64,
     float_value: i32,
     str_length: i32,
     /// The first byte.
@@ -131,6 +136,8 @@ layout! {
     method_function: i32,
     method_self: i32,
     property_getter: i32,
+    /// The function within a class method or a static method.
+    wrapper_callable: i32,
     /// The `PyMethodDef` of a built-in function or bound built-in method.
     builtin_definition: i32,
     builtin_self: i32,
@@ -160,6 +167,8 @@ layout! {
     /// The null of a callee lies above its callable.
     null_above_callable: bool,
 
+    /// Where a [`Quiet`](crate::Quiet) function finds its operands.
+    operands: i64,
     /// A count that starts too high ever to reach zero. It is kept for what is not an object.
     scratch_count: i64,
     /// The sum of all counts, which a debug build keeps.

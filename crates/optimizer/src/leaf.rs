@@ -5,9 +5,12 @@
 //! no exception and returns [`Machine::FAILURE`](pelamis_graph::Machine::FAILURE), after which
 //! the interpreter does the work. The others cannot fail. None of them starts the cycle collector.
 
+use std::cell::RefCell;
+
 use pelamis_graph::Properties;
 use pelamis_graph::Rep::{self, Float, Word};
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
+use rustc_hash::FxHashMap;
 
 use crate::alias::{DETACHES, ENTRIES, FIXED, FRAME, ITEMS, KEYS, LENGTHS, TYPES};
 
@@ -166,9 +169,14 @@ leaves! {
 }
 
 impl Leaf {
-    pub(crate) fn descriptor(self, abi: &Abi) -> &'static CallDescriptor {
+    pub(crate) fn descriptor(self, abi: &'static Abi) -> &'static CallDescriptor {
+        thread_local! {
+            static MADE: RefCell<FxHashMap<(Leaf, *const Abi), &'static CallDescriptor>> =
+                RefCell::default();
+        }
         let (name, parameters, result, effects) = self.row();
-        CallDescriptor::c(name, abi, parameters, Some(result), effects)
+        let make = || CallDescriptor::c(name, abi, parameters, Some(result), effects);
+        MADE.with_borrow_mut(|made| *made.entry((self, abi)).or_insert_with(make))
     }
 
     pub(crate) fn arity(self) -> usize {

@@ -20,6 +20,7 @@ mod lower;
 mod operators;
 mod ownership;
 mod pipeline;
+mod quiet;
 mod representation;
 mod states;
 
@@ -34,4 +35,5 @@ pub use host::{Constant, ConstantValue, Host, Opaque};
 pub use intrinsic::{Intrinsic, Owner};
 pub use layout::{Layout, MissingEntry};
 pub use leaf::Leaf;
-pub use pipeline::{Entry, Error, Optimized, Request, Unit, later_entries, optimize};
+pub use pipeline::{Draft, Entry, Error, Optimized, Request, Unit, later_entries};
+pub use quiet::{Changes, Gives, Quiet};

@@ -1,7 +1,8 @@
 //! The passes, in order.
 
+use cranelift_entity::EntityRef;
 use pelamis_graph::passes::{self, Pass};
-use pelamis_graph::{Graph, Irreducible, Machine, Operator, VerifyError};
+use pelamis_graph::{Graph, Irreducible, Machine, Node, Operator, VerifyError};
 use pelamis_mir::Function;
 use rustc_hash::FxHashMap;
 
@@ -106,20 +107,47 @@ pub fn later_entries(function: &Function) -> Result<Vec<Entry>, Error> {
     Ok(blocks.entries(function).filter(is_useful).map(|(_, entry)| entry).collect())
 }
 
-/// Compiles a function.
-pub fn optimize(request: &Request<'_>) -> Result<Optimized, Error> {
-    let (mut graph, resumes, inlined) = build(request)?;
-    request.after("build", &graph)?;
-    for (name, pass) in PASSES {
-        pass(&mut graph);
-        passes::simplify_phis(&mut graph);
-        request.after(name, &graph)?;
+/// A function's first graph, from which the cost and the worth of compiling it can be told.
+pub struct Draft<'a> {
+    request: &'a Request<'a>,
+    graph: Graph<Python>,
+    resumes: Vec<Resume>,
+    inlined: usize,
+}
+
+impl<'a> Draft<'a> {
+    /// Takes a small part of the time that compiling does.
+    pub fn new(request: &'a Request<'a>) -> Result<Self, Error> {
+        let (graph, resumes, inlined) = build(request)?;
+        request.after("build", &graph)?;
+        Ok(Self { request, graph, resumes, inlined })
     }
-    let mut graph = lower(&graph, request);
-    request.after("lower", &graph)?;
-    passes::form_selects(&mut graph);
-    request.after("selects", &graph)?;
-    Ok(Optimized { graph, resumes, inlined })
+
+    /// How many nodes it has.
+    pub fn size(&self) -> usize {
+        self.graph.node_count()
+    }
+
+    /// How many of them are opaque calls.
+    pub fn opaque_calls(&self) -> usize {
+        let is_opaque = |&node: &Node| matches!(self.graph.op(node), Python::Opaque(..));
+        (0..self.size()).map(Node::new).filter(is_opaque).count()
+    }
+
+    /// Runs the remaining passes.
+    pub fn optimize(self) -> Result<Optimized, Error> {
+        let Self { request, mut graph, resumes, inlined } = self;
+        for (name, pass) in PASSES {
+            pass(&mut graph);
+            passes::simplify_phis(&mut graph);
+            request.after(name, &graph)?;
+        }
+        let mut graph = lower(&graph, request);
+        request.after("lower", &graph)?;
+        passes::form_selects(&mut graph);
+        request.after("selects", &graph)?;
+        Ok(Optimized { graph, resumes, inlined })
+    }
 }
 
 impl Request<'_> {

@@ -13,7 +13,7 @@ pub use monitoring::Monitoring as Interpreter;
 #[cfg(not(Py_3_12))]
 pub use tracing::Tracing as Interpreter;
 
-use crate::state::tracemalloc;
+use crate::state::{interpreter, runtime, tracemalloc};
 use crate::{Code, Continuation, Frame, Owned, Thread};
 
 /// What an order applies to. It may come to apply to more.
@@ -154,6 +154,16 @@ pub trait Control {
 
 const FOREIGN_HOOK: &str =
     "another tool, such as a debugger or a JIT, evaluates frames; run without it";
+
+/// Whether another tool hears of audit events.
+#[inline]
+pub(crate) fn is_audited() -> bool {
+    let first = runtime().audit_hook_head.get();
+    #[cfg(not(Py_3_12))]
+    let first =
+        first.and_then(|it| if tracing::is_own_audit_hook(it) { it.next.get() } else { first });
+    first.is_some() || interpreter().audit_hooks.get().is_some()
+}
 
 /// `tracemalloc` reads each frame's line, which native code does not keep up to date.
 #[inline(always)]

@@ -7,7 +7,7 @@ use crate::mirror::{PyASCIIObject, PyListObject};
 use crate::object::{Interned, status};
 use crate::{Object, Owned, Raised, ffi};
 
-static EMPTY: Interned = Interned::new(c"");
+pub(crate) static EMPTY: Interned = Interned::new(c"");
 
 /// `items -> set`
 pub fn set(operands: Operands) -> Outcome {
@@ -36,7 +36,7 @@ pub fn keyed_dict(operands: Operands) -> Outcome {
     operands.finish(dict)
 }
 
-fn dict_of(mut pairs: impl Iterator<Item = (Object, Object)>) -> Option<Owned> {
+pub(crate) fn dict_of(mut pairs: impl Iterator<Item = (Object, Object)>) -> Option<Owned> {
     let dict = ffi::PyDict_New()?;
     pairs.all(|(key, value)| ffi::PyDict_SetItem(*dict, key, value) == 0).then_some(dict)
 }

@@ -20,49 +20,65 @@ type Fast = extern "C" fn(Option<Object>, *const Object, usize) -> Option<Owned>
 type FastWithKeywords =
     extern "C" fn(Option<Object>, *const Object, usize, Option<Object>) -> Option<Owned>;
 
+/// A built-in's definition, its receiver and its other arguments.
+pub(crate) type Parts<'a> = (Ref<PyMethodDef>, Option<Object>, &'a [Object]);
+
+/// Takes a call apart, if it is of a built-in function, or of a method of exactly its receiver's type.
+#[inline(always)]
+pub(crate) fn parts(callable: Object, arguments: &[Object]) -> Option<Parts<'_>> {
+    if let Some(function) = callable.exactly::<PyCFunctionObject>() {
+        return Some((function.m_ml, function.m_self, arguments));
+    }
+    let descriptor = callable.exactly::<PyMethodDescrObject>()?;
+    let (&receiver, rest) = arguments.split_first()?;
+    (receiver.class() == descriptor.d_type).then_some((descriptor.d_method, Some(receiver), rest))
+}
+
+/// Calls the C function, if it takes its arguments as they are. No depth is counted.
+#[inline(always)]
+pub(crate) fn call_directly(
+    (definition, receiver, arguments): Parts<'_>,
+    keywords: Option<Object>,
+) -> Option<Option<Owned>> {
+    // A static method has its class in the place of a receiver, and must not be given it.
+    const STATIC: c_int = 0x20;
+    let (function, first) = (definition.ml_meth, arguments.as_ptr());
+    let count = count_positional(arguments, keywords);
+    // SAFETY: the flags give the function each signature.
+    Some(unsafe {
+        match (definition.ml_flags & (CONVENTION | STATIC), count) {
+            (FAST_WITH_KEYWORDS, _) => {
+                transmute::<*const (), FastWithKeywords>(function)(receiver, first, count, keywords)
+            }
+            _ if keywords.is_some() => return None,
+            (FAST, _) => transmute::<*const (), Fast>(function)(receiver, first, count),
+            (NO_ARGUMENTS, 0) | (ONE_ARGUMENT, 1) => {
+                transmute::<*const (), Single>(function)(receiver, arguments.first().copied())
+            }
+            _ => return None,
+        }
+    })
+}
+
 /// The result of a call, or `None` if it must be made the general way. `keywords` names the last
 /// arguments.
-#[inline]
+#[inline(always)]
 pub(super) fn call(
     thread: Thread,
     callable: Object,
     arguments: &[Object],
     keywords: Option<Object>,
 ) -> Option<Option<Owned>> {
-    let (definition, receiver, arguments) = match callable.exactly::<PyCFunctionObject>() {
-        Some(function) => (function.m_ml, function.m_self, arguments),
-        None if keywords.is_some() => return None,
-        None if callable == Class::str().0.object() && arguments.len() == 1 => {
-            return Some(ffi::PyObject_Str(arguments[0]));
-        }
-        None => {
-            let descriptor = callable.exactly::<PyMethodDescrObject>()?;
-            let (&receiver, rest) = arguments.split_first()?;
-            (receiver.class() == descriptor.d_type).then_some(())?;
-            (descriptor.d_method, Some(receiver), rest)
-        }
-    };
-    // A static method has its class in the place of a receiver, and must not be given it.
-    const STATIC: c_int = 0x20;
-    let (function, first) = (definition.ml_meth, arguments.as_ptr());
-    let count = count_positional(arguments, keywords);
-    let result = match (definition.ml_flags & (CONVENTION | STATIC), count) {
-        // SAFETY: the flags give the function this signature.
-        (FAST_WITH_KEYWORDS, _) => unsafe {
-            transmute::<*const (), FastWithKeywords>(function)(receiver, first, count, keywords)
-        },
-        _ if keywords.is_some() => return None,
-        // SAFETY: as above.
-        (FAST, _) => unsafe { transmute::<*const (), Fast>(function)(receiver, first, count) },
-        (NO_ARGUMENTS, 0) | (ONE_ARGUMENT, 1) => {
-            let levels = i32::from(counts_as_frame(definition));
-            (thread.remaining_depth() >= levels).then_some(())?;
-            // SAFETY: as above.
-            let function = unsafe { transmute::<*const (), Single>(function) };
-            thread.deeper_by(levels, || function(receiver, arguments.first().copied()))
-        }
-        _ => return None,
-    };
+    if keywords.is_some() && !callable.is::<PyCFunctionObject>() {
+        return None;
+    }
+    if callable == Class::str().0.object() && arguments.len() == 1 {
+        return Some(ffi::PyObject_Str(arguments[0]));
+    }
+    let parts = parts(callable, arguments)?;
+    let levels = i32::from(counts_as_frame(parts.0));
+    (thread.remaining_depth() >= levels).then_some(())?;
+    let result = thread.deeper_by(levels, || call_directly(parts, keywords))?;
     if result.is_none() == thread.is_raising() {
         return Some(result);
     }
@@ -73,6 +89,9 @@ pub(super) fn call(
 /// Only 3.11 holds a function of at most one argument to the recursion limit, and it spares `len`.
 #[inline]
 fn counts_as_frame(definition: Ref<PyMethodDef>) -> bool {
-    // SAFETY: both names end in a zero.
-    !cfg!(Py_3_12) && unsafe { libc::strcmp(definition.ml_name, c"len".as_ptr()) } != 0
+    // SAFETY: the name is read no further than its zero.
+    let has = |(index, &byte)| unsafe { definition.ml_name.cast::<u8>().add(index).read() } == byte;
+    !cfg!(Py_3_12)
+        && definition.ml_flags & (NO_ARGUMENTS | ONE_ARGUMENT) != 0
+        && !b"len\0".iter().enumerate().all(has)
 }

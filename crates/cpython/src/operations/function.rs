@@ -2,12 +2,12 @@
 
 use super::{Operands, Outcome};
 use crate::mirror::{PyFunctionObject, Slot};
-use crate::{Code, ffi};
+use crate::{Code, Object, Owned, ffi};
 
 /// How many kinds of part can be set.
 pub const PARTS: u8 = if cfg!(Py_3_14) { 5 } else { 4 };
 
-fn parts(function: &PyFunctionObject) -> [&Slot; PARTS as usize] {
+pub(crate) fn parts(function: &PyFunctionObject) -> [&Slot; PARTS as usize] {
     [
         &function.func_defaults,
         &function.func_kwdefaults,
@@ -21,20 +21,25 @@ fn parts(function: &PyFunctionObject) -> [&Slot; PARTS as usize] {
 /// `[defaults], [keyword defaults], [annotations], [closure], code -> function`.
 /// The low bits of `present` say which of the first four there are.
 pub fn make(operands: Operands, present: u8) -> Outcome {
-    let code = operands.rest(0).last().and_then(|&code| Code::new(code));
+    let function = new(operands.rest(0), operands.frame.globals(), present);
+    operands.release_items();
+    operands.finish(function)
+}
+
+pub(crate) fn new(operands: &[Object], globals: Object, present: u8) -> Option<Owned> {
+    let code = operands.last().and_then(|&code| Code::new(code));
     let code = code.expect("a definition's last operand is its code");
-    let function = ffi::PyFunction_New(code, operands.frame.globals());
+    let function = ffi::PyFunction_New(code, globals);
     if let Some(new) = function.as_ref().and_then(|it| it.exactly::<PyFunctionObject>()) {
         let given = parts(&new).into_iter().enumerate().filter(|(bit, _)| present >> bit & 1 != 0);
-        for ((_, part), value) in given.zip(operands.rest(0)) {
+        for ((_, part), value) in given.zip(operands) {
             part.set(Some(value.retain().surrender()));
         }
         // The interpreter specializes calls only to a function that has a version.
         #[cfg(Py_3_12)]
         new.func_version.set(code.0.co_version.get());
     }
-    operands.release_items();
-    operands.finish(function)
+    function
 }
 
 /// `part, function -> function`, for a function that has just been made.
@@ -51,7 +56,7 @@ pub fn set_part(operands: Operands, index: usize) -> Outcome {
 
 /// Names the function that computes annotations after their owner. From 3.15 on the compiler does.
 #[cfg(all(Py_3_14, not(Py_3_15)))]
-fn name_after(owner: crate::Object, annotator: crate::Object) -> Outcome {
+fn name_after(owner: Object, annotator: Object) -> Outcome {
     use crate::Raised;
     use crate::object::{Interned, status};
 

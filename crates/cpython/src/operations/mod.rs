@@ -4,7 +4,7 @@
 //! Any Python code can run in them.
 
 pub mod build;
-mod builtin;
+pub(crate) mod builtin;
 pub mod call;
 pub mod callee;
 pub mod context;

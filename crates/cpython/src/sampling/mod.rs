@@ -54,6 +54,11 @@ pub fn is_native(thread: Thread) -> bool {
     published_native().is_some_and(|frame| thread.innermost().get() == Some(frame))
 }
 
+/// Whether native code ran this frame last, and so made any call that it is waiting for.
+pub fn ran_natively(frame: Frame) -> bool {
+    published_native() == Some(frame)
+}
+
 /// Whether the interpreter has begun to tear itself down.
 pub fn is_finalizing() -> bool {
     ffi::Py_IsFinalizing() != 0

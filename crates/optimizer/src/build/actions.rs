@@ -20,9 +20,13 @@ pub(super) fn one(object: Node) -> Results {
 
 impl FunctionBuilder<'_> {
     pub(super) fn build_step(&mut self) -> Path {
-        let owns_site = self.scope.unit.function.nodes[self.step.node].before.is_some();
-        let calls = owns_site && !self.step.site.calls.is_empty();
+        let calls = self.owns_site() && !self.step.site.calls.is_empty();
         if calls { self.build_calls() } else { self.build_action() }
+    }
+
+    /// Whether the site's feedback is about this step, rather than another of its instruction.
+    pub(super) fn owns_site(&self) -> bool {
+        self.scope.unit.function.nodes[self.step.node].before.is_some()
     }
 
     /// Builds the step without regard to the Python functions that it has called.
@@ -61,12 +65,14 @@ impl FunctionBuilder<'_> {
             _ => {}
         }
         let speculates = !self.step.site.generic;
-        if let Some(results) = self.certain().or_else(|| speculates.then(|| self.speculative())?) {
+        let native = self.certain().or_else(|| speculates.then(|| self.speculative())?);
+        let growing = self.string_that_may_grow();
+        if let Some(results) = native.or_else(|| growing.is_none().then(|| self.build_quietly())?) {
             self.define(results);
             self.release_operands();
             return Path::Open;
         }
-        self.let_string_grow_in_place();
+        growing.into_iter().for_each(|local| self.let_string_grow_in_place(local));
         self.build_opaque()
     }
 
@@ -141,6 +147,7 @@ impl FunctionBuilder<'_> {
             Action::StoreSlice => self.store_between()?,
             Action::BuildSlice => self.build_slice()?,
             Action::Unpack => self.unpack()?,
+            Action::DictAdd => self.add_entry(),
             Action::ListAppend => self.append_to_display(),
             Action::Contains { negated } => {
                 let found = self.contains()?;
@@ -210,6 +217,7 @@ impl FunctionBuilder<'_> {
 
     fn branch_on_truth(&mut self) -> Path {
         let native = (!self.step.site.generic).then(|| self.truth()).flatten();
+        let native = native.or_else(|| self.quiet().map(|quiet| self.call_quietly(quiet)));
         match native.or_else(|| self.call_opaque().map(|flag| self.take_flag(flag[0]))) {
             Some(truth) => self.fork(truth, |_, _| {}),
             None => {
@@ -275,26 +283,29 @@ impl FunctionBuilder<'_> {
         self.graph.compare(Comparison::Equal, left, right)
     }
 
-    /// For `s += t` on strings, empties the local first, as the interpreter does: with the only
-    /// reference, the string can grow where it is and a loop of appends is not quadratic.
-    fn let_string_grow_in_place(&mut self) {
+    /// The local `s`, if the step may be `s += t` on strings.
+    fn string_that_may_grow(&self) -> Option<usize> {
         let (Action::Binary(BinaryOp::Add) | Action::InPlace(BinaryOp::Add)) = self.step.action
         else {
-            return;
+            return None;
         };
         let next = self.next_instruction(self.step.node);
         let Some(&Kind::Serial { action: Action::StoreLocal(index), .. }) =
             next.map(|next| &self.scope.unit.function.nodes[next].kind)
         else {
-            return;
+            return None;
         };
         let may_be_text = |types: Types| types.is_empty() || types.contains(Types::STR);
+        let local = Slot::Object(self.frame.locals[index as usize]);
+        (self.frame.get(self.step.operands[0]) == local
+            && [0, 1].map(|i| self.types(i)).into_iter().all(may_be_text))
+        .then_some(index as usize)
+    }
+
+    /// Empties that local first, as the interpreter does: with the only reference, the string can
+    /// grow where it is and a loop of appends is not quadratic.
+    fn let_string_grow_in_place(&mut self, index: usize) {
         let left = self.operand(0);
-        if self.frame.locals[index as usize] != left
-            || ![0, 1].map(|i| self.types(i)).into_iter().all(may_be_text)
-        {
-            return;
-        }
         let [left_is_text, right_is_text] = [0, 1].map(|index| {
             let value = self.operand(index);
             let address = self.address(value);
@@ -302,6 +313,6 @@ impl FunctionBuilder<'_> {
         });
         let both = self.graph.binary(Machine::And, left_is_text, right_is_text);
         let [kept] = self.choose(both, |this, both| [if both { this.null() } else { left }]);
-        self.frame.locals[index as usize] = kept;
+        self.frame.locals[index] = kept;
     }
 }

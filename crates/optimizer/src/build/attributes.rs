@@ -11,7 +11,11 @@ use crate::operators::Lender;
 use crate::{Attribute, Place, Reason, Receiver};
 
 fn lender(place: Place) -> Lender {
-    if let Place::Class { .. } = place { Lender::Class } else { Lender::Heap }
+    if let Place::Class { .. } | Place::Wrapped { .. } = place {
+        Lender::Class
+    } else {
+        Lender::Heap
+    }
 }
 
 impl FunctionBuilder<'_> {
@@ -29,15 +33,24 @@ impl FunctionBuilder<'_> {
         let slots = self.for_each_receiver(0, |this, owner, attribute| {
             let found = this.read_attribute(owner, attribute, name);
             let found = this.borrow_from(lender(attribute.place), found);
-            this.callee(attribute.place, found, receiver)
+            let implicit = match (attribute.place, attribute.receiver) {
+                (Place::Class { method: true, .. }, _) => Some(receiver),
+                (Place::Wrapped { binds_class: true, .. }, Receiver::Class(_)) => Some(receiver),
+                (Place::Wrapped { binds_class: true, .. }, _) => {
+                    let class = this.current_type(owner);
+                    Some(this.borrow(class))
+                }
+                _ => None,
+            };
+            this.callee(found, implicit)
         })?;
         Some(slots.map(Slot::Object).into())
     }
 
-    /// The two slots of a callee that was found in `place`.
-    pub(super) fn callee(&mut self, place: Place, found: Node, receiver: Node) -> [Node; 2] {
-        match place {
-            Place::Class { method: true, .. } => [found, receiver],
+    /// The two slots of a callee.
+    pub(super) fn callee(&mut self, found: Node, implicit: Option<Node>) -> [Node; 2] {
+        match implicit {
+            Some(implicit) => [found, implicit],
             _ if self.layout.null_above_callable => [found, self.null()],
             _ => [self.null(), found],
         }
@@ -94,14 +107,30 @@ impl FunctionBuilder<'_> {
                 self.read_variable(dict, entry, name)
             }
             Place::Class { value, shadowable, .. } => {
-                if let (true, Receiver::Instance(version)) = (shadowable, attribute.receiver) {
-                    self.instance_values(owner, attribute);
-                    let class = self.current_type(owner);
-                    let keys = self.graph.load(class, word(self.layout.type_shared_keys, TYPES));
-                    self.require_absent(keys, name, version);
+                if shadowable {
+                    self.require_unshadowed(owner, attribute, name);
                 }
                 self.graph.int(value)
             }
+            Place::Wrapped { wrapper, shadowable, .. } => {
+                if shadowable {
+                    self.require_unshadowed(owner, attribute, name);
+                }
+                let wrapper = self.graph.int(wrapper);
+                let function =
+                    self.load_present(wrapper, word(self.layout.wrapper_callable, TYPES));
+                self.require_type(function, self.layout.function_type);
+                function
+            }
+        }
+    }
+
+    fn require_unshadowed(&mut self, owner: Node, attribute: Attribute, name: u32) {
+        if let Receiver::Instance(version) = attribute.receiver {
+            self.instance_values(owner, attribute);
+            let class = self.current_type(owner);
+            let keys = self.graph.load(class, word(self.layout.type_shared_keys, TYPES));
+            self.require_absent(keys, name, version);
         }
     }
 
@@ -120,7 +149,9 @@ impl FunctionBuilder<'_> {
                 let dict = self.dict_of(owner, attribute.receiver);
                 self.replace_entry(dict, entry, name, value)
             }
-            Place::Class { .. } => unreachable!("feedback places no store in a class"),
+            Place::Class { .. } | Place::Wrapped { .. } => {
+                unreachable!("feedback places no store in a class")
+            }
         }
     }
 

@@ -63,6 +63,10 @@ impl FunctionBuilder<'_> {
                 self.next_of_sequence_object(Sequence::ListOrTuple, &[list, tuple])
             }
             _ => {
+                if let Some(quiet) = self.quiet() {
+                    let item = self.call_quietly(quiet);
+                    return self.iterate(item, |this| this.own(item, false));
+                }
                 let Some(results) = self.call_opaque() else {
                     self.leave(Reason::Unsupported);
                     return Path::Ended;

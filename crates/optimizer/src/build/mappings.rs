@@ -26,6 +26,14 @@ impl FunctionBuilder<'_> {
         Some(Results::new())
     }
 
+    /// Stores into the dict that a comprehension or a display is making.
+    pub(super) fn add_entry(&mut self) -> Results {
+        let operands = [0, 1, 2].map(|index| self.operand_address(index));
+        let old = self.try_leaf(Leaf::DictExchange, &operands);
+        self.displaced = Some(self.own(old, true));
+        Results::new()
+    }
+
     /// `key in container`, as zero or one.
     pub(super) fn contains(&mut self) -> Option<Node> {
         if self.types(1) == Types::SET {

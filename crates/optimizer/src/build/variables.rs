@@ -114,7 +114,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The frame's globals, which for a module-level name must be its namespace too.
-    fn globals(&mut self) -> Node {
+    pub(super) fn globals(&mut self) -> Node {
         let globals = self.scope_dict(self.layout.frame_globals, self.layout.function_globals);
         if let Action::LoadName(_) | Action::StoreName(_) = self.step.action {
             let namespace = self.frame_field(self.layout.frame_namespace);

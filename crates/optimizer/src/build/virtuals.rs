@@ -271,7 +271,10 @@ impl FunctionBuilder<'_> {
             _ => return None,
         };
         Some(match self.step.action {
-            LoadMethod(_) => self.callee(attribute.place, found, owner).map(Slot::Object).into(),
+            LoadMethod(_) => {
+                let is_method = matches!(attribute.place, Place::Class { method: true, .. });
+                self.callee(found, is_method.then_some(owner)).map(Slot::Object).into()
+            }
             _ => one(found),
         })
     }

@@ -3,12 +3,12 @@
 use pelamis_graph::{Access, Builder, Exit, FloatComparison, Hint, Machine, Memory, Node};
 
 use super::Lowering;
-use crate::Leaf;
 use crate::alias::{FIXED, FLOATS};
 use crate::emit::{Emit, word};
 use crate::exit::UNBOXED;
 use crate::operators::{Number, Python};
 use crate::ownership::Traits;
+use crate::{Layout, Leaf};
 
 impl Lowering<'_> {
     pub(super) fn is_number(
@@ -79,7 +79,12 @@ impl Lowering<'_> {
             _ => new.leaf_if(self.host, [needed, so_far], leaf, &[raw], None),
         };
         match op {
-            Python::Materialize(Number::Int) => allocate(new, boxless, Leaf::BoxInt),
+            Python::Materialize(Number::Int) => {
+                let [result] = new.choose(boxless, Hint::None, |new, boxless| {
+                    [if boxless { self.box_int(new, raw) } else { so_far }]
+                });
+                result
+            }
             Python::MaterializeNan => {
                 let is_nan = new.binary(Machine::FloatCompare(FloatComparison::NotEqual), raw, raw);
                 let zero = new.int(0);
@@ -94,6 +99,25 @@ impl Lowering<'_> {
             }
             _ => allocate(new, boxless, Leaf::BoxFloat),
         }
+    }
+
+    fn box_int(&self, new: &mut Builder<Machine>, raw: Node) -> Node {
+        let &Layout { small_ints, lowest_small_int, highest_small_int, int_size, .. } = self.layout;
+        let is_small = new.within(raw, lowest_small_int, highest_small_int);
+        let [result] = new.choose(is_small, Hint::None, |new, is_small| {
+            if !is_small {
+                return [new.leaf(self.host, Leaf::BoxInt, &[raw])];
+            }
+            let distance = new.with_constant(Machine::Multiply, raw, int_size);
+            let zero = small_ints - lowest_small_int * int_size;
+            let int = new.with_constant(Machine::Add, distance, zero);
+            if !self.layout.has_immortals {
+                new.effect(Machine::Increment(self.count(), 1), &[int]);
+                self.tally(new, int, int, 1);
+            }
+            [int]
+        });
+        result
     }
 
     /// A box for a float that is about to replace `replaced`. If only the slot that is being stored

@@ -4,8 +4,8 @@ use pelamis_graph::linkage::Abi;
 use pelamis_graph::{Graph, Machine};
 use pelamis_mir::{self as mir, Action, Function, Kind};
 use pelamis_optimizer::{
-    CodeId, Constant, ConstantValue, Entry, Error, Feedback, Host, Layout, Leaf, Opaque, Request,
-    Site, Types, Unit, optimize,
+    CodeId, Constant, ConstantValue, Draft, Entry, Error, Feedback, Host, Layout, Leaf, Opaque,
+    Request, Site, Types, Unit,
 };
 
 /// The entries of the layout that only some interpreters have.
@@ -103,5 +103,5 @@ pub(crate) fn compile(
         verify: true,
         observer: None,
     };
-    Ok(optimize(&request)?.graph)
+    Ok(Draft::new(&request)?.optimize()?.graph)
 }

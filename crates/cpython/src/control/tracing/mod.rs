@@ -5,6 +5,7 @@ mod hook;
 mod marks;
 mod trace;
 
+pub(super) use self::trace::is_own_audit_hook;
 use super::{Call, Control, Ending, FOREIGN_HOOK, Handled, Listener, Router, Scope, traces_memory};
 use crate::{Code, Continuation, Frame, Owned, Thread, breaker, reserve};
 

@@ -117,6 +117,11 @@ extern "C" fn audit(event: *const c_char) -> c_int {
     0
 }
 
+/// Whether an entry in the runtime's list of audit hooks is ours.
+pub(crate) fn is_own_audit_hook(entry: Ref<_Py_AuditHookEntry>) -> bool {
+    STATE.audit_entry.get() == Some(entry)
+}
+
 /// The link that leads to our entry in the runtime's list of audit hooks, if it is there.
 fn link_to_audit_hook<'a>() -> Option<&'a Cell<Option<Ref<_Py_AuditHookEntry>>>> {
     let ours = STATE.audit_entry.get()?;

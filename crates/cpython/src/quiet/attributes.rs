@@ -1,0 +1,172 @@
+//! Loads and stores attributes of any class that follows the usual rules.
+
+use super::lookup::{self, Finding};
+use super::{Quiet, constant, exactly};
+use crate::allocate::without_collection;
+use crate::attribute::{self, Access, Location, Storage};
+use crate::dict::Dict;
+use crate::mirror::{PyTypeObject, Slot};
+use crate::{Class, Object, Owned, ffi};
+
+/// What a load comes to.
+#[derive(Clone, Copy)]
+pub(super) enum Found {
+    Value(Object),
+    /// A descriptor that only binds, with the instance and the class that it is given.
+    Bound(Object, Option<Object>, Class),
+    /// An AttributeError.
+    Missing,
+}
+
+impl Found {
+    #[inline(always)]
+    pub(super) fn get(self) -> Option<Owned> {
+        match self {
+            Self::Value(value) => Some(value.retain()),
+            Self::Bound(descriptor, instance, class) => {
+                let bind = descriptor.class().0.tp_descr_get.get()?;
+                without_collection(|| bind(descriptor, instance, class))
+            }
+            Self::Missing => None,
+        }
+    }
+}
+
+/// `owner -> value`
+pub fn load(name: Object) -> Quiet {
+    quiet!(Object, Nothing, name.address() as usize, |operands, name| {
+        let found = find_present(operands, name)?;
+        move || found.get()
+    })
+}
+
+/// `owner -> callee`
+pub fn load_method(name: Object) -> Quiet {
+    quiet!(Callee, Nothing, name.address() as usize, |operands, name| {
+        let found = find_present(operands, name)?;
+        move || match found {
+            Found::Bound(method, Some(_), _) if method.class().has(Class::METHOD_DESCRIPTOR) => {
+                Some(Word::word(method.retain()) + 1)
+            }
+            _ => found.get().map(Word::word),
+        }
+    })
+}
+
+#[inline(always)]
+fn find_present(operands: &[Option<Object>], name: usize) -> Option<Found> {
+    find(exactly::<1>(operands)?[0], constant(name)?).filter(|it| !matches!(it, Found::Missing))
+}
+
+/// `name` must be an exact str.
+#[inline(always)]
+pub(super) fn find(owner: Object, name: Object) -> Option<Found> {
+    let class = owner.class();
+    let finding = lookup::find(class, name).filter(|it| it.follows_rules)?;
+    if let Some(descriptor) = finding.inherited.filter(|it| it.class().0.tp_descr_set.get() != 0) {
+        return through_descriptor(owner, descriptor, name);
+    }
+    let base = if class.has(Class::TYPE) {
+        // SAFETY: its type says that it is one.
+        let own = Class(unsafe { owner.cast::<PyTypeObject>() });
+        if let Some(value) = lookup::find(own, name)?.inherited {
+            return from_class(value, None, own);
+        }
+        Class::type_()
+    } else if let Some(value) = own_value(owner, name, finding)? {
+        return Some(Found::Value(value));
+    } else {
+        Class::object()
+    };
+    match finding.inherited {
+        Some(value) => from_class(value, Some(owner), class),
+        None => (class.0.tp_getattro.get() == base.0.tp_getattro.get()).then_some(Found::Missing),
+    }
+}
+
+#[inline(always)]
+fn from_class(value: Object, instance: Option<Object>, class: Class) -> Option<Found> {
+    let kind = value.class();
+    if kind.0.tp_descr_get.get().is_none() {
+        return Some(Found::Value(value));
+    }
+    let only_binds = kind == Class::function()
+        || kind == Class::method_descriptor()
+        || kind == Class::wrapper_descriptor()
+        || attribute::unwrap(value).is_some();
+    only_binds.then_some(Found::Bound(value, instance, class))
+}
+
+#[inline(never)]
+fn through_descriptor(owner: Object, descriptor: Object, name: Object) -> Option<Found> {
+    let (class, kind) = (owner.class(), descriptor.class());
+    if let Some(slot) = slot_of(owner, descriptor, Access::Load) {
+        return slot.get().map(Found::Value);
+    }
+    let is_class = crate::sequence::Str::new(name)?.ascii() == Some(b"__class__")
+        && lookup::find(Class::object(), name)?.inherited == Some(descriptor);
+    if is_class {
+        return Some(Found::Value(class.0.object()));
+    }
+    let is_field =
+        kind.has(Class::IMMUTABLE) && kind.name().to_bytes().ends_with(b"collections._tuplegetter");
+    is_field.then_some(Found::Bound(descriptor, Some(owner), class))
+}
+
+#[inline(always)]
+fn slot_of<'a>(owner: Object, descriptor: Object, access: Access) -> Option<&'a Slot> {
+    let Location::Slot(offset) = attribute::in_slot(owner.class(), descriptor, access)? else {
+        return None;
+    };
+    // SAFETY: the descriptor says that such an instance has a reference there.
+    Some(unsafe { &*owner.0.trailing(offset as usize) })
+}
+
+/// What the instance itself has for the name.
+#[inline(always)]
+fn own_value(owner: Object, name: Object, finding: Finding) -> Option<Option<Object>> {
+    let class = owner.class();
+    let dict = match class.0.tp_dictoffset.get() {
+        _ if class.has(Class::MANAGED_DICT) => match attribute::storage(owner) {
+            Some(Storage::Values(values)) => {
+                return Some(finding.index.and_then(|index| values.slot(index.into()).get()));
+            }
+            Some(Storage::Dict(dict)) => Some(dict),
+            None => None,
+        },
+        0 => None,
+        // SAFETY: that is where the type says its instances keep their dicts.
+        offset @ 1.. => unsafe { &*owner.0.trailing::<Slot>(offset as usize) }.get(),
+        _ => return None,
+    };
+    dict.map_or(Some(None), |dict| Dict::new(dict)?.lookup(name))
+}
+
+/// `value, owner ->`
+pub fn store(name: Object) -> Quiet {
+    quiet!(Displaced, Instances, name.address() as usize, |operands, name| {
+        let ([value, owner], name) = (exactly(operands)?, constant(name)?);
+        let class = owner.class();
+        (class.0.tp_setattro.get() == Class::object().0.tp_setattro.get()).then_some(())?;
+        let finding = lookup::find(class, name)?;
+        let descriptor = finding.inherited.filter(|it| it.class().0.tp_descr_set.get() != 0);
+        let (slot, old) = match (descriptor, class.has(Class::MANAGED_DICT)) {
+            (Some(descriptor), _) => (Some(slot_of(owner, descriptor, Access::Store)?), None),
+            (None, true) if !has_watched_dict(owner) => (None, own_value(owner, name, finding)?),
+            _ => return None,
+        };
+        move || {
+            if let Some(slot) = slot {
+                return Some(slot.replace(Some(value.retain().surrender())).map(Object::adopt));
+            }
+            let old = old.map(Object::retain);
+            let status = without_collection(|| ffi::PyObject_SetAttr(owner, name, Some(value)));
+            (status == 0).then_some(old)
+        }
+    })
+}
+
+#[inline(always)]
+fn has_watched_dict(owner: Object) -> bool {
+    attribute::managed_dict(owner).is_some_and(|it| Dict::new(it).is_none_or(Dict::is_watched))
+}

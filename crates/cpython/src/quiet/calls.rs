@@ -1,0 +1,226 @@
+//! Calls of the built-in functions, types and methods that run no code on plain arguments.
+
+use super::attributes::{self, Found};
+use super::displays::as_text;
+use super::iterators::{is_container, is_iterable, is_short, is_short_range};
+use super::operators::{find, has_quiet_length, truth_of};
+use super::{Quiet, objects};
+use crate::allocate::without_collection;
+use crate::classify::{self, Identity};
+use crate::control::is_audited;
+use crate::dict::{Dict, Set};
+use crate::mirror::{PyASCIIObject, PyListObject, PyLongObject, PyTupleObject, PyTypeObject};
+use crate::operations::{builtin, call_with};
+use crate::sequence::Str;
+use crate::{Class, Object, Owned, ffi, free, key};
+
+/// The methods of `str` and `bytes` that only search, cut or test.
+const TEXT_METHODS: &str = "capitalize casefold center count endswith expandtabs find index \
+    isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace \
+    istitle isupper ljust lower lstrip partition removeprefix removesuffix replace rfind rindex \
+    rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title upper zfill";
+
+/// A call of the built-in that the function was made for.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    callable: Object,
+    /// With any implicit one.
+    all: &'a [Object],
+    parts: Option<builtin::Parts<'a>>,
+}
+
+impl<'a> Call<'a> {
+    #[inline(always)]
+    fn split(operands: &'a [Option<Object>]) -> Option<(Object, &'a [Object])> {
+        match *operands.first_chunk()? {
+            [Some(callable), Some(_)] => Some((callable, objects(&operands[1..]))),
+            [lower, upper] => Some((lower.or(upper)?, objects(&operands[2..]))),
+        }
+    }
+
+    /// `identity` is the address of the callable's definition, or of the type that it is.
+    #[inline(always)]
+    fn new(operands: &'a [Option<Object>], identity: usize) -> Option<Self> {
+        let (callable, all) = Self::split(operands)?;
+        let parts = builtin::parts(callable, all);
+        let actual = parts.map_or(callable.address(), |parts| parts.0.address());
+        (actual == identity as i64).then_some(Self { callable, all, parts })
+    }
+
+    #[inline(always)]
+    fn arguments(self) -> &'a [Object] {
+        self.parts.map_or(self.all, |parts| parts.2)
+    }
+
+    #[inline(always)]
+    fn make(self) -> Option<Owned> {
+        without_collection(|| {
+            let direct = self.parts.and_then(|parts| builtin::call_directly(parts, None));
+            direct.unwrap_or_else(|| call_with(self.callable, self.all, None))
+        })
+    }
+}
+
+/// `callee, arguments -> result`, for the built-in that these operands call.
+pub fn call(operands: &[Option<Object>]) -> Option<Quiet> {
+    let (callable, all) = Call::split(operands)?;
+    let described = classify::builtin(callable)?;
+    let identity = match (described.identity, builtin::parts(callable, all)) {
+        (Identity::Type(address), _) => address,
+        (_, parts) => parts?.0.address(),
+    } as usize;
+    let (owner, name) = (described.owner.to_str().ok()?, described.name.to_str().ok()?);
+    if owner == "builtins" { function(name, identity) } else { method(owner, name, identity) }
+}
+
+fn function(name: &str, identity: usize) -> Option<Quiet> {
+    /// Performs the call in the built-in's place.
+    macro_rules! own {
+        ($gives:ident, $arguments:pat => $plan:expr) => {
+            quiet!($gives, Nothing, identity, |operands, identity| {
+                let &$arguments = Call::new(operands, identity)?.arguments() else { return None };
+                $plan
+            })
+        };
+    }
+    /// Has the built-in perform it.
+    macro_rules! given {
+        (|$arguments:ident| $test:expr) => {
+            quiet!(Object, Nothing, identity, |operands, identity| {
+                let call = Call::new(operands, identity)?;
+                let $arguments = call.arguments();
+                $test.then_some(move || call.make())?
+            })
+        };
+    }
+    Some(match name {
+        "len" => own!(Int, [it] => {
+            has_quiet_length(it.class()).then_some(move || Some(ffi::PyObject_Size(it) as i64))?
+        }),
+        "id" => own!(Int, [it] => (!is_audited()).then_some(move || Some(it.address()))?),
+        "ord" => own!(Int, [it] => {
+            (it.exactly::<PyASCIIObject>()?.length == 1)
+                .then_some(move || Some(i64::from(ffi::PyUnicode_ReadChar(it, 0))))?
+        }),
+        "bool" => own!(Flag, [it] => truth_of(it).map(answer)?),
+        "str" => own!(Str, [it] => as_text(it, false)?),
+        "repr" => own!(Str, [it] => as_text(it, true)?),
+        "hasattr" => own!(Flag, [owner, name] => {
+            answer(!matches!(attribute(owner, name)?, Found::Missing))
+        }),
+        "getattr" => own!(Object, [owner, name, ref default @ ..] => {
+            let found = match (attribute(owner, name)?, default) {
+                (Found::Missing, &[default]) => Found::Value(default),
+                (Found::Missing, _) | (_, [_, _, ..]) => return None,
+                (found, _) => found,
+            };
+            move || found.get()
+        }),
+        "issubclass" => own!(Flag, [class, base] => {
+            let [class, base] = [class, base].map(|it| it.exactly::<PyTypeObject>().map(Class));
+            answer(ffi::PyType_IsSubtype(class?, base?) != 0)
+        }),
+        "callable" => given!(|_arguments| true),
+        "chr" | "divmod" | "range" | "slice" => {
+            given!(|arguments| arguments.iter().all(|&it| is_short(it)))
+        }
+        "list" | "tuple" => given!(|arguments| arguments.iter().all(|it| is_container(*it))),
+        "reversed" => given!(|arguments| {
+            arguments.iter().all(|it| it.items().is_some() || is_short_range(*it))
+        }),
+        "iter" => given!(|arguments| matches!(arguments, [it] if is_iterable(*it))),
+        "zip" => given!(|arguments| arguments.iter().all(|it| is_iterable(*it))),
+        "enumerate" => given!(|arguments| {
+            matches!(arguments, [it, start @ ..] if is_iterable(*it) && all_ints(start))
+        }),
+        "dict" => given!(|arguments| arguments.is_empty()),
+        "set" | "frozenset" => given!(|arguments| {
+            let has_keys = |items: &[Object]| items.iter().all(|&item| key::is_quiet(item));
+            arguments.iter().all(|it| it.items().is_some_and(has_keys))
+        }),
+        "min" | "max" | "sum" => given!(|arguments| {
+            let items = if let [it] = arguments { it.items()? } else { arguments };
+            items.iter().all(|&item| key::is_number(item))
+        }),
+        _ => return None,
+    })
+}
+
+fn method(owner: &str, name: &str, identity: usize) -> Option<Quiet> {
+    macro_rules! given {
+        ($changes:ident, |$receiver:pat_param, $arguments:pat_param| $test:expr) => {
+            quiet!(Object, $changes, identity, |operands, identity| {
+                let call = Call::new(operands, identity)?;
+                let ($receiver, $arguments) = (call.parts?.1?, call.arguments());
+                $test.then_some(move || call.make())?
+            })
+        };
+    }
+    Some(match (owner, name) {
+        ("str" | "bytes", _) if TEXT_METHODS.split(' ').any(|known| known == name) => {
+            given!(Nothing, |text, arguments| {
+                is_text(text) && arguments.iter().all(|&it| suits_text(it, text.class()))
+            })
+        }
+        ("str" | "bytes", "join") => given!(Nothing, |text, arguments| {
+            is_text(text) && arguments.first()?.items()?.iter().all(|it| it.class() == text.class())
+        }),
+        ("str", "encode") | ("bytes", "decode") => given!(Nothing, |text, arguments| {
+            let is_built_in =
+                |&name| matches!(Str::new(name).and_then(Str::ascii), Some(b"utf-8" | b"ascii"));
+            is_text(text) && arguments.len() <= 1 && arguments.iter().all(is_built_in)
+        }),
+        ("dict", "items" | "keys" | "values") | ("list", "copy") | ("int", "bit_length") => {
+            given!(Nothing, |_, _| true)
+        }
+        ("dict", "setdefault" | "pop") => given!(Containers, |dict, arguments| {
+            let dict = Dict::new(dict).filter(|dict| dict.is_independent())?;
+            free::can_release(dict.stored_key(*arguments.first()?)?.as_slice())
+        }),
+        ("list" | "tuple", "index") => given!(Nothing, |sequence, arguments| {
+            matches!(arguments, &[item] if find(sequence.items()?, item)?.is_some())
+        }),
+        ("list", "remove") => given!(Containers, |list, arguments| {
+            let items = list.items()?;
+            free::can_release(&[items[find(items, *arguments.first()?)??]])
+        }),
+        ("list", "reverse") => given!(Containers, |_, _| true),
+        ("list", "extend") => given!(Containers, |list, arguments| {
+            list.is::<PyListObject>() && arguments.iter().all(|it| is_container(*it))
+        }),
+        ("set", "add") => given!(Containers, |set, arguments| {
+            Set::new(set)?.contains(*arguments.first()?).is_some()
+        }),
+        ("bytearray", "append") => given!(Containers, |_, arguments| all_ints(arguments)),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn answer(flag: bool) -> impl FnOnce() -> Option<bool> {
+    move || Some(flag)
+}
+
+#[inline(always)]
+fn attribute(owner: Object, name: Object) -> Option<Found> {
+    name.is::<PyASCIIObject>().then(|| attributes::find(owner, name))?
+}
+
+#[inline(always)]
+fn all_ints(arguments: &[Object]) -> bool {
+    arguments.iter().all(|it| it.is::<PyLongObject>())
+}
+
+#[inline(always)]
+fn is_text(object: Object) -> bool {
+    object.class() == Class::str() || object.class() == Class::bytes()
+}
+
+#[inline(always)]
+fn suits_text(argument: Object, class: Class) -> bool {
+    let all_text = |tuple: &[Object]| tuple.iter().all(|item| item.class() == class);
+    argument.class() == class
+        || argument.is::<PyLongObject>()
+        || argument == Object::none()
+        || argument.exactly::<PyTupleObject>().is_some_and(|tuple| all_text(tuple.items()))
+}

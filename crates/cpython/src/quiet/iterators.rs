@@ -1,0 +1,139 @@
+//! Makes and advances the iterators of built-in containers.
+
+use super::operators::has_quiet_length;
+use super::{Quiet, exactly};
+use crate::allocate::{self, without_collection};
+use crate::dict::Dict;
+use crate::ints::DIGIT_BITS;
+use crate::mirror::{DictIterator, Enumerate, PySliceObject, SequenceIterator, SetIterator, Zip};
+use crate::operations::call_with;
+use crate::{Class, Object, ffi, free, generator};
+
+/// Whether `iter` runs no code, and neither would using up what it gives.
+#[inline]
+pub(super) fn is_container(object: Object) -> bool {
+    let class = object.class();
+    has_quiet_length(class)
+        || [Class::dict_items(), Class::dict_values(), Class::dict_keys()].contains(&class)
+        || is_short_range(object)
+}
+
+/// Arithmetic on longer ints serves signals.
+#[inline]
+pub(super) fn is_short(int: Object) -> bool {
+    int.as_int().is_some_and(|value| value.unsigned_abs() < 1 << DIGIT_BITS)
+}
+
+#[inline]
+pub(super) fn is_short_range(object: Object) -> bool {
+    object.class() == Class::range() && {
+        // SAFETY: a range starts as a slice does.
+        let range = unsafe { object.cast::<PySliceObject>() };
+        [range.start, range.stop, range.step].into_iter().all(is_short)
+    }
+}
+
+/// Whether `iter` runs no code.
+#[inline]
+pub(super) fn is_iterable(object: Object) -> bool {
+    let class = object.class().0;
+    let is_its_own_iterator = class.tp_iter.get() == Class::enumerate().0.tp_iter.get();
+    is_container(object) || (is_its_own_iterator && object.class().has(Class::IMMUTABLE))
+}
+
+/// `iterable -> iterator`
+pub fn get_iterator() -> Quiet {
+    quiet!(Object, Nothing, 0, |operands, _| {
+        let [iterable] = exactly(operands)?;
+        is_iterable(iterable)
+            .then_some(move || without_collection(|| ffi::PyObject_GetIter(iterable)))?
+    })
+}
+
+/// `iterator -> item or null`
+pub fn next() -> Quiet {
+    let quiet = quiet!(Optional, Iterators, 0, |operands, _| {
+        let [iterator] = exactly(operands)?;
+        let advance = iterator.class().0.tp_iternext.get().filter(|_| can_advance(iterator))?;
+        move || match without_collection(|| advance(iterator)) {
+            None if crate::Thread::current().is_raising() => None,
+            item => Some(item),
+        }
+    });
+    // Where the interpreter walks a sequence in place, native code is given an iterator.
+    let accepts = |operands: &[Option<Object>], _| {
+        exactly(operands).is_some_and(|[it]| generator::is_walked_by_index(it) || can_advance(it))
+    };
+    Quiet { accepts, ..quiet }
+}
+
+/// Whether the next step runs no code. It may let go of the container, and of the last pair.
+#[inline(always)]
+fn can_advance(iterator: Object) -> bool {
+    let class = iterator.class();
+    let outlasts = |held: Option<Object>| held.is_none_or(|it| free::can_release(&[it]));
+    let of_dict =
+        [Class::dict_item_iterator(), Class::dict_key_iterator(), Class::dict_value_iterator()];
+    if of_dict.contains(&class) {
+        // SAFETY: all three are laid out so.
+        let state = unsafe { iterator.cast::<DictIterator>() };
+        let Some(dict) = state.dict.get() else { return true };
+        let (mut place, mut key, mut value) = (state.place.get(), None, None);
+        // An entry beyond the last is an error, which would not be raised again.
+        let ends = state.left.get() == 0;
+        return Dict::new(dict).is_some_and(|it| it.length() == state.length.get())
+            && (!ends || ffi::PyDict_Next(dict, &mut place, &mut key, &mut value) == 0)
+            && outlasts(Some(dict))
+            && state.pair.get().and_then(Object::items).is_none_or(free::can_release);
+    }
+    if [Class::list_iterator(), Class::tuple_iterator(), Class::list_reverse_iterator()]
+        .contains(&class)
+    {
+        // SAFETY: likewise.
+        let state = unsafe { iterator.cast::<SequenceIterator>() };
+        let items = state.sequence.get().and_then(Object::items);
+        return items.is_some_and(|items| (state.index.get() as usize) < items.len())
+            || outlasts(state.sequence.get());
+    }
+    if class == Class::set_iterator() {
+        // SAFETY: it is one.
+        return outlasts(unsafe { iterator.cast::<SetIterator>() }.set.get());
+    }
+    if free::ASCII_ITERATOR.get() == Some(class)
+        || class == Class::str_iterator()
+        || class == Class::bytes_iterator()
+    {
+        // SAFETY: these, too, are laid out so.
+        return outlasts(unsafe { iterator.cast::<SequenceIterator>() }.sequence.get());
+    }
+    class == Class::range_iterator()
+}
+
+/// Whether the iterators that no header declares are laid out as their mirrors say.
+pub(crate) fn knows_iterators() -> bool {
+    let check = || {
+        let (dict, set) = (allocate::dict(), ffi::PySet_New(None)?);
+        (ffi::PyDict_SetItem(*dict, Object::none(), Object::none()) == 0).then_some(())?;
+        let (keys, members) = (ffi::PyObject_GetIter(*dict)?, ffi::PyObject_GetIter(*set)?);
+        let numbered = call_with(Class::enumerate().0.object(), &[*keys, *allocate::int(7)], None)?;
+        let zipped = call_with(Class::zip().0.object(), &[*keys], None)?;
+        // SAFETY: each mirror is no larger than its type has always been.
+        let (keys, members, count, pair, tuple) = unsafe {
+            let state = numbered.cast::<Enumerate>();
+            let tuple = zipped.cast::<Zip>().tuple;
+            (
+                keys.cast::<DictIterator>(),
+                members.cast::<SetIterator>(),
+                state.count.get(),
+                state.pair,
+                tuple,
+            )
+        };
+        let numbers = [keys.length.get(), keys.place.get(), keys.left.get(), count];
+        let is_right = numbers == [1, 0, 1, 7]
+            && (keys.dict.get(), members.set.get()) == (Some(*dict), Some(*set))
+            && (pair.items()?.len(), tuple.items()?.len()) == (2, 1);
+        is_right.then_some(())
+    };
+    check().ok_or_else(|| ffi::PyErr_Clear()).is_ok()
+}

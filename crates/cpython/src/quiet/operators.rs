@@ -1,0 +1,145 @@
+//! Operators on strings, sequences and long ints, comparisons, membership and truth.
+
+use std::ffi::c_int;
+
+use super::{Quiet, exactly};
+use crate::allocate::without_collection;
+use crate::dict::{Dict, Set};
+use crate::mirror::{PyASCIIObject, PyLongObject};
+use crate::object::answer;
+use crate::{Class, Object, ffi, key};
+
+const EQUAL: usize = 2;
+const NOT_EQUAL: usize = 3;
+
+#[inline]
+fn is_sequence(class: Class) -> bool {
+    class == Class::str()
+        || class == Class::list()
+        || class == Class::tuple()
+        || class == Class::bytes()
+}
+
+macro_rules! on_ints {
+    ($($text:literal $name:ident = $symbol:ident,)+) => {
+        $(#[doc = concat!("`left ", $text, " right`, for ints of any size.")]
+        pub fn $name() -> Quiet {
+            quiet!(Object, Nothing, 0, |operands, _| {
+                let [left, right] = exactly(operands)?;
+                (left.is::<PyLongObject>() && right.is::<PyLongObject>())
+                    .then_some(move || ffi::$symbol(left, right))?
+            })
+        })+
+    };
+}
+
+on_ints! {
+    "-" subtract = PyNumber_Subtract,
+    "&" and = PyNumber_And,
+    "|" or = PyNumber_Or,
+    "^" xor = PyNumber_Xor,
+    "<<" shift_left = PyNumber_Lshift,
+    ">>" shift_right = PyNumber_Rshift,
+}
+
+/// `left + right`, for two ints or two sequences of a kind. A list would grow `in_place`.
+pub fn add(in_place: bool) -> Quiet {
+    quiet!(Object, Nothing, in_place.into(), |operands, in_place| {
+        let [left, right] = exactly(operands)?;
+        let class = Some(left.class()).filter(|&class| class == right.class())?;
+        let is_pure = class == Class::int()
+            || (is_sequence(class) && (in_place == 0 || class != Class::list()));
+        let join = class.0.tp_as_sequence.get().and_then(|methods| methods.sq_concat.get());
+        is_pure.then_some(move || {
+            without_collection(|| join.unwrap_or(ffi::PyNumber_Add)(left, right))
+        })?
+    })
+}
+
+/// `sequence * count`
+pub fn repeat() -> Quiet {
+    quiet!(Object, Nothing, 0, |operands, _| {
+        let [sequence, count] = exactly(operands)?;
+        (is_sequence(sequence.class()) && count.is::<PyLongObject>())
+            .then_some(move || without_collection(|| ffi::PyNumber_Multiply(sequence, count)))?
+    })
+}
+
+/// A comparison, for a test from `Py_LT` to `Py_GE`.
+pub fn compare(test: usize) -> Quiet {
+    quiet!(Flag, Nothing, test, |operands, test| {
+        let [left, right] = exactly(operands)?;
+        let class = left.class();
+        let is_ordered =
+            [Class::int(), Class::str(), Class::float(), Class::bytes()].contains(&class);
+        let by_type = class.0.tp_richcompare.get().filter(|_| is_ordered && class == right.class());
+        let equality = match (by_type, test) {
+            (Some(_), _) => false,
+            (None, EQUAL | NOT_EQUAL) if key::is_quiet(left) => key::equal(left, right)?,
+            _ => return None,
+        };
+        move || match by_type {
+            Some(compare) => Some(*compare(left, right, test as c_int)? == Object::true_object()),
+            None => Some(equality == (test == EQUAL)),
+        }
+    })
+}
+
+/// `item in container`
+pub fn contains() -> Quiet {
+    quiet!(Flag, Nothing, 0, |operands, _| {
+        let [item, container] = exactly(operands)?;
+        let is_member = if let Some(set) = Set::new(container) {
+            set.contains(item)?
+        } else if let Some(items) = container.items() {
+            find(items, item)?.is_some()
+        } else if container.is::<PyASCIIObject>() && item.is::<PyASCIIObject>() {
+            answer(ffi::PyUnicode_Contains(container, item)).ok()?
+        } else {
+            Dict::new(container)?.lookup(item)?.is_some()
+        };
+        move || Some(is_member)
+    })
+}
+
+/// The index of the first item that equals `wanted`, if there is one.
+#[inline]
+pub(super) fn find(items: &[Object], wanted: Object) -> Option<Option<usize>> {
+    key::is_quiet(wanted).then_some(())?;
+    for (index, &item) in items.iter().enumerate() {
+        if key::equal(wanted, item)? {
+            return Some(Some(index));
+        }
+    }
+    Some(None)
+}
+
+/// Whether an object is true.
+pub fn truth() -> Quiet {
+    quiet!(Flag, Nothing, 0, |operands, _| {
+        let truth = truth_of(exactly::<1>(operands)?[0])?;
+        move || Some(truth)
+    })
+}
+
+#[inline(always)]
+pub(super) fn truth_of(value: Object) -> Option<bool> {
+    if value == Object::none() || value == Object::false_object() {
+        return Some(false);
+    }
+    let class = value.class().0;
+    let can_be_false = class.tp_as_number.get().is_some_and(|it| it.nb_bool.get() != 0)
+        || class.tp_as_mapping.get().is_some_and(|it| it.mp_length.get() != 0)
+        || class.tp_as_sequence.get().is_some_and(|it| it.sq_length.get() != 0);
+    if !can_be_false {
+        return Some(true);
+    }
+    let is_built_in = key::is_number(value) || has_quiet_length(value.class());
+    is_built_in.then(|| ffi::PyObject_IsTrue(value) > 0)
+}
+
+#[inline]
+pub(super) fn has_quiet_length(class: Class) -> bool {
+    is_sequence(class)
+        || [Class::dict(), Class::set(), Class::frozenset(), Class::bytearray()].contains(&class)
+}
