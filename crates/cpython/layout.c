@@ -66,7 +66,7 @@ typedef struct {
 } DictIterator;
 typedef struct { PyObject_HEAD PyObject *set; Py_ssize_t length; } SetIterator;
 typedef struct { PyObject_HEAD Py_ssize_t count; PyObject *iterator, *pair; } Enumerate;
-typedef struct { PyObject_HEAD Py_ssize_t size; PyObject *iterators, *tuple; } Zip;
+typedef struct { PyObject_HEAD Py_ssize_t size; PyObject *iterators, *tuple; int strict; } Zip;
 typedef setentry SetEntry;
 
 static void objects(void) {
@@ -255,11 +255,14 @@ static void containers(void) {
     {
         MIRROR(Enumerate);
         FIELD(count, Cell<isize>);
+        FIELD(iterator, Object);
         FIELD(pair, Object);
     }
     {
         MIRROR(Zip);
+        FIELD(iterators, Object);
         FIELD(tuple, Object);
+        FIELD(strict, c_int);
     }
     {
         MIRROR(Array);

@@ -7,7 +7,8 @@ use std::mem::offset_of;
 use std::ptr::NonNull;
 
 pub(crate) use crate::breaker::without_collection;
-use crate::mirror::{NEGATIVE_SMALL_INTS, PyTupleObject, Ref, SequenceIterator};
+use crate::mirror::{Enumerate, NEGATIVE_SMALL_INTS, PyTupleObject, Ref, SequenceIterator, Zip};
+use crate::operations::call_with;
 use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, ints, reserve, state};
 
 /// Insists on an allocation that can fail only for lack of memory.
@@ -129,4 +130,35 @@ pub fn sequence_iterator(sequence: Object, index: isize) -> Owned {
     // SAFETY: all their iterators are laid out so.
     unsafe { iterator.cast::<SequenceIterator>() }.index.set(index);
     iterator
+}
+
+/// `enumerate(sequence, start)` for a list or tuple, at `index`, having just given `last`.
+pub fn enumerate(start: i64, sequence: Object, last: Object, index: isize) -> Owned {
+    let (iterator, count) = (sequence_iterator(sequence, index), int(start + index as i64));
+    let made = container(|| call_with(Class::enumerate().0.object(), &[*iterator, *count], None));
+    // SAFETY: it is one.
+    refill(unsafe { made.cast::<Enumerate>() }.pair, [Object::none(), last]);
+    made
+}
+
+/// `zip` of two lists or tuples, at `index`, having just given `last`.
+pub fn zip(sequences: [Object; 2], last: [Object; 2], index: isize) -> Owned {
+    let [first, second] = sequences.map(|sequence| sequence_iterator(sequence, index));
+    let made = container(|| call_with(Class::zip().0.object(), &[*first, *second], None));
+    // SAFETY: it is one.
+    refill(unsafe { made.cast::<Zip>() }.tuple, last);
+    made
+}
+
+/// Replaces the two `None`s in the pair that a new iterator has made for itself.
+fn refill(pair: Object, items: [Object; 2]) {
+    let slots: *mut Object = pair.0.trailing(offset_of!(PyTupleObject, ob_item));
+    for (index, item) in items.into_iter().enumerate() {
+        // SAFETY: it has two slots, and nothing else refers to it.
+        drop(unsafe { slots.add(index).replace(item.retain().surrender()) }.adopt());
+    }
+    if ffi::PyObject_GC_IsTracked(pair) == 0 {
+        // SAFETY: it is untracked.
+        unsafe { ffi::PyObject_GC_Track(pair) }
+    }
 }

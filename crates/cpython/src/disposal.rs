@@ -10,7 +10,9 @@ impl Frame {
         if self.0.frame_obj.get().is_some() && self.bequeath() {
             return;
         }
-        in_release_order(self.slots()).for_each(|slot| slot.get().release());
+        for slot in in_release_order(self.slots()) {
+            slot.get().release();
+        }
         drop(self.namespace().map(Object::adopt));
         self.0.function.get().release();
         self.0.code.get().release();

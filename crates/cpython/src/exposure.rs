@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::mirror::PyFunctionObject;
 use crate::{Class, Frame, Object, Owned};
 
-type Locals = SmallVec<[Option<Sighting>; 16]>;
+type Locals = SmallVec<[Option<Sighting>; 8]>;
 
 /// What a slot held. An object that it alone held may die, and another take its address.
 struct Sighting {
@@ -28,7 +28,7 @@ impl Sighting {
 
 /// The locals as they were before a call, if anything could reach them.
 #[derive(Default)]
-pub struct Exposure(Option<Locals>);
+pub struct Exposure([Option<Box<Locals>>; cfg!(Py_3_13) as usize]);
 
 impl Frame {
     /// Whether its locals are open to writes that cannot be noticed.
@@ -71,14 +71,14 @@ impl Frame {
 
     #[cold]
     fn copy_locals(self, exposure: &mut Exposure) {
-        let copies = exposure.0.insert(Locals::new());
-        self.locals().iter().for_each(|slot| copies.push(slot.get().object().map(Sighting::of)));
+        let copy = || self.locals().iter().map(|slot| slot.get().object().map(Sighting::of));
+        exposure.0.fill_with(|| Some(Box::new(copy().collect())));
     }
 
     #[cold]
     fn differs(self, since: &Exposure) -> bool {
-        since.0.as_ref().is_none_or(|before| {
-            let mut pairs = self.locals().iter().zip(before);
+        since.0.iter().flatten().next().is_none_or(|before| {
+            let mut pairs = self.locals().iter().zip(&**before);
             pairs.any(|(slot, before)| {
                 slot.get().object().map(|it| (it, it.class()))
                     != before.as_ref().map(|it| it.identity)

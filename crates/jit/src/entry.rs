@@ -113,6 +113,7 @@ fn version_for(thread: Thread, frame: Frame, record: &Record, entry: Entry) -> O
 
 #[inline(never)]
 fn prepare(thread: Thread, record: &Record, entry: Entry) -> Option<Rc<Version>> {
+    record.calls.add(1);
     if record.shuns_calls.get() || !record.can_pay() || record.analysis().is_none() {
         return None;
     }

@@ -21,9 +21,9 @@ const TOLERATED_FAILURES: u32 = 3;
 /// How often news at one site may cost a version before the site becomes generic.
 const DISCARDS_PER_SITE: u32 = 3;
 /// About what an exit loses, with the interpreting and profiling that follow. In the default mode a
-/// stale version is kept until its exits have lost what it cost, so that one recompilation takes in
+/// stale version is kept until its exits have lost what it cost, or samples show as much. So one recompilation takes in
 /// many lessons, and a loop's one way out costs none.
-const STALE_EXIT_COST: Duration = Duration::from_micros(60);
+const STALE_EXIT_COST: Duration = Duration::from_micros(40);
 /// How often paths without feedback may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
 /// How often a version may leave an inlined call for nothing, before that stays a call.
@@ -130,6 +130,7 @@ impl Review<'_> {
         version.stale_exits.add(1);
         RUNTIME.mode().is_test()
             || STALE_EXIT_COST * version.stale_exits.get() as u32 >= version.cost
+            || (RUNTIME.is_sampling() && self.activation.record.can_pay())
     }
 
     /// Whether the site's feedback has changed since the version was made.

@@ -17,6 +17,8 @@ const TICK_HEAT: u32 = 8_000;
 /// Code is profiled after this many ticks, and one more for every so many code units.
 const BASE_TICKS: u32 = 2;
 const UNITS_PER_TICK: u32 = 150;
+/// What a window for profiling is paid for with.
+const WINDOW_HEAT: u32 = TICK_HEAT;
 /// About how many nodes of a draft are compiled in a tick.
 const NODES_PER_TICK: f64 = 350.0;
 /// How many times over a version is paid for: the less it is likely to gain, the more.
@@ -76,6 +78,7 @@ fn inlining_caller(frame: Frame) -> Option<Frame> {
 fn credit(thread: Thread, frame: Frame, amount: u32) {
     let Some(record) = Record::attach(frame.code()) else { return };
     heat(record, amount);
+    record.note_sample();
     if !record.is_hot() || !record.admits(frame) || record.has_short_turns() {
         return;
     }
@@ -90,8 +93,10 @@ fn credit(thread: Thread, frame: Frame, amount: u32) {
     if !frame.is_under_way() && has_version {
         return;
     }
-    if (!record.is_warm() && record.can_pay()) || (analysis.has_loops && record.may_enter_a_loop())
-    {
+    if !record.is_warm() && record.can_pay() {
+        record.heat.update(|heat| heat.saturating_sub(WINDOW_HEAT));
+        window::attend(thread, record);
+    } else if analysis.has_loops && record.may_enter_a_loop() {
         window::attend(thread, record);
     }
 }

@@ -91,6 +91,14 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::NewSequenceIterator => {
             leaf!(|sequence: Object, index: isize| allocate::sequence_iterator(sequence, index))
         }
+        Leaf::NewEnumerate => leaf!(|start: i64, sequence: Object, last: Object, index: isize| {
+            allocate::enumerate(start, sequence, last, index)
+        }),
+        Leaf::NewZip => {
+            leaf!(|b: Object, a: Object, last_b: Object, last_a: Object, index: isize| {
+                allocate::zip([a, b], [last_a, last_b], index)
+            })
+        }
 
         Leaf::GrowList => leaf!(|list: List| list.grow()),
         Leaf::ListInsert => {

@@ -42,8 +42,10 @@ pub(crate) struct Record {
     /// How many turns of a generator have been traced, and how many instructions in them.
     pub(crate) traced_turns: Counter,
     pub(crate) traced_steps: Counter,
-    /// How many instructions had been traced when a call last started.
-    pub(crate) latest_start: Cell<Option<u64>>,
+    /// How many calls have been seen that no version started.
+    pub(crate) calls: Counter,
+    /// How many calls there had been in all at the latest sample, and whether that was so before.
+    calls_at_sample: Cell<(Option<u64>, bool)>,
     /// Why the code stays in the interpreter.
     refusal: OnceCell<String>,
     analysis: OnceCell<Result<Analysis, Failure>>,
@@ -84,7 +86,8 @@ impl Record {
             shuns_calls: Cell::new(false),
             traced_turns: Counter::new(),
             traced_steps: Counter::new(),
-            latest_start: Cell::new(None),
+            calls: Counter::new(),
+            calls_at_sample: Cell::new((None, false)),
             refusal: OnceCell::new(),
             analysis: OnceCell::new(),
             profile: RefCell::default(),
@@ -235,9 +238,23 @@ impl Record {
         self.heat.update(|heat| heat.max(self.price.get().saturating_mul(2)));
     }
 
+    pub(crate) fn note_sample(&self) {
+        let calls = Some(self.calls.get() + self.call_version().map_or(0, |it| it.entries.get()));
+        self.calls_at_sample.update(|(before, _)| (calls, before == calls));
+    }
+
+    /// Whether a version for a loop is worth having. Short calls are left to end, and the next
+    /// starts in native code.
+    pub(crate) fn runs_long(&self) -> bool {
+        self.calls_at_sample.get().1
+            || self.shuns_calls.get()
+            || !RUNTIME.is_sampling()
+            || self.is_selected.get()
+    }
+
     /// Whether waiting for a frame to reach a loop header could lead anywhere.
     pub(crate) fn may_enter_a_loop(&self) -> bool {
-        self.can_pay()
+        (self.can_pay() && self.runs_long())
             || self.later_versions.borrow().iter().any(|it| matches!(it.entry, Entry::Loop(_)))
     }
 

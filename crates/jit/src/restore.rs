@@ -137,6 +137,16 @@ impl Boxes {
             Value::SequenceIterator { sequence, index } => {
                 allocate::sequence_iterator(object(sequence)?, index as isize)
             }
+            Value::Enumerate { start, sequence, ref last, index } => allocate::enumerate(
+                start,
+                object(sequence)?,
+                *self.reference(last)?,
+                index as isize,
+            ),
+            Value::Zip { sequences: [first, second], ref last, index } => {
+                let [one, other] = last.each_ref().map(|item| self.reference(item));
+                allocate::zip([object(first)?, object(second)?], [*one?, *other?], index as isize)
+            }
             Value::Tuple { id, ref items } => self.once(Identity::Id(id), |this| {
                 let items = this.all(items);
                 allocate::tuple_of(&items.iter().flatten().map(|it| **it).collect::<Vec<_>>())

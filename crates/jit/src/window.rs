@@ -18,9 +18,7 @@ use crate::{callees, entry};
 /// How many events a window lasts.
 const LENGTH: u32 = 6_000;
 /// How many it lasts if it only waits for a loop header.
-const TRAP_LENGTH: u32 = 1_000;
-/// A call that has run fewer instructions is left to end, so that the next starts in native code.
-const LONG_CALL: u64 = 400;
+const TRAP_LENGTH: u32 = 500;
 /// Traced comparisons take a level of recursion that specialized ones do not.
 const RECURSION_MARGIN: i32 = 50;
 
@@ -54,7 +52,7 @@ impl Pace {
             later_warmup: 1_500,
             instruction: 1,
             call_or_iteration: 25,
-            window: 1_500,
+            window: 400,
         };
         if RUNTIME.mode().counts() { &COUNTED } else { &SAMPLED }
     }
@@ -70,10 +68,6 @@ pub(crate) fn attend(thread: Thread, record: &Record) -> bool {
     let scope = Scope::Code(record.code);
     if Interpreter::is_traced(thread, scope) {
         return true;
-    }
-    if record.is_warm() {
-        // The call that is under way is taken to start now.
-        record.latest_start.set(Some(record.traced_steps.get()));
     }
     let is_open = open_for(thread, scope, if record.is_warm() { TRAP_LENGTH } else { LENGTH });
     if is_open {
@@ -129,7 +123,7 @@ fn listen(thread: Thread, frame: Frame, event: Event) -> bool {
 fn note_call(record: &Record, analysis: &Analysis, start: u32) {
     record.warm_by(Pace::current().call_or_iteration);
     record.traced_turns.add(1);
-    record.latest_start.set(Some(record.traced_steps.get()));
+    record.calls.add(1);
     // The prologue has run without events.
     for offset in (0..=start).filter(|&offset| analysis.step(offset).is_some()) {
         record.profile.borrow_mut().amend(offset, |_| {});
@@ -177,8 +171,5 @@ fn note_iteration(thread: Thread, frame: Frame, record: &Record, offset: u32) {
 }
 
 fn loop_version(record: &Record, entry: Entry) -> Option<Rc<Version>> {
-    let since_start = record.latest_start.get().map(|start| record.traced_steps.get() - start);
-    let is_short = since_start.is_some_and(|steps| steps < LONG_CALL);
-    let may_wait = is_short && RUNTIME.is_sampling() && record.wants_calls();
-    if may_wait { record.version(entry) } else { record.compiled(entry) }
+    if record.runs_long() { record.compiled(entry) } else { record.version(entry) }
 }

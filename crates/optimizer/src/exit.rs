@@ -75,6 +75,8 @@ numbered! {
         Slice,
         RangeIterator,
         SequenceIterator,
+        Enumerate,
+        Zip,
         Tuple,
         Instance,
     }
@@ -167,6 +169,26 @@ pub enum Value {
     SequenceIterator {
         /// The list or tuple.
         sequence: i64,
+        /// The next index.
+        index: i64,
+    },
+    /// `enumerate` of a list or tuple, which is borrowed.
+    Enumerate {
+        /// The first number.
+        start: i64,
+        /// The list or tuple.
+        sequence: i64,
+        /// The item that it gave last, which it still holds.
+        last: Box<Value>,
+        /// The next index.
+        index: i64,
+    },
+    /// `zip` of two lists or tuples, which are borrowed.
+    Zip {
+        /// The lists or tuples.
+        sequences: [i64; 2],
+        /// The items that it gave last, which it still holds.
+        last: Box<[Value; 2]>,
         /// The next index.
         index: i64,
     },
@@ -275,6 +297,15 @@ fn value(captured: &Captured) -> Value {
         (Shape::SequenceIterator, [sequence, index]) => {
             Value::SequenceIterator { sequence: word(sequence), index: word(index) }
         }
+        (Shape::Enumerate, [start, sequence, last, index]) => {
+            let [start, sequence, index] = [start, sequence, index].map(word);
+            Value::Enumerate { start, sequence, last: value(last).into(), index }
+        }
+        (Shape::Zip, [second, first, last_second, last_first, index]) => Value::Zip {
+            sequences: [first, second].map(word),
+            last: [last_first, last_second].map(value).into(),
+            index: word(index),
+        },
         (Shape::Tuple, items) => Value::Tuple { id, items: items.iter().map(value).collect() },
         (Shape::Instance, [class, rest @ ..]) => {
             let attributes = rest.chunks(2).map(|pair| (word(&pair[0]), value(&pair[1]))).collect();

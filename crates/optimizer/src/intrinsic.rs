@@ -22,6 +22,7 @@ pub struct Intrinsic(pub(crate) Builtin);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Builtin {
     Abs,
+    Enumerate,
     Float,
     Int,
     IsInstance,
@@ -29,7 +30,9 @@ pub(crate) enum Builtin {
     Max,
     Min,
     Range,
+    Reversed,
     Type,
+    Zip,
     Ceil,
     Fabs,
     Floor,
@@ -56,6 +59,9 @@ impl Intrinsic {
         use Owner::{Builtins, Dict, List, Math};
         Some(Self(match (owner, name) {
             (Builtins, "abs") => Builtin::Abs,
+            (Builtins, "enumerate") => Builtin::Enumerate,
+            (Builtins, "reversed") => Builtin::Reversed,
+            (Builtins, "zip") => Builtin::Zip,
             (Builtins, "float") => Builtin::Float,
             (Builtins, "int") | (Math, "trunc") => Builtin::Int,
             (Builtins, "isinstance") => Builtin::IsInstance,

@@ -106,7 +106,34 @@ fn can_advance(iterator: Object) -> bool {
         // SAFETY: these, too, are laid out so.
         return outlasts(unsafe { iterator.cast::<SequenceIterator>() }.sequence.get());
     }
-    class == Class::range_iterator()
+    class == Class::range_iterator() || can_advance_pairs(iterator)
+}
+
+#[inline(never)]
+fn can_advance_pairs(iterator: Object) -> bool {
+    let (inner, last) = if iterator.class() == Class::enumerate() {
+        // SAFETY: it is one.
+        let state = unsafe { iterator.cast::<Enumerate>() };
+        (state.iterator.class() != Class::enumerate() && can_advance(state.iterator), state.pair)
+    } else if iterator.class() == Class::zip() {
+        // SAFETY: likewise.
+        let state = unsafe { iterator.cast::<Zip>() };
+        let all = state.iterators.items().unwrap_or_default();
+        (state.strict == 0 && all.iter().all(|&it| keeps_container(it)), state.tuple)
+    } else {
+        return false;
+    };
+    inner && last.items().is_some_and(free::can_release)
+}
+
+/// Whether it is the iterator of a list or tuple, and can let go of that quietly. Only the
+/// first iterator of a `zip` to end does.
+fn keeps_container(iterator: Object) -> bool {
+    [Class::list_iterator(), Class::tuple_iterator()].contains(&iterator.class()) && {
+        // SAFETY: both are laid out so.
+        let held = unsafe { iterator.cast::<SequenceIterator>() }.sequence.get();
+        held.is_none_or(|sequence| free::can_release(&[sequence]))
+    }
 }
 
 /// Whether the iterators that no header declares are laid out as their mirrors say.

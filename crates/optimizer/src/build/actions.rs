@@ -187,7 +187,7 @@ impl FunctionBuilder<'_> {
             _ => {}
         }
         for name in names {
-            values.extend_from_slice(self.frame.get(name).objects());
+            values.extend(self.frame.get(name).objects());
         }
         values.retain(|value| !self.handed_over.contains(value));
         self.handed_over.clear();

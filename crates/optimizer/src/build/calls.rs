@@ -27,6 +27,9 @@ impl FunctionBuilder<'_> {
         self.recognize(callee.identity);
         Some(Slot::Object(match builtin {
             Builtin::Range => return Some(self.range(arguments)),
+            Builtin::Enumerate => return Some(self.enumerate()),
+            Builtin::Reversed => return Some(self.reversed()),
+            Builtin::Zip => return Some(self.zip()),
             Builtin::Len => {
                 let value = self.operand(FIRST);
                 let length = self.length(value, self.types(FIRST));
@@ -96,8 +99,16 @@ impl FunctionBuilder<'_> {
             Builtin::Range => {
                 (1..=3).contains(&count)
                     && arguments.into_iter().all(|index| self.is_integral(index))
-                    && self.sole_consumer() == Some(Action::GetIterator)
+                    && matches!(
+                        self.sole_consumer(),
+                        Some(Action::GetIterator | Action::Call { .. })
+                    )
             }
+            Builtin::Enumerate => {
+                (count == 1 || (count == 2 && self.is_integral(FIRST + 1))) && self.can_pair(FIRST)
+            }
+            Builtin::Zip => count == 2 && self.can_pair(FIRST) && self.can_pair(FIRST + 1),
+            Builtin::Reversed => count == 1 && self.can_reverse(),
             Builtin::Append | Builtin::Type => count == 1,
             Builtin::IsInstance => count == 2,
             Builtin::Insert => count == 2 && self.is_integral(FIRST),

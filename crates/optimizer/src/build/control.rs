@@ -195,7 +195,7 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     /// Follows the edge to the block's successor at `index`.
-    fn jump(&mut self, index: usize) {
+    pub(super) fn jump(&mut self, index: usize) {
         self.jump_to(self.scope.blocks.successor(self.scope.block, index));
     }
 

@@ -177,7 +177,7 @@ impl<'a> FunctionBuilder<'a> {
         let next = target(after, results);
         let (kept, dropped) = stack.split_at(next.kept as usize);
         let mut operands = Values::new();
-        dropped.iter().for_each(|&name| operands.extend_from_slice(self.frame.get(name).objects()));
+        dropped.iter().for_each(|&name| operands.extend(self.frame.get(name).objects()));
         let resume = Resume::AfterOpaque { results: next.results, next, if_null: None };
         let state = self.frame_state(resume, kept, &[]);
         self.call(function, position, &operands, state, false);

@@ -1,5 +1,7 @@
 //! What the interpreter's frame would hold at the point that is being built.
 
+use std::ops::Range;
+
 use pelamis_graph::Node;
 use pelamis_mir::Name;
 
@@ -29,6 +31,10 @@ pub(super) enum Slot {
     Slice([Node; 3]),
     /// The sequence, and the next index as a word.
     SequenceIterator([Node; 2], Sequence),
+    /// The first number as a word, the sequence, the item given last, and the next index.
+    Enumerate([Node; 4], Sequence),
+    /// The second sequence and the first, the items given last likewise, and the next index.
+    Zip([Node; 5], [Sequence; 2]),
 }
 
 impl Slot {
@@ -38,24 +44,34 @@ impl Slot {
             Self::Range { bounds, .. } | Self::RangeIterator { bounds, .. } => bounds,
             Self::Slice(parts) => parts,
             Self::SequenceIterator(fields, _) => fields,
+            Self::Enumerate(fields, _) => fields,
+            Self::Zip(fields, _) => fields,
         }
     }
 
-    /// The objects that it holds.
-    pub(super) fn objects(&self) -> &[Node] {
+    /// Which of its fields are objects that it holds, in the order in which its death releases them.
+    pub(super) fn held(&self) -> Range<usize> {
         match self {
-            Self::Object(object) => std::slice::from_ref(object),
-            Self::Range { .. } | Self::RangeIterator { .. } => &[],
-            Self::Slice(parts) => parts,
-            Self::SequenceIterator(fields, _) => &fields[..1],
+            Self::Range { .. } | Self::RangeIterator { .. } => 0..0,
+            Self::Object(_) | Self::SequenceIterator(..) => 0..1,
+            Self::Slice(_) => 0..3,
+            Self::Enumerate(..) => 1..3,
+            Self::Zip(..) => 0..4,
         }
     }
 
-    /// The field that may differ from one iteration of a loop to the next.
-    pub(super) fn varying(&mut self) -> &mut Node {
+    pub(super) fn objects(mut self) -> Values {
+        let held = self.held();
+        self.fields()[held].into()
+    }
+
+    /// The fields that may differ from one iteration of a loop to the next.
+    pub(super) fn varying(&mut self) -> &mut [Node] {
         match self {
-            Self::SequenceIterator([_, index], _) => index,
-            other => &mut other.fields()[0],
+            Self::SequenceIterator(fields, _) => &mut fields[1..],
+            Self::Enumerate(fields, _) => &mut fields[2..],
+            Self::Zip(fields, _) => &mut fields[2..],
+            other => &mut other.fields()[..1],
         }
     }
 
@@ -66,6 +82,8 @@ impl Slot {
             Self::RangeIterator { .. } => Some(Shape::RangeIterator),
             Self::Slice(_) => Some(Shape::Slice),
             Self::SequenceIterator(..) => Some(Shape::SequenceIterator),
+            Self::Enumerate(..) => Some(Shape::Enumerate),
+            Self::Zip(..) => Some(Shape::Zip),
         }
     }
 
@@ -199,7 +217,7 @@ impl Frame {
     /// The values that a loop may change, given the locals that it assigns.
     pub(super) fn varying(&mut self, assigned: &[bool]) -> impl Iterator<Item = &mut Node> {
         let locals = self.locals.iter_mut().zip(assigned).filter(|(_, assigned)| **assigned);
-        let names = self.names.iter_mut().map(|(_, slot)| slot.varying());
+        let names = self.names.iter_mut().flat_map(|(_, slot)| slot.varying());
         locals.map(|(local, _)| local).chain(names)
     }
 }

@@ -6,6 +6,7 @@ use smallvec::smallvec;
 
 use super::FunctionBuilder;
 use super::actions::Results;
+use super::calls::FIRST;
 use super::control::Path;
 use super::frame::Slot;
 use super::sequences::Sequence;
@@ -19,6 +20,9 @@ impl FunctionBuilder<'_> {
     pub(super) fn get_iterator(&mut self) -> Option<Results> {
         let iterator = match self.frame.get(self.step.operands[0]) {
             Slot::Range { bounds, ascending } => Slot::RangeIterator { bounds, ascending },
+            iterator @ (Slot::RangeIterator { .. } | Slot::Enumerate(..) | Slot::Zip(..)) => {
+                iterator
+            }
             _ => {
                 let kind = self.sequence_kind(self.types(0)).filter(|kind| kind.holds_objects())?;
                 let sequence = self.operand(0);
@@ -31,6 +35,27 @@ impl FunctionBuilder<'_> {
         }
         self.define([iterator]);
         Some(smallvec![Slot::Object(self.object(self.step.results[0]))])
+    }
+
+    /// Whether the argument of `reversed` is a range of consecutive ints that only a loop will see.
+    pub(super) fn can_reverse(&self) -> bool {
+        let Slot::Range { bounds: [.., step], .. } = self.frame.get(self.step.operands[FIRST])
+        else {
+            return false;
+        };
+        self.graph.int_value(step) == Some(1) && self.sole_consumer() == Some(Action::GetIterator)
+    }
+
+    pub(super) fn reversed(&mut self) -> Slot {
+        let Slot::Range { bounds: [start, stop, _], .. } =
+            self.frame.get(self.step.operands[FIRST])
+        else {
+            unreachable!("nothing else can be reversed");
+        };
+        let step = self.graph.int(-1);
+        let [first, end] =
+            [stop, start].map(|bound| self.checked(Machine::CheckedAdd, bound, step));
+        Slot::RangeIterator { bounds: [first, end, step], ascending: false }
     }
 
     pub(super) fn next(&mut self) -> Path {
@@ -56,6 +81,8 @@ impl FunctionBuilder<'_> {
                     this.item(address, kind, index)
                 })
             }
+            (Slot::Enumerate(fields, kind), _) => self.next_numbered(fields, kind),
+            (Slot::Zip(fields, kinds), _) => self.next_zipped(fields, kinds),
             (_, Types::RANGE_ITERATOR) => self.next_of_range_object(),
             (_, Types::LIST_ITERATOR) => self.next_of_sequence_object(Sequence::List, &[list]),
             (_, Types::TUPLE_ITERATOR) => self.next_of_sequence_object(Sequence::Tuple, &[tuple]),
@@ -86,7 +113,7 @@ impl FunctionBuilder<'_> {
         })
     }
 
-    fn is_before_end(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
+    pub(super) fn is_before_end(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
         let length = self.sequence_length(sequence, kind);
         self.graph.compare(Comparison::Below, index, length)
     }

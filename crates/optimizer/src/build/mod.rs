@@ -23,6 +23,7 @@ mod iteration;
 mod mappings;
 mod numbers;
 mod objects;
+mod pairs;
 mod quiet;
 mod routes;
 mod sequences;

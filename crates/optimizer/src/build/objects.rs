@@ -32,10 +32,12 @@ impl FunctionBuilder<'_> {
             Slot::RangeIterator { .. } => Leaf::NewRangeIterator,
             Slot::Slice(_) => Leaf::NewSlice,
             Slot::SequenceIterator(..) => Leaf::NewSequenceIterator,
+            Slot::Enumerate(..) => Leaf::NewEnumerate,
+            Slot::Zip(..) => Leaf::NewZip,
         };
-        let held = slot.objects().to_vec();
-        for (field, &object) in slot.fields().iter_mut().zip(&held) {
-            *field = self.address(object);
+        let (held, places) = (slot.objects(), slot.held());
+        for field in &mut slot.fields()[places] {
+            *field = self.address(*field);
         }
         let address = self.graph.leaf(self.host, leaf, slot.fields());
         let object = self.own(address, false);
