@@ -9,6 +9,7 @@ use pelamis_cpython::{
 use pelamis_graph::Exit;
 use pelamis_optimizer::Opaque;
 
+use crate::budget::OPAQUE_CALLS;
 use crate::compile::Version;
 use crate::inlined::PendingCall;
 use crate::record::Record;
@@ -72,6 +73,7 @@ impl<'a> Activation<'a> {
         before: &Exposure,
         has_handler: bool,
     ) -> i64 {
+        OPAQUE_CALLS.add(1);
         let must_leave = (innermost != self.frame && self.must_stop_inlining(innermost))
             || self.frame.may_have_changed(before)
             || (outcome.is_err() && !has_handler)

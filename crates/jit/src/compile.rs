@@ -10,11 +10,12 @@ use pelamis_cpython::{Code, native_stack};
 use pelamis_optimizer::{self as optimizer, Draft, Entry, Request, Resume};
 
 use crate::allowance::Allowance;
+use crate::budget::Quote;
 use crate::callees::Candidates;
 use crate::host::{CodeHost, Holdings};
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::{dump, hotness, profile, restore, sampler};
+use crate::{dump, profile, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -137,10 +138,11 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         };
         let draft = Draft::new(&request)?;
         let (size, calls) = (draft.size(), draft.opaque_calls());
-        if !record.pay(hotness::price(&draft)) {
+        if !record.pay(Quote::new(&draft)) {
             dump::log(code, format_args!("{entry:?} waits: {size} nodes, {calls} opaque calls"));
             return Ok(None);
         }
+        dump::log(code, format_args!("{entry:?} is due: {size} nodes, {calls} opaque calls"));
         let optimized = draft.optimize()?;
         if mode.is_test() && !mode.checks_every_pass() {
             optimized.graph.verify().map_err(|fault| Failure::Internal(fault.to_string()))?;

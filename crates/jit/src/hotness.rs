@@ -5,26 +5,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use pelamis_cpython::{Code, Control, Frame, GilBound, Interpreter, Scope, Thread, sampling};
-use pelamis_optimizer::{Draft, INLINING_DEPTH};
+use pelamis_optimizer::INLINING_DEPTH;
 
+use crate::budget::{self, Quote, TICK_HEAT};
 use crate::record::Record;
 use crate::runtime::RUNTIME;
-use crate::sampler::{BUSY_TICKS, NATIVE_TICKS, PERIOD};
+use crate::sampler::{BUSY_TICKS, PERIOD};
 use crate::{entry, window};
 
-/// The heat of one tick in the interpreter. A call from native code adds one.
-const TICK_HEAT: u32 = 8_000;
-/// Code is profiled after this many ticks, and one more for every so many code units.
-const BASE_TICKS: u32 = 2;
-const UNITS_PER_TICK: u32 = 150;
 /// What a window for profiling is paid for with.
 const WINDOW_HEAT: u32 = TICK_HEAT;
-/// About how many nodes of a draft are compiled in a tick.
-const NODES_PER_TICK: f64 = 350.0;
-/// How many times over a version is paid for: the less it is likely to gain, the more.
-const LEAST_MARKUP: f64 = 0.5;
-const MARKUP_PER_OPAQUE_SHARE: f64 = 600.0;
-const MOST_MARKUP: f64 = 6.0;
 /// Longer code, in code units, is unlikely to be inlined.
 const INLINED_LENGTH: u32 = 500;
 /// Code that its caller could inline gets one part in this many of its own heat.
@@ -39,7 +29,7 @@ const LONGEST_REST: u64 = 4096;
 /// The account of routing since its last review.
 struct Account {
     busy_ticks: Cell<u64>,
-    native_ticks: Cell<u64>,
+    savings: Cell<f64>,
     rest: Cell<u64>,
     /// The tick before which routing stays off.
     rests_until: Cell<u64>,
@@ -47,7 +37,7 @@ struct Account {
 
 static ACCOUNT: GilBound<Account> = GilBound::new(Account {
     busy_ticks: Cell::new(0),
-    native_ticks: Cell::new(0),
+    savings: Cell::new(0.0),
     rest: Cell::new(REVIEW_TICKS),
     rests_until: Cell::new(0),
 });
@@ -58,6 +48,7 @@ pub(crate) fn note_sample(thread: Thread, weight: u32) {
     if Interpreter::is_watched(thread, frame.code()) || sampling::is_native(thread) {
         return;
     }
+    budget::review();
     review_routing();
     for _ in 0..INLINING_DEPTH {
         let Some(caller) = inlining_caller(frame) else { break };
@@ -95,13 +86,14 @@ fn credit(thread: Thread, frame: Frame, amount: u32) {
     }
     if !record.is_warm() && record.can_pay() {
         record.heat.update(|heat| heat.saturating_sub(WINDOW_HEAT));
+        Quote::WINDOW.spend();
         window::attend(thread, record);
     } else if analysis.has_loops && record.may_enter_a_loop() {
         window::attend(thread, record);
     }
 }
 
-/// Notes that native code had to have a callee interpreted.
+/// Notes that native code had to have a callee interpreted, which adds a little heat.
 pub(crate) fn note_native_call(record: &Record) {
     if RUNTIME.is_enabled() {
         heat(record, 1);
@@ -113,21 +105,9 @@ pub(crate) fn note_native_call(record: &Record) {
 
 fn heat(record: &Record, amount: u32) {
     record.heat.update(|heat| heat.saturating_add(amount));
-    if record.heat.get() >= threshold(record.code) {
+    if record.heat.get() >= budget::threshold(record.code) {
         record.mark_hot();
     }
-}
-
-/// The heat at which code is first looked into.
-pub(crate) fn threshold(code: Code) -> u32 {
-    TICK_HEAT * (BASE_TICKS + code.length() / UNITS_PER_TICK)
-}
-
-/// The heat that a version must be paid for with.
-pub(crate) fn price(draft: &Draft<'_>) -> u32 {
-    let opaque_share = draft.opaque_calls() as f64 / draft.size() as f64;
-    let markup = MOST_MARKUP.min(LEAST_MARKUP + MARKUP_PER_OPAQUE_SHARE * opaque_share);
-    (f64::from(TICK_HEAT) * markup * draft.size() as f64 / NODES_PER_TICK) as u32
 }
 
 fn route_calls(code: Code) {
@@ -142,7 +122,7 @@ fn route_calls(code: Code) {
 fn open_account() {
     Interpreter::take_taxed_calls();
     ACCOUNT.busy_ticks.set(BUSY_TICKS.load(Relaxed));
-    ACCOUNT.native_ticks.set(NATIVE_TICKS.load(Relaxed));
+    ACCOUNT.savings.set(budget::savings());
 }
 
 fn review_routing() {
@@ -152,9 +132,7 @@ fn review_routing() {
     if !is_optional || now < ACCOUNT.busy_ticks.get() + REVIEW_TICKS {
         return;
     }
-    // Native code is taken to save a third as much time as it uses.
-    let native_ticks = NATIVE_TICKS.load(Relaxed) - ACCOUNT.native_ticks.get();
-    let gain = PERIOD.mul_f64(native_ticks as f64 / 3.0);
+    let gain = PERIOD.mul_f64((budget::savings() - ACCOUNT.savings.get()).max(0.0));
     if PASS_COST * Interpreter::take_taxed_calls() > gain.max(PERIOD / 2) {
         Interpreter::stop_routing();
         ACCOUNT.rests_until.set(now + ACCOUNT.rest.get());

@@ -11,6 +11,7 @@
 mod activation;
 mod allowance;
 mod analysis;
+mod budget;
 mod callees;
 mod compile;
 mod dump;

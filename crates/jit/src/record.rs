@@ -10,13 +10,14 @@ use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope};
 use pelamis_optimizer::Entry;
 
 use crate::analysis::Analysis;
+use crate::budget::{self, Quote};
 use crate::callees::WeakCode;
 use crate::compile::{self, Failure, Version};
+use crate::entry;
 use crate::exits::History;
 use crate::profile::Profile;
 use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::window::Pace;
-use crate::{entry, hotness};
 
 /// A generator's turns must average this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_TURN: u64 = 64;
@@ -79,7 +80,7 @@ impl Record {
             call_version: Cell::new(None),
             later_versions: RefCell::default(),
             heat: Cell::new(0),
-            price: Cell::new(hotness::threshold(code)),
+            price: Cell::new(budget::threshold(code)),
             is_hot: Cell::new(false),
             is_selected: Cell::new(false),
             warmup: Cell::new(Pace::current().first_warmup),
@@ -220,22 +221,25 @@ impl Record {
 
     /// Whether the code has earned another version. Without the sampler there is no telling.
     pub(crate) fn can_pay(&self) -> bool {
-        self.heat.get() >= self.price.get() || self.is_selected.get() || !RUNTIME.is_sampling()
+        self.heat.get() / budget::inflation() >= self.price.get()
+            || self.is_selected.get()
+            || !RUNTIME.is_sampling()
     }
 
     /// Spends the code's heat on a version, if that is enough. Otherwise notes the price.
-    pub(crate) fn pay(&self, price: u32) -> bool {
-        self.price.set(price.max(hotness::threshold(self.code)));
+    pub(crate) fn pay(&self, quote: Quote) -> bool {
+        self.price.set(quote.price().max(budget::threshold(self.code)));
         let can_pay = self.can_pay();
         if can_pay {
             self.heat.set(0);
+            quote.spend();
         }
         can_pay
     }
 
     /// Pays for the next version in advance, and for what it may have grown by.
     pub(crate) fn prepay(&self) {
-        self.heat.update(|heat| heat.max(self.price.get().saturating_mul(2)));
+        self.heat.update(|heat| heat.max(self.price.get().saturating_mul(2 * budget::inflation())));
     }
 
     pub(crate) fn note_sample(&self) {
