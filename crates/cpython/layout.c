@@ -128,6 +128,7 @@ static void objects(void) {
     {
         MIRROR(PyMappingMethods);
         FIELD(mp_length, Cell<usize>);
+        FIELD(mp_subscript, Cell<usize>);
     }
     {
         MIRROR(PyHeapTypeObject);

@@ -138,6 +138,13 @@ impl Dict {
         object.exactly().map(Self)
     }
 
+    /// Likewise if it is of a subclass, whose methods this ignores.
+    #[inline]
+    pub(crate) fn derived(object: Object) -> Option<Self> {
+        // SAFETY: the flag says that it starts as a dict does.
+        object.class().has(Class::DICT).then(|| Self(unsafe { object.cast() }))
+    }
+
     #[inline]
     pub(crate) fn length(self) -> isize {
         self.0.ma_used.get()

@@ -365,7 +365,10 @@ impl Class {
     pub(crate) const ABSTRACT: c_ulong = 1 << 20;
     #[cfg(not(Py_3_13))]
     pub(crate) const MATCHES_SELF: c_ulong = 1 << 22;
-    /// This and the next two mark a type and its subclasses.
+    /// These mark a type and its subclasses.
+    pub(crate) const LIST: c_ulong = 1 << 25;
+    pub(crate) const STR: c_ulong = 1 << 28;
+    pub(crate) const DICT: c_ulong = 1 << 29;
     pub(crate) const TUPLE: c_ulong = 1 << 26;
     pub(crate) const EXCEPTION: c_ulong = 1 << 30;
     pub(crate) const TYPE: c_ulong = 1 << 31;
@@ -378,6 +381,24 @@ impl Class {
     #[inline]
     pub(crate) fn has(self, flag: c_ulong) -> bool {
         self.0.tp_flags.get() & flag != 0
+    }
+
+    /// The type of list, tuple, str or dict that it is or derives from.
+    #[inline]
+    pub(crate) fn built_in_base(self) -> Option<Self> {
+        let bases: [(_, fn() -> Self); 4] = [
+            (Self::LIST, Self::list),
+            (Self::TUPLE, Self::tuple),
+            (Self::STR, Self::str),
+            (Self::DICT, Self::dict),
+        ];
+        bases.into_iter().find(|&(flag, _)| self.has(flag)).map(|(_, base)| base())
+    }
+
+    /// Whether it has a slot as that type has it.
+    #[inline]
+    pub(crate) fn inherits(self, slot: impl Fn(Ref<PyTypeObject>) -> Option<usize>) -> bool {
+        self.built_in_base().is_some_and(|base| slot(base.0) == slot(self.0))
     }
 
     /// The classes in which its attributes are sought, in order.

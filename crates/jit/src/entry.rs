@@ -207,12 +207,14 @@ fn unwind(activation: &Activation<'_>) -> (Reason, Continuation) {
         activation.departure.take().expect("code that returns null has left by an exit");
     let is_watched = exits::review(activation, &departure);
     let Departure { exit, mut frame, mut continuation, calls } = *departure;
+    // The interpreter serves a poll from within an inlined call.
+    let reason = if calls.is_empty() { Reason::of(exit) } else { Reason::Opaque };
     let mut calls = calls.into_iter().rev();
     loop {
         if is_watched {
             exits::watch(activation.thread, frame);
         }
-        let Some(call) = calls.next() else { return (Reason::of(exit), continuation) };
+        let Some(call) = calls.next() else { return (reason, continuation) };
         let callee = std::mem::replace(&mut frame, call.caller);
         continuation = call.finish(activation.thread, callee, continuation);
     }

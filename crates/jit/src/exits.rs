@@ -90,6 +90,10 @@ impl Review<'_> {
         // A first raise opens a path that has never run.
         let is_first_raise = reason == Reason::Opaque && self.note_raise();
         match if is_first_raise { Reason::Unseen } else { reason } {
+            Reason::Poll if !self.departure.calls.is_empty() => {
+                self.note_unavoidable();
+                return true;
+            }
             Reason::Poll | Reason::Return => return false,
             Reason::Stress => {
                 RUNTIME.refill_stress_counter();

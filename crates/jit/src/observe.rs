@@ -206,6 +206,13 @@ fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) ->
         b"dict" => optimizer::Owner::Dict,
         _ => return None,
     };
+    // The native forms of methods are for exact types.
+    if upper
+        .filter(|_| lower.is_some())
+        .is_some_and(|receiver| describe(receiver).0 == Types::OTHER)
+    {
+        return None;
+    }
     let identity = match (builtin.identity, lower.and(upper)) {
         (classify::Identity::Type(address), None) => Identity::Type(address),
         (classify::Identity::Definition(address), None) => Identity::Definition(address),

@@ -47,6 +47,8 @@ fn candidate(action: Action, code: Code, operands: &[Option<Object>]) -> Option<
         Action::LoadAttribute(name) => attributes::load(code.name(name)),
         Action::LoadMethod(name) => attributes::load_method(code.name(name)),
         Action::StoreAttribute(name) => attributes::store(code.name(name)),
+        Action::LoadItem => operators::load_item(),
+        Action::DeleteItem => operators::delete_item(),
         Action::Call { keywords: None } => calls::call(operands)?,
 
         Action::Binary(BinaryOp::Multiply) => operators::repeat(),

@@ -23,7 +23,7 @@ type FastWithKeywords =
 /// A built-in's definition, its receiver and its other arguments.
 pub(crate) type Parts<'a> = (Ref<PyMethodDef>, Option<Object>, &'a [Object]);
 
-/// Takes a call apart, if it is of a built-in function, or of a method of exactly its receiver's type.
+/// Takes a call apart, if it is of a built-in function, or of a method that is sure to suit its receiver.
 #[inline(always)]
 pub(crate) fn parts(callable: Object, arguments: &[Object]) -> Option<Parts<'_>> {
     if let Some(function) = callable.exactly::<PyCFunctionObject>() {
@@ -31,7 +31,12 @@ pub(crate) fn parts(callable: Object, arguments: &[Object]) -> Option<Parts<'_>>
     }
     let descriptor = callable.exactly::<PyMethodDescrObject>()?;
     let (&receiver, rest) = arguments.split_first()?;
-    (receiver.class() == descriptor.d_type).then_some((descriptor.d_method, Some(receiver), rest))
+    let (class, owner) = (receiver.class(), descriptor.d_type);
+    (class == owner || class.built_in_base() == Some(owner)).then_some((
+        descriptor.d_method,
+        Some(receiver),
+        rest,
+    ))
 }
 
 /// Calls the C function, if it takes its arguments as they are. No depth is counted.
@@ -76,6 +81,9 @@ pub(super) fn call(
         return Some(ffi::PyObject_Str(arguments[0]));
     }
     let parts = parts(callable, arguments)?;
+    // The interpreter calls a method of a subclass the general way.
+    let is_exact = |it: Ref<PyMethodDescrObject>| it.d_type == arguments[0].class();
+    callable.exactly().is_none_or(is_exact).then_some(())?;
     let levels = i32::from(counts_as_frame(parts.0));
     (thread.remaining_depth() >= levels).then_some(())?;
     let result = thread.deeper_by(levels, || call_directly(parts, keywords))?;

@@ -20,6 +20,10 @@ const TEXT_METHODS: &str = "capitalize casefold center count endswith expandtabs
     istitle isupper ljust lower lstrip partition removeprefix removesuffix replace rfind rindex \
     rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title upper zfill";
 
+/// The functions of `math` that have no native code, and whose work is bounded.
+const PURE_MATH: &str = "acosh asinh atanh cbrt cosh degrees erf erfc exp2 expm1 fmod frexp gamma \
+    hypot isclose ldexp lgamma log log1p modf radians remainder sinh sqrt";
+
 /// A call of the built-in that the function was made for.
 #[derive(Clone, Copy)]
 struct Call<'a> {
@@ -70,7 +74,11 @@ pub fn call(operands: &[Option<Object>]) -> Option<Quiet> {
         (_, parts) => parts?.0.address(),
     } as usize;
     let (owner, name) = (described.owner.to_str().ok()?, described.name.to_str().ok()?);
-    if owner == "builtins" { function(name, identity) } else { method(owner, name, identity) }
+    match owner {
+        "builtins" => function(name, identity),
+        "math" => PURE_MATH.split(' ').any(|known| known == name).then(|| math(identity)),
+        _ => method(owner, name, identity),
+    }
 }
 
 fn function(name: &str, identity: usize) -> Option<Quiet> {
@@ -120,6 +128,9 @@ fn function(name: &str, identity: usize) -> Option<Quiet> {
             let [class, base] = [class, base].map(|it| it.exactly::<PyTypeObject>().map(Class));
             answer(ffi::PyType_IsSubtype(class?, base?) != 0)
         }),
+        "int" | "float" | "round" | "abs" => given!(|arguments| {
+            matches!(arguments, &[it] if it.as_float().is_some() || is_short(it))
+        }),
         "callable" => given!(|_arguments| true),
         "chr" | "divmod" | "range" | "slice" => {
             given!(|arguments| arguments.iter().all(|&it| is_short(it)))
@@ -143,6 +154,14 @@ fn function(name: &str, identity: usize) -> Option<Quiet> {
             items.iter().all(|&item| key::is_number(item))
         }),
         _ => return None,
+    })
+}
+
+fn math(identity: usize) -> Quiet {
+    quiet!(Object, Nothing, identity, |operands, identity| {
+        let call = Call::new(operands, identity)?;
+        let is_plain = |&it: &Object| it.as_float().is_some() || is_short(it);
+        call.arguments().iter().all(is_plain).then_some(move || call.make())?
     })
 }
 
@@ -183,6 +202,13 @@ fn method(owner: &str, name: &str, identity: usize) -> Option<Quiet> {
         ("list", "remove") => given!(Containers, |list, arguments| {
             let items = list.items()?;
             free::can_release(&[items[find(items, *arguments.first()?)??]])
+        }),
+        ("list", "append") => given!(Containers, |_, _| true),
+        ("list", "pop" | "insert") => {
+            given!(Containers, |_, arguments| all_ints(&arguments[..arguments.len().min(1)]))
+        }
+        ("dict", "get") => given!(Nothing, |dict, arguments| {
+            Dict::derived(dict)?.lookup(*arguments.first()?).is_some()
         }),
         ("list", "reverse") => given!(Containers, |_, _| true),
         ("list", "extend") => given!(Containers, |list, arguments| {

@@ -13,7 +13,9 @@ use crate::{Class, Object, ffi, free, generator};
 #[inline]
 pub(super) fn is_container(object: Object) -> bool {
     let class = object.class();
-    has_quiet_length(class)
+    (has_quiet_length(class)
+        && !class.has(Class::HEAP)
+        && class.built_in_base().is_none_or(|it| it == class))
         || [Class::dict_items(), Class::dict_values(), Class::dict_keys()].contains(&class)
         || is_short_range(object)
 }
@@ -38,7 +40,9 @@ pub(super) fn is_short_range(object: Object) -> bool {
 pub(super) fn is_iterable(object: Object) -> bool {
     let class = object.class().0;
     let is_its_own_iterator = class.tp_iter.get() == Class::enumerate().0.tp_iter.get();
-    is_container(object) || (is_its_own_iterator && object.class().has(Class::IMMUTABLE))
+    is_container(object)
+        || (is_its_own_iterator && object.class().has(Class::IMMUTABLE))
+        || object.class().inherits(|it| Some(it.tp_iter.get()))
 }
 
 /// `iterable -> iterator`
@@ -81,7 +85,7 @@ fn can_advance(iterator: Object) -> bool {
         let (mut place, mut key, mut value) = (state.place.get(), None, None);
         // An entry beyond the last is an error, which would not be raised again.
         let ends = state.left.get() == 0;
-        return Dict::new(dict).is_some_and(|it| it.length() == state.length.get())
+        return Dict::derived(dict).is_some_and(|it| it.length() == state.length.get())
             && (!ends || ffi::PyDict_Next(dict, &mut place, &mut key, &mut value) == 0)
             && outlasts(Some(dict))
             && state.pair.get().and_then(Object::items).is_none_or(free::can_release);
@@ -126,11 +130,12 @@ fn can_advance_pairs(iterator: Object) -> bool {
     inner && last.items().is_some_and(free::can_release)
 }
 
-/// Whether it is the iterator of a list or tuple, and can let go of that quietly. Only the
+/// Whether it is the iterator of a list, tuple or bytes, and can let go of that quietly. Only the
 /// first iterator of a `zip` to end does.
 fn keeps_container(iterator: Object) -> bool {
-    [Class::list_iterator(), Class::tuple_iterator()].contains(&iterator.class()) && {
-        // SAFETY: both are laid out so.
+    let class = iterator.class();
+    [Class::list_iterator(), Class::tuple_iterator(), Class::bytes_iterator()].contains(&class) && {
+        // SAFETY: all are laid out so.
         let held = unsafe { iterator.cast::<SequenceIterator>() }.sequence.get();
         held.is_none_or(|sequence| free::can_release(&[sequence]))
     }

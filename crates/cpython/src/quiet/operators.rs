@@ -7,7 +7,7 @@ use crate::allocate::without_collection;
 use crate::dict::{Dict, Set};
 use crate::mirror::{PyASCIIObject, PyLongObject};
 use crate::object::answer;
-use crate::{Class, Object, ffi, key};
+use crate::{Class, Object, ffi, free, key};
 
 const EQUAL: usize = 2;
 const NOT_EQUAL: usize = 3;
@@ -102,6 +102,34 @@ pub fn contains() -> Quiet {
     })
 }
 
+/// `container, key -> item`, for a site that sees several kinds of container, or a subclass.
+pub fn load_item() -> Quiet {
+    quiet!(Object, Nothing, 0, |operands, _| {
+        let [container, key] = exactly(operands)?;
+        let class = container.class();
+        let is_inherited = class == Class::bytes()
+            || class.inherits(|it| Some(it.tp_as_mapping.get()?.mp_subscript.get()));
+        let is_quiet = match class.has(Class::DICT) {
+            true => Dict::derived(container)?.lookup(key)?.is_some(),
+            false => key.as_int().is_some(),
+        };
+        (is_inherited && is_quiet).then_some(move || ffi::PyObject_GetItem(container, key))?
+    })
+}
+
+/// `dict, key ->`
+pub fn delete_item() -> Quiet {
+    quiet!(Displaced, Containers, 0, |operands, _| {
+        let [container, key] = exactly(operands)?;
+        let dict = Dict::new(container).filter(|dict| dict.is_independent())?;
+        let value = dict.lookup(key)??;
+        free::can_release(&[dict.stored_key(key)??]).then_some(move || {
+            let value = value.retain();
+            (ffi::PyDict_DelItem(container, key) == 0).then_some(Some(value))
+        })?
+    })
+}
+
 /// The index of the first item that equals `wanted`, if there is one.
 #[inline]
 pub(super) fn find(items: &[Object], wanted: Object) -> Option<Option<usize>> {
@@ -128,13 +156,14 @@ pub(super) fn truth_of(value: Object) -> Option<bool> {
         return Some(false);
     }
     let class = value.class().0;
-    let can_be_false = class.tp_as_number.get().is_some_and(|it| it.nb_bool.get() != 0)
+    let has_own_truth = class.tp_as_number.get().is_some_and(|it| it.nb_bool.get() != 0);
+    let can_be_false = has_own_truth
         || class.tp_as_mapping.get().is_some_and(|it| it.mp_length.get() != 0)
         || class.tp_as_sequence.get().is_some_and(|it| it.sq_length.get() != 0);
     if !can_be_false {
         return Some(true);
     }
-    let is_built_in = key::is_number(value) || has_quiet_length(value.class());
+    let is_built_in = key::is_number(value) || (!has_own_truth && has_quiet_length(value.class()));
     is_built_in.then(|| ffi::PyObject_IsTrue(value) > 0)
 }
 
@@ -142,4 +171,6 @@ pub(super) fn truth_of(value: Object) -> Option<bool> {
 pub(super) fn has_quiet_length(class: Class) -> bool {
     is_sequence(class)
         || [Class::dict(), Class::set(), Class::frozenset(), Class::bytearray()].contains(&class)
+        || (class.inherits(|it| Some(it.tp_as_mapping.get()?.mp_length.get()))
+            && class.inherits(|it| Some(it.tp_as_sequence.get()?.sq_length.get())))
 }

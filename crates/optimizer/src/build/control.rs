@@ -1,17 +1,16 @@
-//! Walks the blocks, carrying the frame across branches, merges and loops.
+//! Walks the blocks, carrying the frame across branches and merges.
 
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
-use pelamis_graph::{AliasSet, Block, Common, Edge, Hint, Node, Rep};
+use pelamis_graph::{Block, Common, Edge, Hint, Node, Rep};
 use pelamis_mir::{Action, After, Kind, Name, NodeId, Point};
 
 use super::blocks::{chain, onward};
 use super::frame::{Frame, Slot};
-use super::{FunctionBuilder, Loop, Step, virtuals};
-use crate::emit::{ACTIVATION, Emit, byte, word};
+use super::{FunctionBuilder, Step, virtuals};
 use crate::operators::Python;
-use crate::{Entry, Reason, Resume, alias};
+use crate::{Entry, Reason};
 
 /// How many nodes are searched for what comes next.
 const LOOK_AHEAD: usize = 12;
@@ -27,11 +26,6 @@ impl<'a> FunctionBuilder<'a> {
     pub(super) fn build_function(&mut self) {
         self.take_over_frame();
         self.build_blocks();
-        let mut loops: Vec<(Block, Loop)> = self.scope.loops.drain().collect();
-        loops.sort_unstable_by_key(|&(header, _)| header);
-        for (_, Loop { open, back_edges, .. }) in loops {
-            self.graph.close_loop(open, back_edges);
-        }
     }
 
     pub(super) fn build_blocks(&mut self) {
@@ -42,13 +36,13 @@ impl<'a> FunctionBuilder<'a> {
             if !paths.is_empty() {
                 self.scope.block = block;
                 self.merge(paths);
-                // An inlined function leaves at the top of a loop, which has never run.
-                if blocks.flow.is_header(block) && self.callers.is_empty() {
+                if blocks.flow.is_header(block) {
                     self.open_loop();
                 }
                 self.build_chain();
             }
         }
+        self.close_loops();
     }
 
     /// Takes the references that the frame holds on entry.
@@ -204,41 +198,10 @@ impl<'a> FunctionBuilder<'a> {
         if let Some(point) = point {
             self.frame.narrow(&point.stack);
         }
-        self.exit_loops(Some(to));
-        let Some(point) = point.filter(|_| to <= self.scope.block) else {
-            return self.scope.arrivals[to.index()].push((self.graph.leave(), self.frame.clone()));
-        };
-
-        self.allocate_virtuals_except(&[]);
-        let breaker = self.breaker();
-        let wanted = self.graph.load(breaker, byte(0, AliasSet::VOLATILE));
-        let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
-        self.graph.guard(wanted, false, Reason::Poll.at(self.frame.reached), state);
-
-        let target = self.scope.loops.get_mut(&to).expect("a back edge follows its header");
-        let values = self.frame.varying(&target.assigned).map(|value| *value).collect();
-        target.back_edges.push((self.graph.leave(), values));
-    }
-
-    /// The address of the byte that asks for a poll.
-    fn breaker(&mut self) -> Node {
-        let activation = self.graph.parameter(ACTIVATION);
-        self.graph.load(activation, word(0, alias::FIXED))
-    }
-
-    /// Marks the loops that the path leaves on its way to a block, or out of compiled code.
-    pub(super) fn exit_loops(&mut self, to: Option<Block>) {
-        let scope = match self.callers.first() {
-            None => &self.scope,
-            Some(_) if to.is_some() => return,
-            Some(outermost) => &outermost.scope,
-        };
-        let flow = &scope.blocks.flow;
-        let is_left = |&header: &Block| !to.is_some_and(|to| flow.contains(header, to));
-        for header in flow.loops(scope.block).take_while(is_left) {
-            let mut values = self.frame.read();
-            self.graph.exit_loop(scope.loops[&header].open.header(), &mut values);
-            self.frame.write(values);
+        self.exit_own_loops(Some(to));
+        match point.filter(|_| to <= self.scope.block) {
+            Some(point) => self.go_round(to, point),
+            None => self.scope.arrivals[to.index()].push((self.graph.leave(), self.frame.clone())),
         }
     }
 
@@ -267,26 +230,5 @@ impl<'a> FunctionBuilder<'a> {
         }
         let merged = self.graph.merge(merging);
         self.frame.write(merged);
-    }
-
-    fn open_loop(&mut self) {
-        self.allocate_virtuals_except(&[]);
-        let function = self.scope.unit.function;
-        let mut assigned = vec![false; self.frame.locals.len()];
-        let body = self.scope.blocks.flow.body(self.scope.block);
-        for node in body.flat_map(|block| chain(function, self.scope.blocks.opener(block))) {
-            use Action::{DeleteLocal, MakeCell, StoreLocal, TakeLocal};
-            if let Kind::Serial {
-                action: StoreLocal(index) | TakeLocal(index) | DeleteLocal(index) | MakeCell(index),
-                ..
-            } = function.nodes[node].kind
-            {
-                assigned[index as usize] = true;
-            }
-        }
-        let initial: Vec<Node> = self.frame.varying(&assigned).map(|value| *value).collect();
-        let open = self.graph.open_loop(&initial);
-        self.frame.varying(&assigned).zip(open.phis()).for_each(|(old, &phi)| *old = phi);
-        self.scope.loops.insert(self.scope.block, Loop { open, assigned, back_edges: Vec::new() });
     }
 }

@@ -135,7 +135,7 @@ impl<'a> FunctionBuilder<'a> {
     /// Ends the path by having the interpreter go on from a point of this instruction.
     pub(super) fn leave_at(&mut self, point: &Point, reason: Reason) {
         self.frame.narrow(&point.stack);
-        self.exit_loops(None);
+        self.exit_all_loops();
         let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
         self.graph.terminate(Common::Deoptimize(reason.at(self.before().offset)), &[state]);
     }

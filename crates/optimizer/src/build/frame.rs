@@ -218,6 +218,8 @@ impl Frame {
     pub(super) fn varying(&mut self, assigned: &[bool]) -> impl Iterator<Item = &mut Node> {
         let locals = self.locals.iter_mut().zip(assigned).filter(|(_, assigned)| **assigned);
         let names = self.names.iter_mut().flat_map(|(_, slot)| slot.varying());
-        locals.map(|(local, _)| local).chain(names)
+        let inlined = self.function.is_some().then_some(&mut self.address);
+        let addresses = self.callers.iter_mut().skip(1).map(|it| &mut it.address).chain(inlined);
+        locals.map(|(local, _)| local).chain(names).chain(addresses)
     }
 }

@@ -16,7 +16,7 @@ impl FunctionBuilder<'_> {
             return Path::Ended;
         };
         self.allocate_virtuals_except(&[]);
-        self.exit_loops(None);
+        self.exit_all_loops();
         let mut inputs = vec![self.object(yielded)];
         inputs.extend(&self.frame.locals);
         inputs.extend(stack.iter().map(|&name| self.object(name)));

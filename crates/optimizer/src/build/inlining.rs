@@ -1,15 +1,15 @@
 //! Builds the Python functions that an instruction calls in its place.
 //!
 //! The callee's blocks are walked with a frame of its own, whose state names its caller's. An exit
-//! from there has the interpreter finish the callee, and then the caller. A callee's loops and
-//! handlers are never built: one that uses them stays a call.
+//! from there has the interpreter finish the callee, and then the caller. A callee's handlers
+//! are never built: one that uses them stays a call.
 
 use std::rc::Rc;
 
 use pelamis_graph::{Edge, Node};
-use pelamis_mir::{Action, After, Kind, Name, Names, Point};
+use pelamis_mir::{Action, After, Name, Names, Point};
 
-use super::blocks::{Blocks, onward};
+use super::blocks::Blocks;
 use super::control::Path;
 use super::exits::{Values, target};
 use super::frame::{Frame, Slot};
@@ -240,20 +240,12 @@ impl<'a> FunctionBuilder<'a> {
     }
 }
 
-/// A function's blocks, unless it is too long, has never run, or needs a loop or a handler.
+/// A function's blocks, unless it is too long, has never run, or needs a handler.
 fn survey(Unit { function, feedback, .. }: Unit<'_>, compile_unseen: bool) -> Option<Rc<Blocks>> {
     let length = if compile_unseen { function.nodes.len() / 2 } else { 0 }.max(feedback.len());
     if length > CALLEE_STEPS || !feedback.contains_key(&0) || feedback.values().any(|it| it.raises)
     {
         return None;
     }
-    let blocks = Blocks::new(function, Entry::Call).ok()?;
-    let would_be_built = |header| {
-        let mut nodes = onward(function, blocks.opener(header)).map(|node| &function.nodes[node]);
-        let first = nodes.nth(1).filter(|node| matches!(node.kind, Kind::Serial { .. }));
-        let start = first.and_then(|node| node.before.as_ref());
-        compile_unseen || start.is_none_or(|point| feedback.contains_key(&point.offset))
-    };
-    let loops = blocks.flow.blocks().any(|it| blocks.flow.is_header(it) && would_be_built(it));
-    (!loops).then(|| Rc::new(blocks))
+    Blocks::new(function, Entry::Call).ok().map(Rc::new)
 }

@@ -20,6 +20,7 @@ mod inlining;
 mod instances;
 mod integers;
 mod iteration;
+mod loops;
 mod mappings;
 mod numbers;
 mod objects;
@@ -35,7 +36,7 @@ mod virtuals;
 use std::rc::Rc;
 
 use pelamis_graph::linkage::{CallDescriptor, Effects};
-use pelamis_graph::{AliasSet, Block, Builder, Edge, Graph, Irreducible, Node, OpenLoop, Rep};
+use pelamis_graph::{AliasSet, Block, Builder, Edge, Graph, Irreducible, Node, Rep};
 use pelamis_mir::{Action, After, Name, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,6 +46,7 @@ use self::exits::Values;
 use self::frame::Frame;
 pub use self::inlining::INLINING_DEPTH;
 use self::inlining::{Caller, Returned};
+use self::loops::Loop;
 use crate::emit::FRAME;
 use crate::operators::Python;
 use crate::{CodeId, Host, Layout, Request, Resume, Site, Types, Unit};
@@ -105,14 +107,6 @@ struct Step<'a> {
     results: &'a [Name],
     after: &'a After,
     site: &'a Site,
-}
-
-/// A loop whose header has been built.
-struct Loop {
-    open: OpenLoop,
-    /// Which locals it assigns.
-    assigned: Vec<bool>,
-    back_edges: Vec<(Edge, Vec<Node>)>,
 }
 
 /// The walk over one function's blocks.

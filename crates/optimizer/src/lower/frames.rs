@@ -98,6 +98,7 @@ impl Lowering<'_> {
             Some(block) => !cfg.contains(header, block),
             None => matches!(old.op(value), Python::Constant(_)),
         };
+        self.slots.retain_frames(&[]);
         for (index, value) in Slots::common(wanted.iter()).own.into_iter().enumerate() {
             match value.filter(is_invariant) {
                 Some(value) => self.show_local(copier, None, index, value),
