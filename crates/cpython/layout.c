@@ -24,6 +24,7 @@
 #include <internal/pycore_intrinsics.h>
 #endif
 #if SINCE(14)
+#include <internal/pycore_audit.h>
 #include <internal/pycore_interpframe.h>
 #endif
 

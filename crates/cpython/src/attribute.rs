@@ -210,6 +210,17 @@ pub(crate) fn storage(owner: Object) -> Option<Storage> {
     })
 }
 
+/// The values of an instance of a class with a managed dict, if they are all that it has.
+#[inline]
+pub(crate) fn values<'a>(owner: Object) -> Option<&'a [Option<Object>]> {
+    let (Storage::Values(values), None) = (storage(owner)?, managed_dict(owner)) else {
+        return None;
+    };
+    let count = crate::lookup::count_shared(owner.class()).into();
+    // SAFETY: there is a slot for every key that is shared.
+    Some(unsafe { std::slice::from_raw_parts(values.slot(0).as_ptr(), count) })
+}
+
 /// The dict of an instance of a class with a managed dict, if it has been made.
 #[inline]
 pub(crate) fn managed_dict(owner: Object) -> Option<Object> {

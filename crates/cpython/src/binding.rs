@@ -11,12 +11,14 @@ use crate::{Object, Owned, allocate, key};
 /// A new reference for each parameter, in the order of the frame's slots.
 pub(crate) type Parameters = SmallVec<[Option<Owned>; 12]>;
 
-/// `keywords` names the last of the `arguments`.
+/// Fills `parameters`. `keywords` names the last of the `arguments`.
+#[inline]
 pub(crate) fn bind(
     function: Ref<PyFunctionObject>,
     arguments: &[Object],
     keywords: &[Object],
-) -> Option<Parameters> {
+    parameters: &mut Parameters,
+) -> Option<()> {
     let code = Some(function.func_code.get()).filter(|code| code.is_function())?;
     let by_position = code.0.co_argcount as usize;
     let names =
@@ -24,8 +26,9 @@ pub(crate) fn bind(
     let (positional, by_name) = arguments.split_at(arguments.len() - keywords.len());
     let (fitting, surplus) = positional.split_at(positional.len().min(by_position));
 
-    let mut parameters: Parameters = fitting.iter().map(|it| Some(it.retain())).collect();
-    parameters.resize_with(names.len(), || None);
+    for index in 0..names.len() {
+        parameters.push(fitting.get(index).map(|it| it.retain()));
+    }
     if code.gathers_positional() {
         parameters.push(Some(allocate::tuple_of(surplus)));
     } else if !surplus.is_empty() {
@@ -55,6 +58,8 @@ pub(crate) fn bind(
         };
         *parameter = Some(default.retain());
     }
-    parameters.extend(others.map(Some));
-    Some(parameters)
+    if others.is_some() {
+        parameters.push(others);
+    }
+    Some(())
 }

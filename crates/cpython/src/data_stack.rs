@@ -49,7 +49,8 @@ impl Thread {
         arguments: &[Object],
         keywords: &[Object],
     ) -> Option<Frame> {
-        let mut parameters = binding::bind(function, arguments, keywords)?;
+        let mut parameters = binding::Parameters::new();
+        binding::bind(function, arguments, keywords, &mut parameters)?;
         self.push_filled(function, |index| Some(parameters.get_mut(index)?.take()?.surrender()))
     }
 

@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 
 use crate::mirror::{GENERATOR_CLEARED, PyGenObject, PyTypeObject, Slot};
 use crate::object::{Interned, tally};
-use crate::{Class, GilBound, Object, ffi, floats, ints};
+use crate::{Class, GilBound, Object, attribute, ffi, floats, ints};
 
 /// How many references the walk may follow.
 const BUDGET: usize = 256;
@@ -54,7 +54,11 @@ pub fn quietly(object: Object) -> bool {
 
 #[inline(never)]
 fn any_quietly(object: Object) -> bool {
-    if is_atom(object) || is_flat(object) || rehearse(|walk| walk.bury(object)) {
+    if is_atom(object)
+        || is_flat(object)
+        || is_flat_instance(object)
+        || rehearse(|walk| walk.bury(object))
+    {
         // SAFETY: its count is zero.
         unsafe { ffi::_Py_Dealloc(object) };
         return true;
@@ -92,11 +96,27 @@ pub(crate) fn is_atom(object: Object) -> bool {
 /// hold. An extension may drop one that it has not filled.
 #[inline]
 fn is_flat(object: Object) -> bool {
-    object.slots().is_some_and(|slots| {
-        let is_harmless =
-            |item: Object| item.0.ob_refcnt.get() as usize > slots.len() || is_atom(item);
-        slots.iter().all(|slot| slot.is_none_or(is_harmless))
-    })
+    object.slots().is_some_and(are_harmless)
+}
+
+#[inline]
+fn are_harmless(slots: &[Option<Object>]) -> bool {
+    let is_harmless = |item: Object| item.0.ob_refcnt.get() as usize > slots.len() || is_atom(item);
+    slots.iter().all(|slot| slot.is_none_or(is_harmless))
+}
+
+/// Whether it is a plain instance that keeps only such items, and only among its values.
+#[inline]
+fn is_flat_instance(object: Object) -> bool {
+    let class = object.class();
+    let slots_size = class.0.tp_basicsize.saturating_sub(Class::object().0.tp_basicsize);
+    let has_slots =
+        slots_size > usize::from(class.0.tp_weaklistoffset.get() > 0) * size_of::<Slot>();
+    !has_slots
+        && class.has(Class::MANAGED_DICT)
+        && dies_quietly(object)
+        && class.0.object().0.ob_refcnt.get() != 1
+        && attribute::values(object).is_some_and(are_harmless)
 }
 
 /// Whether an object's destructor does nothing but release what its `tp_traverse` visits.

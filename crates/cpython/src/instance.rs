@@ -2,7 +2,7 @@
 
 use crate::mirror::{PyTupleObject, PyTypeObject};
 use crate::object::Interned;
-use crate::{Class, Object, ffi};
+use crate::{Class, Object, lookup};
 
 /// `isinstance(object, classes)`, for one class or a flat tuple of them.
 #[inline]
@@ -15,7 +15,7 @@ pub fn is_instance(object: Object, classes: Object) -> Option<bool> {
         }
         // Any other metaclass may define `__instancecheck__`.
         let class = Class(class.exactly::<PyTypeObject>()?);
-        if ffi::PyType_IsSubtype(object.class(), class) != 0 {
+        if object.class().lineage().contains(&class) {
             return Some(true);
         }
         reports_itself(object.class()).then_some(())?;
@@ -27,16 +27,18 @@ pub fn is_instance(object: Object, classes: Object) -> Option<bool> {
 pub fn lasting_answer(object: Object, classes: Object) -> Option<(u32, u32, bool)> {
     let class = Class(classes.exactly::<PyTypeObject>()?);
     // Asking gives each a version.
-    (reports_itself(object.class()) & reports_itself(class)).then_some(())?;
+    reports_itself(class);
+    reports_itself(object.class()).then_some(())?;
     Some((object.class().version()?, class.version()?, is_instance(object, classes)?))
 }
 
 /// Whether an instance's `__class__` is sure to be this class.
+#[inline]
 fn reports_itself(class: Class) -> bool {
     static NAME: Interned = Interned::new(c"__class__");
-    if !class.has(Class::IMMUTABLE) && !class.has_plain_names() {
-        return false;
+    let name = NAME.get();
+    match (lookup::find(class, name), lookup::find(Class::object(), name)) {
+        (Some(own), Some(usual)) => own.follows_rules && own.inherited == usual.inherited,
+        _ => false,
     }
-    let [own, inherited] = [class, Class::object()].map(|it| ffi::_PyType_Lookup(it, NAME.get()));
-    class.0.tp_getattro.get() == Class::object().0.tp_getattro.get() && own == inherited
 }

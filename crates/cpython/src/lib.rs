@@ -33,6 +33,7 @@ mod gil;
 pub mod instance;
 mod ints;
 mod key;
+mod lookup;
 mod mirror;
 pub mod native_stack;
 mod object;

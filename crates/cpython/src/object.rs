@@ -434,6 +434,7 @@ impl Interned {
         Self(text, GilBound::new(OnceCell::new()))
     }
 
+    #[inline]
     pub(crate) fn get(&self) -> Object {
         // SAFETY: the text ends in a zero.
         let intern = || unsafe { ffi::PyUnicode_InternFromString(self.0.as_ptr()) };

@@ -19,7 +19,7 @@ const WORTHWHILE_STEPS: usize = 16;
 pub(crate) struct Analysis {
     pub(crate) function: Function,
     /// By offset.
-    steps: Vec<Option<Step>>,
+    steps: Vec<Option<Box<Step>>>,
     pub(crate) has_loops: bool,
     /// Whether entering the code from the interpreter gains more than it costs.
     pub(crate) is_worth_routing: bool,
@@ -74,12 +74,12 @@ impl Analysis {
     }
 
     pub(crate) fn step(&self, offset: u32) -> Option<&Step> {
-        self.steps.get(offset as usize)?.as_ref()
+        self.steps.get(offset as usize)?.as_deref()
     }
 }
 
-fn steps(function: &Function, length: u32) -> Vec<Option<Step>> {
-    let mut steps = vec![None::<Step>; length as usize];
+fn steps(function: &Function, length: u32) -> Vec<Option<Box<Step>>> {
+    let mut steps = vec![None::<Box<Step>>; length as usize];
     for (id, node) in &function.nodes {
         let Some(before) = &node.before else { continue };
         let step = steps[before.offset as usize].get_or_insert_default();

@@ -62,8 +62,11 @@ pub(crate) fn note_sample(thread: Thread, weight: u32) {
 fn inlining_caller(frame: Frame) -> Option<Frame> {
     let code = frame.code();
     let caller = frame.caller().filter(|&it| it.code() != code && !sampling::ran_natively(it))?;
-    let is_small = code.length() <= INLINED_LENGTH && code.is_function() && !code.is_resumable();
-    (is_small && !Record::attach(code)?.analysis()?.has_loops).then_some(caller)
+    (could_be_inlined(code) && !Record::attach(code)?.analysis()?.has_loops).then_some(caller)
+}
+
+pub(crate) fn could_be_inlined(code: Code) -> bool {
+    code.length() <= INLINED_LENGTH && code.is_function() && !code.is_resumable()
 }
 
 fn credit(thread: Thread, frame: Frame, amount: u32) {

@@ -73,6 +73,7 @@ fn candidate(action: Action, code: Code, operands: &[Option<Object>]) -> Option<
         Action::BuildKeyedDict => displays::keyed_dict(),
         Action::SetAdd => displays::set_add(),
         Action::ListExtend => displays::list_extend(),
+        Action::MergeKeywords => displays::merge_keywords(),
         Action::ListToTuple => displays::list_to_tuple(),
         Action::BuildString => displays::string(),
         Action::Format(Conversion::None | Conversion::Str) | Action::Convert(Conversion::Str) => {

@@ -13,7 +13,7 @@ use crate::analysis::{Analysis, Step};
 use crate::compile::Version;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::{callees, entry};
+use crate::{callees, entry, hotness};
 
 /// How many events a window lasts.
 const LENGTH: u32 = 6_000;
@@ -105,7 +105,8 @@ fn listen(thread: Thread, frame: Frame, event: Event) -> bool {
     let Some(record) = spend(thread).then(|| Record::attach(frame.code())).flatten() else {
         return false;
     };
-    let Some(analysis) = record.analysis() else { return false };
+    let is_of_use = record.is_hot() || hotness::could_be_inlined(record.code);
+    let Some(analysis) = is_of_use.then(|| record.analysis()).flatten() else { return false };
     match event {
         Event::Step { offset, can_take_over } => {
             let heads_loop = note_instruction(thread, frame, record, analysis, offset);
@@ -150,7 +151,7 @@ fn note_instruction(
 fn follow_call(thread: Thread, step: &Step, frame: Frame) {
     if !Interpreter::is_traced(thread, Scope::Everything)
         && let Some(code) = callees::find(step, frame).map(|callee| callee.code())
-        && !code.is_resumable()
+        && hotness::could_be_inlined(code)
         && Record::attach(code).is_some_and(|record| !record.is_warm())
     {
         Interpreter::trace(thread, Scope::Code(code), listen);

@@ -1,10 +1,10 @@
 //! Loads and stores attributes of any class that follows the usual rules.
 
-use super::lookup::{self, Finding};
 use super::{Quiet, constant, exactly};
 use crate::allocate::without_collection;
 use crate::attribute::{self, Access, Location, Storage};
 use crate::dict::Dict;
+use crate::lookup::{self, Finding};
 use crate::mirror::{PyTypeObject, Slot};
 use crate::{Class, Object, Owned, ffi};
 

@@ -53,6 +53,17 @@ pub fn list_extend() -> Quiet {
     })
 }
 
+/// `callable, dict, dict ->`, for the first `**` in a call.
+pub fn merge_keywords() -> Quiet {
+    quiet!(Flag, Containers, 0, |operands, _| {
+        let [_, dict, mapping] = exactly(operands)?;
+        let more = Dict::new(mapping).filter(|it| it.length() == 0 || it.has_only_strings())?;
+        (Dict::new(dict)?.length() == 0).then_some(move || {
+            (more.length() == 0 || ffi::PyDict_Update(dict, mapping) == 0).then_some(true)
+        })?
+    })
+}
+
 /// `list -> tuple`
 pub fn list_to_tuple() -> Quiet {
     quiet!(Object, Nothing, 0, |operands, _| {

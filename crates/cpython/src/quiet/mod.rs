@@ -34,7 +34,6 @@ pub mod attributes;
 pub mod calls;
 pub mod displays;
 pub mod iterators;
-mod lookup;
 pub mod operators;
 
 use std::cell::Cell;

@@ -1,4 +1,4 @@
-//! Remembers what classes say of names, for sites that see too many classes to test for each.
+//! Remembers what classes say of names, for code that meets too many classes to test for each.
 
 use std::cell::Cell;
 
@@ -11,13 +11,13 @@ const SIZE: usize = 1024;
 
 /// What a class says of a name, while it keeps its version.
 #[derive(Clone, Copy)]
-pub(super) struct Finding {
+pub(crate) struct Finding {
     /// The attribute that the class has or inherits.
-    pub(super) inherited: Option<Object>,
+    pub(crate) inherited: Option<Object>,
     /// Attributes are sought by the rules of `object` or `type`, if perhaps with a `__getattr__`.
-    pub(super) follows_rules: bool,
+    pub(crate) follows_rules: bool,
     /// The name's place among the keys that instances share.
-    pub(super) index: Option<u8>,
+    pub(crate) index: Option<u8>,
     /// How many keys they shared. They only ever gain more.
     shared: u8,
     version: u32,
@@ -43,13 +43,13 @@ fn shared_keys(class: Class) -> Option<Keys> {
 }
 
 #[inline(always)]
-fn count_shared(class: Class) -> u8 {
+pub(crate) fn count_shared(class: Class) -> u8 {
     shared_keys(class).map_or(0, |keys| keys.0.dk_nentries.get() as u8)
 }
 
 /// `name` must be an exact str. `None` if seeking it could run code.
 #[inline(always)]
-pub(super) fn find(class: Class, name: Object) -> Option<Finding> {
+pub(crate) fn find(class: Class, name: Object) -> Option<Finding> {
     let version = class.0.tp_version_tag.get();
     let known = place(version, name).get().filter(|it| {
         it.version == version
