@@ -1,0 +1,94 @@
+"""Calls are built into their callers, and the objects that only they see are never allocated."""
+
+import pytest
+
+PROGRAM = """
+import pelamis
+
+def double(x): return 2 * x
+def scaled(x, by=3): return by * x
+def first(*items): return items[0]
+def both(x): return x // 2, x % 2
+def twice(x): return double(double(x))
+def triangle(n):
+    total = 0
+    for k in range(n): total += k
+    return total
+def adder(k): return lambda x: x + k
+add_five = adder(5)
+
+class Vector:
+    def __init__(self, x): self.x = x
+    def __add__(self, other): return Vector(self.x + other.x)
+    def __getitem__(self, k): return self.x + k
+    def __setitem__(self, k, value): self.x = value + k
+    def plus(self, k): return self.x + k
+    @property
+    def half(self): return self.x / 2
+    @classmethod
+    def unit(cls): return cls(1)
+    @staticmethod
+    def zero(): return 0
+
+class Other:
+    def plus(self, k): return -k
+
+VECTOR, ITEMS = Vector(4), [7, 8, 9]
+BOUND, MIXED = VECTOR.plus, [VECTOR, Other(), VECTOR]
+
+def probe(n):
+    result = 0
+    for i in range(n):
+        {statement}
+    return result
+
+for _ in range(300):
+    probe(3)
+before = pelamis.stats()
+print(probe(3))
+after = pelamis.stats()
+assert after["deopts"] == before["deopts"]
+assert after["native_entries"] == before["native_entries"] + 1
+"""
+
+CASES = {
+    "function": "result += double(i)",
+    "default": "result += scaled(i)",
+    "keyword": "result += scaled(by=i, x=2)",
+    "gathered arguments": "result += first(i, n)",
+    "nested": "result += twice(i)",
+    "callee with a loop": "result += triangle(i)",
+    "closure": "result += add_five(i)",
+    "method": "result += VECTOR.plus(i)",
+    "bound method": "result += BOUND(i)",
+    "two classes": "result += MIXED[i].plus(i)",
+    "class method": "result += Vector.unit().x",
+    "static method": "result += Vector.zero() + i",
+    "property": "result += VECTOR.half",
+    "item": "VECTOR[i] = n; result += VECTOR[i]",
+    "constructor": "result += Vector(i).plus(n)",
+    "operator": "result += (Vector(i) + VECTOR).x",
+    "returned tuple": "x, y = both(i); result += x - y",
+    "enumerate": "for k, x in enumerate(ITEMS, i): result += k * x",
+    "zip": "for x, y in zip(ITEMS, ITEMS): result += x * y",
+    "reversed range": "for k in reversed(range(i)): result += k",
+}
+
+
+@pytest.mark.parametrize("statement", CASES.values(), ids=CASES)
+def test_needs_no_call_and_no_allocation(python, statement):
+    program = PROGRAM.format(statement=statement)
+    outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "probe"})
+    assert outcome.status == 0, outcome.stderr[-2000:]
+    latest = outcome.stderr.rpartition("probe: MIR")[2]
+    assert "Return[1]" in latest
+    for call in "Opaque", "Quiet", "PushFrame", "NewTuple", "NewInstance":
+        assert f"Call[{call}]" not in latest
+
+    plain = python("-c", program.partition("after =")[0])
+    assert outcome.stdout == plain.stdout
+
+
+def test_inlined_calls_are_counted(compare):
+    program = "def one(): return 1\ndef total(n): return n + one()\nprint(sum(map(total, range(999))))"
+    assert compare(program, "eager")["inlined"] == 1
