@@ -1,5 +1,7 @@
 """Native code beside what else a process can hold: tools, other threads and a memory limit."""
 
+import sys
+
 import pytest
 
 THROWN_UNDER_A_TOOL = """
@@ -253,6 +255,21 @@ def test_interpreted_callees_start_while_a_collection_is_due(check):
     check(COLLECTION_FALLS_DUE)
 
 
+def test_a_hot_initializer_is_credited_to_its_caller(compare):
+    program = """
+class Point:
+    def __init__(self, x):
+        self.x, self.y = x * x % 7, x + 1
+
+def total(count):
+    return sum([Point(i).y for i in range(count)])
+
+print(total(3_000_000))
+"""
+    assert compare(program, "default")["inlined"] > 0
+
+
+@pytest.mark.skipif(sys.version_info[:3] == (3, 15, 1), reason="it crashes without Pelamis")
 def test_memory_can_run_out_again_and_again(check):
     check(OUT_OF_MEMORY)
 

@@ -47,8 +47,15 @@ impl Frame {
 
     /// The nearest frame beneath it that is not one of the interpreter's own.
     pub fn caller(self) -> Option<Self> {
-        let mut beneath = std::iter::successors(self.previous(), |frame| frame.previous());
-        beneath.find(|it| usize::from(it.0.owner.get()) < OWNED_BY_FRAME_OBJECT)
+        std::iter::successors(self.previous(), |frame| frame.previous()).find(|it| !it.is_shim())
+    }
+
+    /// Whether it is one of the interpreter's own. The one beneath a specialized call of `__init__`
+    /// has a thread for its owner and read-only code, and only its lack of a function tells.
+    #[inline]
+    pub(crate) fn is_shim(self) -> bool {
+        usize::from(self.0.owner.get()) >= OWNED_BY_FRAME_OBJECT
+            || self.0.function.get().object() == Some(Object::none())
     }
 
     /// Its globals.

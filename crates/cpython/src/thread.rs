@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::mirror::{OWNED_BY_FRAME_OBJECT, PyThreadState, Ref};
+use crate::mirror::{PyThreadState, Ref};
 use crate::object::Exception;
 use crate::state::interpreter;
 use crate::{Control, Frame, Interpreter, Owned, allocate, ffi, sampling};
@@ -26,7 +26,7 @@ impl Thread {
     /// Its innermost frame, unless that is one of the interpreter's own.
     #[inline]
     pub fn frame(self) -> Option<Frame> {
-        self.innermost().get().filter(|it| usize::from(it.0.owner.get()) < OWNED_BY_FRAME_OBJECT)
+        self.innermost().get().filter(|it| !it.is_shim())
     }
 
     #[inline]
