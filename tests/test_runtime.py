@@ -147,6 +147,57 @@ for fill in (tuples, lists) * 3:
 print("survived")
 """
 
+LONG_JOIN = """
+import threading, time
+
+class Box: pass
+box, stop = Box(), threading.Event()
+box.item = ["mine"]
+
+def replace():
+    while not stop.is_set():
+        box.item = ["mine"]
+        junk = ["junk"]
+        time.sleep(0)
+
+def join(parts):
+    item = box.item
+    return item, b"".join(parts)
+
+list(map(join, [[b"a", b"b"]] * 300))
+thread = threading.Thread(target=replace)
+thread.start()
+print({repr(item) for item, _ in map(join, [[bytes(1 << 20)] * 4] * 200)})
+stop.set()
+"""
+
+# It would take hours to end by itself.
+NESTED_INLINED_LOOPS = """
+import signal
+
+def work(n):
+    total = 0
+    for a in range(n):
+        for b in range(n):
+            for c in range(n):
+                for d in range(n):
+                    for e in range(n):
+                        for f in range(n):
+                            total ^= f
+    return total
+
+def caller(n):
+    return work(n) + 1
+
+list(map(caller, [2] * 300))
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+try:
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    next(map(caller, [200]))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
 TRACED_MEMORY = """
 import tracemalloc
 
@@ -253,6 +304,14 @@ def test_threads_go_on_after_an_asynchronous_exception(check):
 
 def test_interpreted_callees_start_while_a_collection_is_due(check):
     check(COLLECTION_FALLS_DUE)
+
+
+def test_other_threads_can_run_during_a_long_join(check):
+    check(LONG_JOIN)
+
+
+def test_nested_loops_poll_when_inlined(compare):
+    assert compare(NESTED_INLINED_LOOPS, "eager")["inlined"] > 0
 
 
 def test_a_hot_initializer_is_credited_to_its_caller(compare):

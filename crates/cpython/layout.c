@@ -637,6 +637,7 @@ static void table(void) {
     OFFSET(function_defaults, PyFunctionObject, func_defaults);
     OFFSET(method_function, PyMethodObject, im_func);
     OFFSET(method_self, PyMethodObject, im_self);
+    OFFSET(method_weak_list, PyMethodObject, im_weakreflist);
     OFFSET(wrapper_callable, Wrapper, callable);
     ENTRY(lowest_small_int, -_PY_NSMALLNEGINTS);
     ENTRY(highest_small_int, _PY_NSMALLPOSINTS - 1);

@@ -170,7 +170,7 @@ unsafe extern "C" {
         data: &mut *const u8,
         size: &mut usize,
     ) -> c_int;
-    pub(crate) fn PyUnicode_FromStringAndSize(text: *const u8, size: usize) -> Option<Owned>;
+    pub(crate) fn PyUnicode_New(length: usize, highest: u32) -> Option<Owned>;
     pub(crate) safe fn PyUnicode_Contains(text: Object, part: Object) -> c_int;
     pub(crate) safe fn PyUnicode_Append(left: &mut Option<Owned>, right: Object);
     pub(crate) safe fn PyUnicode_AsUTF8(string: Object) -> *const c_char;

@@ -88,5 +88,11 @@ fn is_plain(key: Object, depth: u32) -> bool {
         let (hash, compare) = (class.0.tp_hash.get(), class.0.tp_richcompare.get());
         (hash.map(|it| it as usize), compare.map(|it| it as usize))
     };
-    is_number(key) || key.is::<PyASCIIObject>() || slots(key.class()) == slots(Class::object())
+    // A subclass of these can have object's slots, and still be compared by its value.
+    let by_value = [Class::int(), Class::float(), Class::str(), Class::tuple()];
+    let class = key.class();
+    is_number(key)
+        || key.is::<PyASCIIObject>()
+        || (slots(class) == slots(Class::object())
+            && !class.lineage().iter().any(|base| by_value.contains(base)))
 }

@@ -124,6 +124,20 @@ impl Str {
         })
     }
 
+    /// A new string, even where CPython has one to share.
+    #[inline]
+    pub(crate) fn from_ascii(text: &[u8]) -> Option<Owned> {
+        // SAFETY: the string is compact, with room for that many characters.
+        unsafe {
+            let string = ffi::PyUnicode_New(text.len(), 0x7f)?;
+            (*string)
+                .0
+                .trailing::<u8>(ASCII_SIZE)
+                .copy_from_nonoverlapping(text.as_ptr(), text.len());
+            Some(string)
+        }
+    }
+
     /// The character at an index that is in range.
     #[inline]
     pub fn item(self, index: isize) -> Owned {

@@ -135,6 +135,7 @@ layout! {
     plain_call: Option<i64>,
     method_function: i32,
     method_self: i32,
+    method_weak_list: i32,
     property_getter: i32,
     /// The function within a class method or a static method.
     wrapper_callable: i32,

@@ -103,7 +103,7 @@ leaves! {
     /// `(dict, value)`: tells the dict that the value was stored straight into one of its entries.
     NoteDictStore(Word, Word) -> Word: DISTINCT,
     /// `(set, key)`: one if it is a member, else zero. Fails like [`Leaf::DictLookup`].
-    SetContains(Word, Word) -> Word: Effects::reading(TYPES),
+    SetContains(Word, Word) -> Word: Effects::reading(KEYS.union(TYPES)),
     /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
     IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
 

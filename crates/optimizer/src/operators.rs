@@ -44,6 +44,8 @@ pub(crate) enum Lender {
     Heap,
     /// A dict that only Python code can free.
     Scope,
+    /// The scope of a function that a class has lent. It is as lasting until Python code has run.
+    MethodScope,
     /// A class, which only Python code can change or free.
     Class,
 }

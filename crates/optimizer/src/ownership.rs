@@ -39,6 +39,8 @@ pub(crate) struct Ownership<'a> {
     traits: SecondaryMap<Node, Traits>,
     /// The values whose last use, or whose unused definition, is each node.
     deaths: FxHashMap<Node, SmallVec<[Node; 2]>>,
+    /// Whether any node could take a method from its class.
+    changes_classes: bool,
 }
 
 /// A node that can free objects.
@@ -51,7 +53,8 @@ struct Hazard {
 
 impl<'a> Ownership<'a> {
     pub(crate) fn new(graph: &'a Graph<Python>, cfg: &Cfg, liveness: &Liveness<'_>) -> Self {
-        let mut this = Self { graph, traits: SecondaryMap::new(), deaths: FxHashMap::default() };
+        let (traits, deaths) = (SecondaryMap::new(), FxHashMap::default());
+        let mut this = Self { graph, traits, deaths, changes_classes: false };
         let mut hazards = Vec::new();
         for block in cfg.blocks() {
             liveness.walk_back(block, |node, live| {
@@ -75,6 +78,8 @@ impl<'a> Ownership<'a> {
                 }
             });
         }
+        this.changes_classes =
+            hazards.iter().any(|hazard| graph.op(hazard.node).info().writes.intersects(TYPES));
         loop {
             this.propagate(liveness.values());
             let waiting = hazards.len();
@@ -140,7 +145,10 @@ impl<'a> Ownership<'a> {
         match self.graph.op(value) {
             Python::Borrow(Lender::Class) => Traits::BORROWED,
             Python::Borrow(Lender::Scope) => Traits::BORROWED | Traits::FROM_SCOPE,
-            Python::Borrow(Lender::Heap) => {
+            Python::Borrow(Lender::MethodScope) if !self.changes_classes => {
+                Traits::BORROWED | Traits::FROM_SCOPE
+            }
+            Python::Borrow(Lender::Heap | Lender::MethodScope) => {
                 Traits::BORROWED | Traits::FROM_SCOPE | Traits::FROM_HEAP
             }
             Python::Own(false) => Traits::OWNED,

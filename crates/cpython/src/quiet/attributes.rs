@@ -1,7 +1,6 @@
 //! Loads and stores attributes of any class that follows the usual rules.
 
 use super::{Quiet, constant, exactly};
-use crate::allocate::without_collection;
 use crate::attribute::{self, Access, Location, Storage};
 use crate::dict::Dict;
 use crate::lookup::{self, Finding};
@@ -24,8 +23,7 @@ impl Found {
         match self {
             Self::Value(value) => Some(value.retain()),
             Self::Bound(descriptor, instance, class) => {
-                let bind = descriptor.class().0.tp_descr_get.get()?;
-                without_collection(|| bind(descriptor, instance, class))
+                descriptor.class().0.tp_descr_get.get()?(descriptor, instance, class)
             }
             Self::Missing => None,
         }
@@ -45,12 +43,20 @@ pub fn load_method(name: Object) -> Quiet {
     quiet!(Callee, Nothing, name.address() as usize, |operands, name| {
         let found = find_present(operands, name)?;
         move || match found {
-            Found::Bound(method, Some(_), _) if method.class().has(Class::METHOD_DESCRIPTOR) => {
+            Found::Bound(method, Some(_), class) if stays_unbound(method, class) => {
                 Some(Word::word(method.retain()) + 1)
             }
             _ => found.get().map(Word::word),
         }
     })
+}
+
+/// A class with a `__getattr__` has its methods bound, which shows in the errors of built-in ones.
+#[inline(always)]
+fn stays_unbound(method: Object, class: Class) -> bool {
+    method.class() == Class::function()
+        || (method.class().has(Class::METHOD_DESCRIPTOR)
+            && class.0.tp_getattro.get() == Class::object().0.tp_getattro.get())
 }
 
 #[inline(always)]
@@ -160,8 +166,7 @@ pub fn store(name: Object) -> Quiet {
                 return Some(slot.replace(Some(value.retain().surrender())).map(Object::adopt));
             }
             let old = old.map(Object::retain);
-            let status = without_collection(|| ffi::PyObject_SetAttr(owner, name, Some(value)));
-            (status == 0).then_some(old)
+            (ffi::PyObject_SetAttr(owner, name, Some(value)) == 0).then_some(old)
         }
     })
 }

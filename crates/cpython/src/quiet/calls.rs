@@ -5,8 +5,8 @@ use super::displays::as_text;
 use super::iterators::{is_container, is_iterable, is_short, is_short_range};
 use super::operators::{find, has_quiet_length, truth_of};
 use super::{Quiet, objects};
-use crate::allocate::without_collection;
 use crate::classify::{self, Identity};
+use crate::code::bytes;
 use crate::control::is_audited;
 use crate::dict::{Dict, Set};
 use crate::mirror::{PyASCIIObject, PyListObject, PyLongObject, PyTupleObject, PyTypeObject};
@@ -23,6 +23,9 @@ const TEXT_METHODS: &str = "capitalize casefold center count endswith expandtabs
 /// The functions of `math` that have no native code, and whose work is bounded.
 const PURE_MATH: &str = "acosh asinh atanh cbrt cosh degrees erf erfc exp2 expm1 fmod frexp gamma \
     hypot isclose ldexp lgamma log log1p modf radians remainder sinh sqrt";
+
+/// From this many bytes on.
+const JOIN_FREES_THE_GIL: usize = 1 << 20;
 
 /// A call of the built-in that the function was made for.
 #[derive(Clone, Copy)]
@@ -58,10 +61,8 @@ impl<'a> Call<'a> {
 
     #[inline(always)]
     fn make(self) -> Option<Owned> {
-        without_collection(|| {
-            let direct = self.parts.and_then(|parts| builtin::call_directly(parts, None));
-            direct.unwrap_or_else(|| call_with(self.callable, self.all, None))
-        })
+        let direct = self.parts.and_then(|parts| builtin::call_directly(parts, None));
+        direct.unwrap_or_else(|| call_with(self.callable, self.all, None))
     }
 }
 
@@ -114,7 +115,9 @@ fn function(name: &str, identity: usize) -> Option<Quiet> {
         "str" => own!(Str, [it] => as_text(it, false)?),
         "repr" => own!(Str, [it] => as_text(it, true)?),
         "hasattr" => own!(Flag, [owner, name] => {
-            answer(!matches!(attribute(owner, name)?, Found::Missing))
+            let found = attribute(owner, name)?;
+            // Binding can raise.
+            move || if let Found::Missing = found { Some(false) } else { found.get().map(|_| true) }
         }),
         "getattr" => own!(Object, [owner, name, ref default @ ..] => {
             let found = match (attribute(owner, name)?, default) {
@@ -182,12 +185,18 @@ fn method(owner: &str, name: &str, identity: usize) -> Option<Quiet> {
             })
         }
         ("str" | "bytes", "join") => given!(Nothing, |text, arguments| {
-            is_text(text) && arguments.first()?.items()?.iter().all(|it| it.class() == text.class())
+            let parts = arguments.first()?.items()?;
+            let size = || parts.iter().map(|&part| bytes(part).len() + bytes(text).len()).sum();
+            is_text(text)
+                && parts.iter().all(|part| part.class() == text.class())
+                && (text.class() == Class::str() || JOIN_FREES_THE_GIL > size())
         }),
-        ("str", "encode") | ("bytes", "decode") => given!(Nothing, |text, arguments| {
-            let is_built_in =
-                |&name| matches!(Str::new(name).and_then(Str::ascii), Some(b"utf-8" | b"ascii"));
-            is_text(text) && arguments.len() <= 1 && arguments.iter().all(is_built_in)
+        // A program can replace the handler of errors.
+        ("str", "encode") => given!(Nothing, |text, arguments| {
+            names_built_in_codec(arguments) && Str::new(text)?.ascii().is_some()
+        }),
+        ("bytes", "decode") => given!(Nothing, |text, arguments| {
+            names_built_in_codec(arguments) && is_text(text) && bytes(text).is_ascii()
         }),
         ("dict", "items" | "keys" | "values") | ("list", "copy") | ("int", "bit_length") => {
             given!(Nothing, |_, _| true)
@@ -235,6 +244,14 @@ fn attribute(owner: Object, name: Object) -> Option<Found> {
 #[inline(always)]
 fn all_ints(arguments: &[Object]) -> bool {
     arguments.iter().all(|it| it.is::<PyLongObject>())
+}
+
+#[inline(always)]
+fn names_built_in_codec(arguments: &[Object]) -> bool {
+    match *arguments {
+        [name] => matches!(Str::new(name).and_then(Str::ascii), Some(b"utf-8" | b"ascii")),
+        _ => arguments.is_empty(),
+    }
 }
 
 #[inline(always)]

@@ -1,10 +1,10 @@
 //! Displays, formatted strings and function definitions.
 
 use super::{Quiet, exactly, objects};
-use crate::allocate::without_collection;
 use crate::dict::{Dict, Set};
 use crate::mirror::{PyASCIIObject, PyFunctionObject};
 use crate::operations::{build, function};
+use crate::sequence::Str;
 use crate::{Object, Owned, ffi, key};
 
 /// `key, value, ... -> dict`
@@ -30,7 +30,7 @@ pub fn keyed_dict() -> Quiet {
 /// With a key that is repeated, the order in which the operands are released would show.
 fn distinct(pairs: impl ExactSizeIterator<Item = (Object, Object)>) -> Option<Owned> {
     let count = pairs.len() as isize;
-    let dict = without_collection(|| build::dict_of(pairs))?;
+    let dict = build::dict_of(pairs)?;
     (Dict::new(*dict)?.length() == count).then_some(dict)
 }
 
@@ -68,7 +68,7 @@ pub fn merge_keywords() -> Quiet {
 pub fn list_to_tuple() -> Quiet {
     quiet!(Object, Nothing, 0, |operands, _| {
         let [list] = exactly(operands)?;
-        move || without_collection(|| ffi::PyList_AsTuple(list))
+        move || ffi::PyList_AsTuple(list)
     })
 }
 
@@ -101,19 +101,15 @@ pub(super) fn as_text(value: Object, quoted: bool) -> Option<impl FnOnce() -> Op
 }
 
 fn decimal(int: i64) -> Option<Owned> {
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(int);
-    // SAFETY: there are that many bytes.
-    unsafe { ffi::PyUnicode_FromStringAndSize(digits.as_ptr(), digits.len()) }
+    Str::from_ascii(itoa::Buffer::new().format(int).as_bytes())
 }
 
 /// The operands of [`function::make`], and then the globals.
 pub fn make_function(present: u8) -> Quiet {
     quiet!(Object, Nothing, present.into(), |operands, present| {
         let (&globals, parts) = objects(operands).split_last()?;
-        (Dict::new(globals)?.has_only_strings() && !are_functions_watched()).then_some(
-            move || without_collection(|| function::new(parts, globals, present as u8)),
-        )?
+        (Dict::new(globals)?.has_only_strings() && !are_functions_watched())
+            .then_some(move || function::new(parts, globals, present as u8))?
     })
 }
 

@@ -1,13 +1,14 @@
 //! Makes and advances the iterators of built-in containers.
 
+use smallvec::SmallVec;
+
 use super::operators::has_quiet_length;
 use super::{Quiet, exactly};
-use crate::allocate::{self, without_collection};
 use crate::dict::Dict;
 use crate::ints::DIGIT_BITS;
 use crate::mirror::{DictIterator, Enumerate, PySliceObject, SequenceIterator, SetIterator, Zip};
 use crate::operations::call_with;
-use crate::{Class, Object, ffi, free, generator};
+use crate::{Class, Object, allocate, ffi, free, generator};
 
 /// Whether `iter` runs no code, and neither would using up what it gives.
 #[inline]
@@ -49,8 +50,7 @@ pub(super) fn is_iterable(object: Object) -> bool {
 pub fn get_iterator() -> Quiet {
     quiet!(Object, Nothing, 0, |operands, _| {
         let [iterable] = exactly(operands)?;
-        is_iterable(iterable)
-            .then_some(move || without_collection(|| ffi::PyObject_GetIter(iterable)))?
+        is_iterable(iterable).then_some(move || ffi::PyObject_GetIter(iterable))?
     })
 }
 
@@ -59,7 +59,7 @@ pub fn next() -> Quiet {
     let quiet = quiet!(Optional, Iterators, 0, |operands, _| {
         let [iterator] = exactly(operands)?;
         let advance = iterator.class().0.tp_iternext.get().filter(|_| can_advance(iterator))?;
-        move || match without_collection(|| advance(iterator)) {
+        move || match advance(iterator) {
             None if crate::Thread::current().is_raising() => None,
             item => Some(item),
         }
@@ -71,74 +71,86 @@ pub fn next() -> Quiet {
     Quiet { accepts, ..quiet }
 }
 
-/// Whether the next step runs no code. It may let go of the container, and of the last pair.
+/// The references that a step may give up. They are rehearsed together, as one object can have several.
+type Released = SmallVec<[Object; 8]>;
+
+/// Whether the next step runs no code.
 #[inline(always)]
 fn can_advance(iterator: Object) -> bool {
+    let mut released = Released::new();
+    let is_known = plan_step(iterator, &mut released) || plan_pair(iterator, &mut released);
+    is_known && (released.is_empty() || free::can_release(&released))
+}
+
+/// Whether it iterates over a built-in container. It may let go of that, and of its last pair.
+#[inline(always)]
+fn plan_step(iterator: Object, released: &mut Released) -> bool {
     let class = iterator.class();
-    let outlasts = |held: Option<Object>| held.is_none_or(|it| free::can_release(&[it]));
     let of_dict =
         [Class::dict_item_iterator(), Class::dict_key_iterator(), Class::dict_value_iterator()];
-    if of_dict.contains(&class) {
+    let of_items =
+        [Class::list_iterator(), Class::tuple_iterator(), Class::list_reverse_iterator()];
+    let of_text = [Class::str_iterator(), Class::bytes_iterator()];
+    let container = if of_dict.contains(&class) {
         // SAFETY: all three are laid out so.
         let state = unsafe { iterator.cast::<DictIterator>() };
         let Some(dict) = state.dict.get() else { return true };
         let (mut place, mut key, mut value) = (state.place.get(), None, None);
-        // An entry beyond the last is an error, which would not be raised again.
         let ends = state.left.get() == 0;
-        return Dict::derived(dict).is_some_and(|it| it.length() == state.length.get())
-            && (!ends || ffi::PyDict_Next(dict, &mut place, &mut key, &mut value) == 0)
-            && outlasts(Some(dict))
-            && state.pair.get().and_then(Object::items).is_none_or(free::can_release);
-    }
-    if [Class::list_iterator(), Class::tuple_iterator(), Class::list_reverse_iterator()]
-        .contains(&class)
+        // An entry beyond the last is an error, which would not be raised again.
+        if Dict::derived(dict).is_none_or(|it| it.length() != state.length.get())
+            || (ends && ffi::PyDict_Next(dict, &mut place, &mut key, &mut value) != 0)
+        {
+            return false;
+        }
+        released.extend_from_slice(state.pair.get().and_then(Object::items).unwrap_or_default());
+        Some(dict)
+    } else if of_items.contains(&class)
+        || of_text.contains(&class)
+        || free::ASCII_ITERATOR.get() == Some(class)
     {
         // SAFETY: likewise.
         let state = unsafe { iterator.cast::<SequenceIterator>() };
-        let items = state.sequence.get().and_then(Object::items);
-        return items.is_some_and(|items| (state.index.get() as usize) < items.len())
-            || outlasts(state.sequence.get());
-    }
-    if class == Class::set_iterator() {
+        let may_end =
+            |it: &Object| it.items().is_none_or(|it| state.index.get() as usize >= it.len());
+        state.sequence.get().filter(may_end)
+    } else if class == Class::set_iterator() {
         // SAFETY: it is one.
-        return outlasts(unsafe { iterator.cast::<SetIterator>() }.set.get());
-    }
-    if free::ASCII_ITERATOR.get() == Some(class)
-        || class == Class::str_iterator()
-        || class == Class::bytes_iterator()
-    {
-        // SAFETY: these, too, are laid out so.
-        return outlasts(unsafe { iterator.cast::<SequenceIterator>() }.sequence.get());
-    }
-    class == Class::range_iterator() || can_advance_pairs(iterator)
+        unsafe { iterator.cast::<SetIterator>() }.set.get()
+    } else {
+        return class == Class::range_iterator();
+    };
+    released.extend(container);
+    true
 }
 
+/// Likewise for an `enumerate` of such an iterator or of a `zip`, and for a `zip` of sequences.
 #[inline(never)]
-fn can_advance_pairs(iterator: Object) -> bool {
-    let (inner, last) = if iterator.class() == Class::enumerate() {
+fn plan_pair(iterator: Object, released: &mut Released) -> bool {
+    let (is_known, last) = if iterator.class() == Class::enumerate() {
         // SAFETY: it is one.
         let state = unsafe { iterator.cast::<Enumerate>() };
-        (state.iterator.class() != Class::enumerate() && can_advance(state.iterator), state.pair)
+        let is_zip = state.iterator.class() == Class::zip();
+        let plan = if is_zip { plan_pair } else { plan_step };
+        (plan(state.iterator, released), state.pair)
     } else if iterator.class() == Class::zip() {
         // SAFETY: likewise.
         let state = unsafe { iterator.cast::<Zip>() };
+        let known = [Class::list_iterator(), Class::tuple_iterator(), Class::bytes_iterator()];
         let all = state.iterators.items().unwrap_or_default();
-        (state.strict == 0 && all.iter().all(|&it| keeps_container(it)), state.tuple)
+        let is_known = state.strict == 0 && all.iter().all(|it| known.contains(&it.class()));
+        if is_known {
+            // One iterator can stand twice, so any of them may end.
+            // SAFETY: all are laid out so.
+            let held = |it: &Object| unsafe { it.cast::<SequenceIterator>() }.sequence.get();
+            released.extend(all.iter().filter_map(held));
+        }
+        (is_known, state.tuple)
     } else {
         return false;
     };
-    inner && last.items().is_some_and(free::can_release)
-}
-
-/// Whether it is the iterator of a list, tuple or bytes, and can let go of that quietly. Only the
-/// first iterator of a `zip` to end does.
-fn keeps_container(iterator: Object) -> bool {
-    let class = iterator.class();
-    [Class::list_iterator(), Class::tuple_iterator(), Class::bytes_iterator()].contains(&class) && {
-        // SAFETY: all are laid out so.
-        let held = unsafe { iterator.cast::<SequenceIterator>() }.sequence.get();
-        held.is_none_or(|sequence| free::can_release(&[sequence]))
-    }
+    released.extend_from_slice(last.items().unwrap_or_default());
+    is_known
 }
 
 /// Whether the iterators that no header declares are laid out as their mirrors say.

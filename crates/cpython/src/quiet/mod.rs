@@ -2,7 +2,8 @@
 //!
 //! Each first plans, which changes nothing and may decline, and only then acts. Operands are
 //! borrowed. An error also counts as declining, so whatever can raise must be safe to repeat.
-//! Nothing here may reach `PyErr_CheckSignals`, which `str`, `repr` and long products do.
+//! Nothing here may reach `PyErr_CheckSignals`, which `str`, `repr` and long products do, or
+//! let go of the GIL.
 
 /// Makes a [`Quiet`] of a function from the operands and the argument to a closure that acts.
 macro_rules! quiet {
@@ -15,7 +16,8 @@ macro_rules! quiet {
         ) -> Option<impl FnOnce() -> Option<i64> + 'a> {
             let ($operands, $it) = (operands, argument);
             let act = $plan;
-            Some(move || act().map(Word::word))
+            // Even raising allocates.
+            Some(move || $crate::allocate::without_collection(act).map(Word::word))
         }
         extern "C" fn run(count: usize, argument: usize) -> i64 {
             $crate::quiet::finish(plan($crate::quiet::given(count), argument).map(|act| act()))

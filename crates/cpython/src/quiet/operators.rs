@@ -3,7 +3,6 @@
 use std::ffi::c_int;
 
 use super::{Quiet, exactly};
-use crate::allocate::without_collection;
 use crate::dict::{Dict, Set};
 use crate::mirror::{PyASCIIObject, PyLongObject};
 use crate::object::answer;
@@ -50,9 +49,7 @@ pub fn add(in_place: bool) -> Quiet {
         let is_pure = class == Class::int()
             || (is_sequence(class) && (in_place == 0 || class != Class::list()));
         let join = class.0.tp_as_sequence.get().and_then(|methods| methods.sq_concat.get());
-        is_pure.then_some(move || {
-            without_collection(|| join.unwrap_or(ffi::PyNumber_Add)(left, right))
-        })?
+        is_pure.then_some(move || join.unwrap_or(ffi::PyNumber_Add)(left, right))?
     })
 }
 
@@ -61,7 +58,7 @@ pub fn repeat() -> Quiet {
     quiet!(Object, Nothing, 0, |operands, _| {
         let [sequence, count] = exactly(operands)?;
         (is_sequence(sequence.class()) && count.is::<PyLongObject>())
-            .then_some(move || without_collection(|| ffi::PyNumber_Multiply(sequence, count)))?
+            .then_some(move || ffi::PyNumber_Multiply(sequence, count))?
     })
 }
 

@@ -159,14 +159,7 @@ impl<'a> FunctionBuilder<'a> {
     /// The callee's parameters. Also notes what outlives its frame.
     fn bind(&mut self, call: &Call, function: Node) -> Vec<Node> {
         let mut defaults = self.defaults(function, call).into_iter();
-        for source in &call.binding {
-            if let Source::Rest(first, end) = source
-                && first < end
-            {
-                self.allocate_operands();
-            }
-        }
-        let arguments = self.arguments(call.route);
+        let mut arguments = self.arguments(call.route);
         let mut outliving: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
         if call.steals {
             outliving.retain(|operand| !arguments.contains(operand) && *operand != function);
@@ -182,6 +175,13 @@ impl<'a> FunctionBuilder<'a> {
             outliving.insert(0, arguments[0]);
         }
         self.frame.outliving = outliving;
+        for source in &call.binding {
+            let &Source::Rest(first, end) = source else { continue };
+            for index in usize::from(first)..end.into() {
+                let (old, new) = (arguments[index], self.allocate(arguments[index]));
+                arguments.iter_mut().filter(|it| **it == old).for_each(|it| *it = new);
+            }
+        }
         let parameter = |&source| match source {
             Source::Argument(index) => arguments[usize::from(index)],
             Source::Default(_) => defaults.next().expect("there is one for each"),

@@ -12,7 +12,9 @@ use crate::emit::{ACTIVATION, Emit, byte, word};
 use crate::{Reason, Resume, alias};
 
 /// After two to the power of this many iterations, a loop has run for long.
-const LONG_BITS: i64 = 8;
+const LONG_BITS: usize = 8;
+/// It takes this many fewer for each inlined loop around it, since their iterations multiply.
+const NESTING_BITS: usize = 2;
 
 /// A loop whose header has been built.
 pub(super) struct Loop {
@@ -58,7 +60,11 @@ impl FunctionBuilder<'_> {
         let breaker = self.graph.load(activation, word(0, alias::FIXED));
         let mut wanted = self.graph.load(breaker, byte(0, AliasSet::VOLATILE));
         if let Some(count) = count {
-            let is_long = self.graph.with_constant(Machine::ShiftRight, count, LONG_BITS);
+            let inlined = self.callers[1..].iter().map(|caller| &caller.scope);
+            let outer: usize = inlined.map(|it| it.blocks.flow.loops(it.block).count()).sum();
+            let around = outer + self.scope.blocks.flow.loops(header).skip(1).count();
+            let bits = LONG_BITS.saturating_sub(NESTING_BITS * around);
+            let is_long = self.graph.with_constant(Machine::ShiftRight, count, bits as i64);
             wanted = self.graph.binary(Machine::Multiply, wanted, is_long);
         }
         let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);

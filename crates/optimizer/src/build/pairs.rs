@@ -3,7 +3,7 @@
 //! Neither the iterator nor its pairs are allocated. The real ones keep their last pair for the
 //! next, and so hold its items until then; so do these.
 
-use pelamis_graph::{Hint, Machine, Node};
+use pelamis_graph::{Comparison, Hint, Machine, Node};
 use pelamis_mir::{Action, After, Kind};
 
 use super::FunctionBuilder;
@@ -35,10 +35,15 @@ impl FunctionBuilder<'_> {
             }
             _ => false,
         };
+        let has_failed = |node| {
+            let site = self.scope.unit.feedback.get(&function.nodes[node].offset);
+            action(node) == Some(Action::Next) && site.is_some_and(|site| site.generic)
+        };
         self.sequence_kind(self.types(operand)).is_some_and(Sequence::holds_objects)
             && self.sole_consumer() == Some(Action::GetIterator)
             && ahead().filter_map(action).any(|action| action == Action::Next)
             && ahead().any(unpacks)
+            && !ahead().any(has_failed)
     }
 
     fn paired_operand(&mut self, index: usize) -> (Node, Sequence) {
@@ -97,6 +102,9 @@ impl FunctionBuilder<'_> {
 
         self.graph.enter(more);
         self.frame = frame;
+        if kinds[0] != Sequence::Tuple {
+            self.require_in_place(last_first, addresses[0], kinds[0], index);
+        }
         let one = self.item(addresses[0], kinds[0], index);
         let has_second = self.is_before_end(addresses[1], kinds[1], index);
         self.fork(has_second, |this, more| {
@@ -108,6 +116,18 @@ impl FunctionBuilder<'_> {
             let zip = Slot::Zip([second, first, other, one, following], kinds);
             this.give_pair(zip, [one, other], &[last_first, last_second]);
         })
+    }
+
+    /// Leaves unless the sequence still holds the item before `index`. A real `zip` lets go of that
+    /// before it looks at its second sequence, which a finalizer could change.
+    fn require_in_place(&mut self, last: Node, sequence: Node, kind: Sequence, index: Node) {
+        let has_begun = self.graph.differs(index, 0);
+        let before = self.graph.binary(Machine::Subtract, index, has_begun);
+        let held = self.item(sequence, kind, before);
+        let [held, last] = [held, last].map(|item| self.address(item));
+        let has_moved = self.graph.compare(Comparison::NotEqual, held, last);
+        let is_lost = self.graph.binary(Machine::And, has_begun, has_moved);
+        self.reject(is_lost, Reason::Changed);
     }
 
     fn give_pair(&mut self, iterator: Slot, pair: [Node; 2], replaced: &[Node]) {

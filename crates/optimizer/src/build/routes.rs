@@ -28,6 +28,11 @@ impl FunctionBuilder<'_> {
             Route::Method => {
                 let callable = self.callable(false, misses)?;
                 self.test_type(callable, self.layout.method_type, misses)?;
+                // It dies once the callee's frame is entered, which no callback may see.
+                let address = self.address(callable);
+                let weak = self.graph.load(address, word(self.layout.method_weak_list, TYPES));
+                let has_none = self.graph.equals(weak, 0);
+                self.test(has_none, misses)?;
                 let function = self.field(callable, self.layout.method_function);
                 self.test_type(function, self.layout.function_type, misses)?;
                 function

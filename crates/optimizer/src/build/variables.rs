@@ -100,10 +100,12 @@ impl FunctionBuilder<'_> {
             }
         };
         // The scopes of an inlined function can die with it.
-        let is_lasting = self.frame.function.is_none_or(|function| {
-            matches!(self.graph.op(function), Python::Borrow(Lender::Class))
-        });
-        Some(self.borrow_from(if is_lasting { Lender::Scope } else { Lender::Heap }, address))
+        let lender = match self.frame.function.map(|function| self.graph.op(function)) {
+            None => Lender::Scope,
+            Some(Python::Borrow(Lender::Class)) => Lender::MethodScope,
+            Some(_) => Lender::Heap,
+        };
+        Some(self.borrow_from(lender, address))
     }
 
     pub(super) fn store_variable(&mut self, name: u32) -> Option<Results> {

@@ -120,6 +120,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn new_virtual(&mut self, form: Form, fields: Values, types: Types) -> Node {
+        assert!(!fields.iter().any(|&field| self.is_virtual(field)), "a field is virtual");
         self.virtual_count += 1;
         let placeholder = self.graph.pure(Python::Virtual(self.virtual_count), &[]);
         self.known.insert(placeholder, types);
