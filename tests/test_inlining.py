@@ -90,7 +90,5 @@ def test_needs_no_call_and_no_allocation(python, statement):
 
 
 def test_inlined_calls_are_counted(compare):
-    program = (
-        "def one(): return 1\ndef f(n): return n + one()\nprint(sum(map(f, range(999))))"
-    )
+    program = "def one(): return 1\ndef f(n): return n + one()\nprint(sum(map(f, range(999))))"
     assert compare(program, "eager")["inlined"] == 1

@@ -345,9 +345,19 @@ class CallerWriter(Writer):
             "len(I) < 8 and I.extend(({ivar}, 2))", "is_late and I.clear()", "del F[3:]",
         )  # fmt: skip
 
+    def read_twice(self):
+        """The same question on both sides of a change that may alter its answer."""
+        read = self.pick(
+            "{ivar} & 7 in S", "len(S)", "{ivar} & 7 in E", "E.get({ivar} & 7)", "len(E)", "len(I)",
+            "I[0]", "F[-1]", "isinstance({thing}, Child)", "{thing}.scale",
+        )  # fmt: skip
+        return f"log.append({read}); {self.mutation()}; log.append({read})"
+
     def simple(self):
         if self.rarely(0.15):
             return self.calling()
+        if self.rarely(0.12):
+            return self.read_twice()
         return self.effect() if self.rarely(0.3) else super().simple()
 
     def statement(self, depth, in_loop):

@@ -37,6 +37,36 @@ FAULTS = {
         "if weak_list != 0 &&",
         "if weak_list == 1 &&",
     ),
+    "an inlined function is taken never to change": (
+        "crates/optimizer/src/build/routes.rs",
+        "Comparison::Equal, actual, expected",
+        "Comparison::Equal, expected, expected",
+    ),
+    "an inlined call's frame hides where its caller is": (
+        "crates/optimizer/src/build/inlined_frames.rs",
+        "[caller.position, caller.call.extra_depth.into()]",
+        "[self.callers[0].position, caller.call.extra_depth.into()]",
+    ),
+    "a virtual tuple releases its first item first": (
+        "crates/optimizer/src/build/virtuals.rs",
+        "self.fields.iter().rev().copied()",
+        "self.fields.iter().copied()",
+    ),
+    "a virtual enumerate forgets its start": (
+        "crates/optimizer/src/build/pairs.rs",
+        "[this.box_number(number), item]",
+        "[this.box_number(index), item]",
+    ),
+    "a quiet call is taken to change no container": (
+        "crates/optimizer/src/quiet.rs",
+        "dicts | LENGTHS | ITEMS | BUFFERS",
+        "BUFFERS",
+    ),
+    "isinstance always gives its last answer": (
+        "crates/optimizer/src/build/types.rs",
+        "self.require(applies, Reason::Type);",
+        "",
+    ),
 }
 
 
@@ -45,6 +75,7 @@ def build():
     # Linking across crates would take most of the time.
     settings = {"PYO3_PYTHON": sys.executable, "CARGO_PROFILE_RELEASE_LTO": "false"}
     settings |= {"CARGO_PROFILE_RELEASE_DEBUG": "false", "CARGO_TARGET_DIR": str(COPY / "target")}
+    settings |= {"CARGO_PROFILE_RELEASE_INCREMENTAL": "true", "RUSTFLAGS": "--allow unused"}
     command = "cargo build --quiet --release --package pelamis-jit --features extension-module"
     subprocess.run(command.split(), cwd=COPY, env=os.environ | settings, check=True)
     shutil.copy(COPY / "target/release/libpelamis_jit.so", COPY / "python/pelamis/_native.so")

@@ -169,10 +169,8 @@ fn check_objects(table: &Table) -> Verdict {
     let wrapper =
         allocate::surely(|| call_with(Class::static_method().0.object(), &[getter], None));
     // SAFETY: likewise.
-    require(
-        unsafe { wrapper.cast::<Wrapper>() }.callable.get() == Some(getter),
-        "a static method",
-    )?;
+    let wrapped = unsafe { wrapper.cast::<Wrapper>() }.callable.get();
+    require(wrapped == Some(getter), "a static method")?;
     require(quiet::knows_iterators(), "the iterators")?;
     require(free::learn_types(), "a class's destructor")
 }
