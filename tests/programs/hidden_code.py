@@ -64,7 +64,7 @@ def decodes(data):
 
 def encodes(text):
     before = tally.count
-    return text.encode("ascii"), tally.count - before
+    return text.encode(), tally.count - before
 
 
 class Borrower:
@@ -116,4 +116,4 @@ attempt(shares_digits, lambda: 12, lambda: 7)
 attempt(compares, lambda: ((1,), 1), lambda: (1, Aloof(1)))
 codecs.register_error("strict", replace)
 attempt(decodes, lambda: b"abc", lambda: b"\xff")
-attempt(encodes, lambda: "abc", lambda: "\xff")
+attempt(encodes, lambda: "abc", lambda: "\ud800")
