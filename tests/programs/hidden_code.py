@@ -108,6 +108,16 @@ def compares(pair):
     return left == right, left in [right]
 
 
+space = {"__builtins__": {"len": lambda _: "its own"}}
+exec("def define(): return lambda: len('')", space)
+define = space["define"]
+
+
+def defines(_):
+    return define()()
+
+
+attempt(defines, bool, lambda: space.pop("__builtins__") is None)
 attempt(advances, lambda: held_twice(0), lambda: held_twice(Noisy()))
 attempt(has_field, lambda: Point(1, 2), lambda: tuple.__new__(Point, (1,)))
 attempt(has_method, lambda: Point(1, 2), Borrower)

@@ -39,6 +39,16 @@ pub(crate) fn parts(callable: Object, arguments: &[Object]) -> Option<Parts<'_>>
     ))
 }
 
+/// Whether a function of no argument, or of one, is given another number.
+#[inline(always)]
+pub(crate) fn is_miscounted((definition, _, arguments): Parts<'_>) -> bool {
+    match definition.ml_flags & CONVENTION {
+        NO_ARGUMENTS => !arguments.is_empty(),
+        ONE_ARGUMENT => arguments.len() != 1,
+        _ => false,
+    }
+}
+
 /// Calls the C function, if it takes its arguments as they are. No depth is counted.
 #[inline(always)]
 pub(crate) fn call_directly(

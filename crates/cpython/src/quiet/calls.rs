@@ -51,7 +51,9 @@ impl<'a> Call<'a> {
         let (callable, all) = Self::split(operands)?;
         let parts = builtin::parts(callable, all);
         let actual = parts.map_or(callable.address(), |parts| parts.0.address());
-        (actual == identity as i64).then_some(Self { callable, all, parts })
+        // The message of that error is made with `str`.
+        let is_miscounted = parts.is_some_and(builtin::is_miscounted);
+        (actual == identity as i64 && !is_miscounted).then_some(Self { callable, all, parts })
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use super::{Quiet, exactly, objects};
 use crate::dict::{Dict, Set};
 use crate::mirror::{PyASCIIObject, PyFunctionObject};
+use crate::object::Interned;
 use crate::operations::{build, function};
 use crate::sequence::Str;
 use crate::{Object, Owned, ffi, key};
@@ -107,8 +108,12 @@ fn decimal(int: i64) -> Option<Owned> {
 /// The operands of [`function::make`], and then the globals.
 pub fn make_function(present: u8) -> Quiet {
     quiet!(Object, Nothing, present.into(), |operands, present| {
+        static BUILTINS: Interned = Interned::new(c"__builtins__");
         let (&globals, parts) = objects(operands).split_last()?;
-        (Dict::new(globals)?.has_only_strings() && !are_functions_watched())
+        let dict = Dict::new(globals).filter(|dict| dict.has_only_strings())?;
+        // Otherwise the function takes the built-ins of the frame, and an inlined call has none.
+        let names_builtins = dict.lookup(BUILTINS.get())?.is_some();
+        (names_builtins && !are_functions_watched())
             .then_some(move || function::new(parts, globals, present as u8))?
     })
 }
