@@ -54,6 +54,7 @@ pub use control::{Call, Control, Ending, Event, Handled, Interpreter, Listener, 
 pub use exposure::Exposure;
 pub use frame::{Continuation, Frame};
 pub use gil::GilBound;
+pub use lookup::clear_lookups;
 pub use object::{Class, Object, Owned, Raised};
 pub use thread::Thread;
 

@@ -76,7 +76,15 @@ fn learn(class: Class, name: Object) -> Option<Finding> {
         version: class.version()?,
         name: name.retain().surrender(),
     };
-    let evicted = place(finding.version, name).replace(Some(finding));
-    drop(evicted.map(|it| it.name.adopt()));
+    replace(place(finding.version, name), Some(finding));
     Some(finding)
+}
+
+/// Forgets every finding, and lets go of the names.
+pub fn clear_lookups() {
+    FINDINGS.iter().for_each(|place| replace(place, None));
+}
+
+fn replace(place: &Cell<Option<Finding>>, finding: Option<Finding>) {
+    drop(place.replace(finding).map(|evicted| evicted.name.adopt()));
 }

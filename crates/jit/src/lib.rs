@@ -117,6 +117,14 @@ mod _native {
         crate::allowance::set_limit(mebibytes);
     }
 
+    /// Do for our cache what `sys._clear_type_cache` does, so that a test can count references.
+    #[pyfunction]
+    fn clear_lookups() {
+        if runtime::is_supported() {
+            pelamis_cpython::clear_lookups();
+        }
+    }
+
     /// A copy of the counters.
     #[pyfunction]
     fn stats(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
