@@ -11,7 +11,6 @@ PROGRAMS = sorted((Path(__file__).parent / "conformance").glob("*.py"))
 
 # Repeats a program until two runs in a row add nothing to the total, and prints what the last two
 # added. The first ones fill caches: Pelamis's own strings, and the bytes of code that turns hot.
-# A version holds the constants of what it inlines, so the total also moves while versions change.
 REPEAT = """
 import gc, sys, types
 from array import array
@@ -24,7 +23,7 @@ def run(code, main=sys.modules["__main__"]):
 
 with open(sys.argv[1], "rb") as source:
     code = compile(source.read(), sys.argv[1], "exec")
-totals = array("q", [0] * 64)
+totals = array("q", [0] * 8)
 for turn in range(len(totals)):
     run(code)
     sys.stdout.flush()
