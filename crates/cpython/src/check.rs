@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 use std::mem::offset_of;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::mirror::*;
@@ -20,9 +19,6 @@ use crate::{Class, Object, Thread, VERSION, allocate, ffi, free, quiet};
 pub type Table = HashMap<&'static str, i64>;
 
 type Verdict = Result<(), &'static str>;
-
-/// Looks immortal where objects can be, and else starts too high for any run of decrements.
-static SCRATCH_COUNT: AtomicI64 = AtomicI64::new(if cfg!(Py_3_12) { -1 } else { 1 << 62 });
 
 /// Whether the caller runs in the main interpreter. Needs no layout.
 pub fn is_main_interpreter() -> bool {
@@ -84,7 +80,6 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
         .chain([
             ("operands", quiet::operands()),
             ("small_ints", state::small_ints().as_ptr() as i64),
-            ("scratch_count", SCRATCH_COUNT.as_ptr() as i64),
             #[cfg(Py_3_12)]
             ("plain_call", call::PLAIN_CALL.get() as i64),
             #[cfg(py_sys_config = "Py_REF_DEBUG")]

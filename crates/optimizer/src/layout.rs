@@ -170,8 +170,6 @@ layout! {
 
     /// Where a [`Quiet`](crate::Quiet) function finds its operands.
     operands: i64,
-    /// A count that starts too high ever to reach zero. It is kept for what is not an object.
-    scratch_count: i64,
     /// The sum of all counts, which a debug build keeps.
     total_count: Option<i64>,
     none: i64,

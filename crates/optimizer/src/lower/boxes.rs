@@ -113,7 +113,7 @@ impl Lowering<'_> {
             let int = new.with_constant(Machine::Add, distance, zero);
             if !self.layout.has_immortals {
                 new.effect(Machine::Increment(self.count(), 1), &[int]);
-                self.tally(new, int, int, 1);
+                self.tally(new, 1);
             }
             [int]
         });
@@ -136,7 +136,7 @@ impl Lowering<'_> {
             let two = new.int(2);
             new.store(replaced, self.float_value(), raw);
             new.store(replaced, self.count(), two);
-            self.tally(new, replaced, replaced, 1);
+            self.tally(new, 1);
             [replaced]
         });
         result

@@ -1,6 +1,6 @@
 //! Adds and drops references.
 
-use pelamis_graph::{Access, Builder, Comparison, Machine, Memory, Node};
+use pelamis_graph::{Access, Builder, Hint, Machine, Memory, Node};
 
 use super::{Copier, Lowering};
 use crate::Leaf;
@@ -17,36 +17,43 @@ impl Lowering<'_> {
     }
 
     /// Adds to a count, and returns the sum. An immortal's is kept without a branch.
-    fn change_count(&self, new: &mut Builder<Machine>, counted: Node, by: i32) -> Node {
-        let count = new.load(counted, self.count());
+    fn change_count(&self, new: &mut Builder<Machine>, object: Node, by: i32) -> Node {
+        let count = new.load(object, self.count());
         let mut sum = new.with_constant(Machine::Add, count, by.into());
         if self.layout.has_immortals {
             let minus_immortal = new.with_constant(Machine::ShiftRight, count, 63);
             let amount = new.with_constant(Machine::Multiply, minus_immortal, by.abs().into());
             sum = new.binary(if by > 0 { Machine::Add } else { Machine::Subtract }, sum, amount);
         }
-        new.store(counted, self.count(), sum);
+        new.store(object, self.count(), sum);
         sum
     }
 
-    /// Where the count of `old`, whose copy is `object`, is. Null and `UNBOXED` share a scratch
-    /// count, which spares a branch.
-    fn counted(&self, new: &mut Builder<Machine>, old: Node, object: Node) -> Node {
+    /// Builds `work` for when `object`, the copy of `old`, is neither null nor `UNBOXED`.
+    fn if_object(
+        &self,
+        new: &mut Builder<Machine>,
+        old: Node,
+        object: Node,
+        work: impl Fn(&mut Builder<Machine>),
+    ) {
         if !self.ownership.traits(old).intersects(Traits::MAYBE_NULL | Traits::MAYBE_UNBOXED) {
-            return object;
+            return work(new);
         }
         let is_no_object = new.within(object, 0, UNBOXED);
-        let scratch = new.int(self.layout.scratch_count - i64::from(self.layout.object_count));
-        new.select(is_no_object, scratch, object)
+        new.choose(is_no_object, Hint::None, |new, is_no_object| {
+            if !is_no_object {
+                work(new);
+            }
+            []
+        });
     }
 
-    /// Keeps a debug build's total in step with a change to `counted`, which stands for `object`.
-    pub(super) fn tally(&self, new: &mut Builder<Machine>, object: Node, counted: Node, by: i32) {
+    /// Keeps a debug build's total in step with a change to a count.
+    pub(super) fn tally(&self, new: &mut Builder<Machine>, by: i32) {
         if let Some(total) = self.layout.total_count {
-            let is_object = new.compare(Comparison::Equal, counted, object);
-            let [total, scratch] = [total, self.layout.scratch_count].map(|it| new.int(it));
-            let place = new.select(is_object, total, scratch);
-            new.effect(Machine::Increment(word(0, COUNTS), by), &[place]);
+            let total = new.int(total);
+            new.effect(Machine::Increment(word(0, COUNTS), by), &[total]);
         }
     }
 
@@ -59,13 +66,14 @@ impl Lowering<'_> {
         by: i32,
     ) {
         if by != 0 && !matches!(new.int_value(object), Some(0..=UNBOXED)) {
-            let counted = self.counted(new, old, object);
-            self.tally(new, object, counted, by);
-            if self.layout.has_immortals {
-                self.change_count(new, counted, by);
-            } else {
-                new.effect(Machine::Increment(self.count(), by), &[counted]);
-            }
+            self.if_object(new, old, object, |new| {
+                self.tally(new, by);
+                if self.layout.has_immortals {
+                    self.change_count(new, object, by);
+                } else {
+                    new.effect(Machine::Increment(self.count(), by), &[object]);
+                }
+            });
         }
     }
 
@@ -109,11 +117,11 @@ impl Lowering<'_> {
         };
         self.forget(value);
         let object = copier.value(self, value);
-        let new = &mut copier.new;
-        let counted = self.counted(new, value, object);
-        self.tally(new, object, counted, -1);
-        let count = self.change_count(new, counted, -1);
-        let (dies, zero) = (new.equals(count, 0), new.int(0));
-        new.leaf_if(self.host, [dies, zero], free, &[object], failure);
+        self.if_object(&mut copier.new, value, object, |new| {
+            self.tally(new, -1);
+            let count = self.change_count(new, object, -1);
+            let (dies, zero) = (new.equals(count, 0), new.int(0));
+            new.leaf_if(self.host, [dies, zero], free, &[object], failure);
+        });
     }
 }
