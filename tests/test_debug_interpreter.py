@@ -23,16 +23,17 @@ def run(code, main=sys.modules["__main__"]):
 
 with open(sys.argv[1], "rb") as source:
     code = compile(source.read(), sys.argv[1], "exec")
+native = sys.modules.get("pelamis._native")
 totals = array("q", [0] * 8)
 for turn in range(len(totals)):
     run(code)
     sys.stdout.flush()
     sys._clear_type_cache()
-    if "pelamis" in sys.modules:
-        sys.modules["pelamis._native"].clear_lookups()
+    if native:
+        native.clear_lookups()
     while gc.collect():
         pass
-    totals[turn] = sys.gettotalrefcount()
+    totals[turn] = sys.gettotalrefcount() - (native.held_constants() if native else 0)
     if turn > 1 and totals[turn] == totals[turn - 1] == totals[turn - 2]:
         break
 stats = sys.modules["pelamis"].stats() if "pelamis" in sys.modules else {}

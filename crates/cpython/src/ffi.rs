@@ -55,10 +55,12 @@ unsafe extern "C" {
         frame: Frame,
         throwing: c_int,
     ) -> Option<Owned>;
+    #[cfg(not(Py_3_14))]
     #[cfg_attr(not(Py_3_12), link_name = "_PyEval_RequestCodeExtraIndex")]
     pub(crate) safe fn PyUnstable_Eval_RequestCodeExtraIndex(
         free: extern "C" fn(*mut c_void),
     ) -> isize;
+    #[cfg(not(Py_3_14))]
     #[cfg_attr(not(Py_3_12), link_name = "_PyCode_SetExtra")]
     pub(crate) fn PyUnstable_Code_SetExtra(code: Code, index: usize, extra: *mut c_void) -> c_int;
     pub(crate) safe fn PyCode_GetCode(code: Code) -> Option<Owned>;

@@ -19,6 +19,9 @@ pub mod breaker;
 pub mod check;
 pub mod classify;
 mod code;
+#[cfg_attr(Py_3_14, path = "code_slot/table.rs")]
+#[cfg_attr(not(Py_3_14), path = "code_slot/extra.rs")]
+mod code_slot;
 mod control;
 mod data_stack;
 pub mod dict;
@@ -49,7 +52,8 @@ mod thread;
 pub mod unwinding;
 mod versions;
 
-pub use code::{Code, CodeSlot};
+pub use code::Code;
+pub use code_slot::CodeSlot;
 pub use control::{Call, Control, Ending, Event, Handled, Interpreter, Listener, Router, Scope};
 pub use exposure::Exposure;
 pub use frame::{Continuation, Frame};

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use pelamis_cpython::{Code, Control, Interpreter, Owned, check};
+use pelamis_cpython::{Code, Control, GilBound, Interpreter, Owned, check};
 use pelamis_graph::linkage::Abi;
 use pelamis_mir::{Action, Function};
 use pelamis_optimizer::{Constant, ConstantValue, Feedback, Host, Layout, Leaf, Opaque, Unit};
@@ -19,6 +19,22 @@ pub(crate) struct Holdings {
     /// The constants of inlined code, which can outlive that code.
     data: Vec<Owned>,
     pub(crate) callees: Vec<WeakCode>,
+}
+
+/// How many references to constants all versions hold.
+pub(crate) static HELD_CONSTANTS: GilBound<Cell<usize>> = GilBound::new(Cell::new(0));
+
+impl Holdings {
+    fn keep(&mut self, constant: Owned) {
+        self.data.push(constant);
+        HELD_CONSTANTS.update(|count| count + 1);
+    }
+}
+
+impl Drop for Holdings {
+    fn drop(&mut self) {
+        HELD_CONSTANTS.update(|count| count - self.data.len());
+    }
 }
 
 pub(crate) struct CodeHost<'a> {
@@ -64,7 +80,9 @@ impl Host for CodeHost<'_> {
         };
         let is_kept =
             self.is_inlined && (object.is_plain_data() || matches!(value, ConstantValue::Slice(_)));
-        self.holdings.borrow_mut().data.extend(is_kept.then(|| object.retain()));
+        if is_kept {
+            self.holdings.borrow_mut().keep(object.retain());
+        }
         Constant { address: object.address(), value, is_lasting: is_kept || !self.is_inlined }
     }
 

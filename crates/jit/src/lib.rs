@@ -125,6 +125,12 @@ mod _native {
         }
     }
 
+    /// How many references native code holds to the constants of what it has inlined.
+    #[pyfunction]
+    fn held_constants() -> usize {
+        crate::host::HELD_CONSTANTS.get()
+    }
+
     /// A copy of the counters.
     #[pyfunction]
     fn stats(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {

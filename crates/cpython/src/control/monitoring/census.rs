@@ -22,7 +22,7 @@ pub(super) fn is_open() -> bool {
 pub(super) fn open() {
     extern "C" fn on_event(event: c_int, code: Code) -> c_int {
         if event == CREATED {
-            tool::add(Scope::Code(code), START);
+            enrol(code);
         }
         0
     }
@@ -39,10 +39,19 @@ pub(super) fn open() {
     let mut pending = code_of_all_functions();
     while let Some(held) = pending.pop() {
         if let Some(code) = Code::new(*held) {
-            tool::add(Scope::Code(code), START);
+            enrol(code);
             pending
                 .extend(code.0.co_consts.items().unwrap_or_default().iter().map(|it| it.retain()));
         }
+    }
+}
+
+/// 3.13's `_interpreters` takes functions without parameters, unless they have ever had events. So
+/// those get none, and are found when native code calls them.
+fn enrol(code: Code) {
+    let is_shareable = code.is_function() && !code.is_resumable() && code.parameter_count() == 0;
+    if !(cfg!(all(Py_3_13, not(Py_3_14))) && is_shareable) {
+        tool::add(Scope::Code(code), START);
     }
 }
 
