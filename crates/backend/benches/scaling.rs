@@ -19,7 +19,7 @@ type Build = Builder<Machine>;
 /// Makes a function of the given number of like parts.
 type Shape = fn(usize) -> Graph<Machine>;
 
-const SHAPES: [(&str, Shape); 8] = [
+const SHAPES: [(&str, Shape); 9] = [
     ("arithmetic", |parts| repeated(parts, arithmetic)),
     ("memory", |parts| repeated(parts, memory)),
     ("guards", |parts| repeated(parts, guard)),
@@ -27,6 +27,7 @@ const SHAPES: [(&str, Shape); 8] = [
     ("diamonds", |parts| repeated(parts, diamond)),
     ("loops", |parts| repeated(parts, counted_loop)),
     ("switch", switch),
+    ("crowded", crowded),
     ("mixed", |parts| repeated(parts, mixed)),
 ];
 
@@ -122,6 +123,21 @@ fn switch(parts: usize) -> Graph<Machine> {
     let paths = (1..).zip(sides).map(side).collect();
     let result = builder.merge(paths);
     builder.return_values(&result);
+    builder.finish()
+}
+
+/// Every value is made first, and then each has a diamond of its own.
+fn crowded(parts: usize) -> Graph<Machine> {
+    let mut builder = Builder::new(descriptor());
+    let input = builder.parameter(0);
+    let load = |index| {
+        let access = Access { memory: Memory::I64, offset: 8 * index, alias: AliasSet::class(0) };
+        builder.effect(Machine::Load(access), &[input])
+    };
+    let numbers: Vec<Node> = (0..parts as i32).map(load).collect();
+    let part = |value, number| diamond(&mut builder, [input, value, number]);
+    let result = numbers.into_iter().fold(input, part);
+    builder.return_values(&[result]);
     builder.finish()
 }
 

@@ -65,7 +65,8 @@ impl StateCollector {
 
     /// Makes every exit find `value` in `slot`.
     pub(crate) fn set_home(&mut self, value: Node, slot: u32) {
-        let item = &mut self.states.items[self.items[value].unwrap()];
+        let Some(item) = self.items[value].expand() else { return };
+        let item = &mut self.states.items[item];
         if let ItemData::Value(rep) = *item {
             *item = ItemData::Homed(rep, slot);
         }

@@ -7,10 +7,12 @@
 //! - A value that is made outside a loop and named by exits inside it is stored once in a home
 //!   slot. Otherwise the allocator would weigh each guard as a use, and keep idle values in
 //!   registers at the expense of busy ones.
+//! - Where many values are live across many blocks, their [`distant`] uses read such a slot.
 
 mod calls;
 mod commute;
 mod described;
+mod distant;
 mod flags;
 mod rematerialize;
 mod unspillable;
@@ -31,6 +33,7 @@ use crate::program::{
 };
 use crate::target::{RegisterSet, TargetNode};
 use crate::{Error, order};
+use distant::Distances;
 use flags::HeldFlags;
 
 pub(crate) fn lower<O: TargetNode>(
@@ -40,10 +43,12 @@ pub(crate) fn lower<O: TargetNode>(
     let schedule = Schedule::new(graph, cfg);
     let bodies = order::hide_latencies(graph, cfg, &schedule);
     let mut states = StateCollector::default();
+    let rematerialized = rematerialize::choose(graph, cfg, &bodies, &mut states);
     let mut lowering = Lowering {
         graph,
         cfg,
-        rematerialized: rematerialize::choose(graph, cfg, &bodies, &mut states),
+        distances: Distances::new(graph, cfg, &bodies, &rematerialized, &mut states),
+        rematerialized,
         states,
         program: Program::default(),
         registers: SecondaryMap::new(),
@@ -74,6 +79,7 @@ struct Lowering<'a, O> {
     /// The parameters that arrive in registers.
     parameters: Vec<Option<VReg>>,
     rematerialized: SecondaryMap<Node, bool>,
+    distances: Distances<'a>,
     flags: HeldFlags,
     unspillable: Vec<VReg>,
 }
@@ -108,7 +114,8 @@ fn fixed(register: Register) -> OperandConstraint {
 impl<O: TargetNode> Lowering<'_, O> {
     fn assign_homes(&mut self, schedule: &Schedule) {
         let (graph, cfg) = (self.graph, self.cfg);
-        let mut homed = Vec::new();
+        let mut homed: Vec<Node> = self.distances.chosen().collect();
+        (0..).zip(&homed).for_each(|(slot, &value)| self.homes[value] = Some(slot));
         for block in cfg.blocks().filter(|&block| !cfg[block].cold) {
             let Some(header) = cfg.loops(block).next() else { continue };
             for state in cfg[block].effects.iter().filter_map(|&node| graph.frame_state(node)) {
@@ -255,10 +262,20 @@ impl<O: TargetNode> Lowering<'_, O> {
                 if self.rematerialized[value] {
                     self.make_again(value)?;
                 }
-                self.registers[value]
+                self.registers[value].map(|first| self.reload_if_distant(value, first))
             }
         };
         register.filter(|it| it.class() == class).ok_or_else(|| self.mismatch(value, user))
+    }
+
+    fn reload_if_distant(&mut self, value: Node, first: VReg) -> VReg {
+        let block = Block::new(self.program.blocks.len());
+        let Some(slot) = self.homes[value].filter(|_| self.distances.reloads(value, block)) else {
+            return first;
+        };
+        let register = self.fresh(first.class());
+        self.read_stack(StackWord::Home(slot), register);
+        register
     }
 
     fn mismatch(&self, value: Node, user: Node) -> Error {

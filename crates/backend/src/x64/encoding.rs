@@ -2,6 +2,8 @@
 //!
 //! Each method of [`Encoding`] is a field that an `encode` in the spec may use.
 
+use pelamis_graph::linkage::Register::General;
+
 use super::buffer::{Buffer, Label};
 use super::condition::Condition;
 use super::operand::{Address, Place};
@@ -16,14 +18,24 @@ const ESCAPE: u8 = 4;
 /// With mode 0, 32 bits of displacement take the place of the base.
 const NO_BASE: u8 = 5;
 
+/// Another opcode, which GNU as prefers for some operands.
+#[derive(Clone, Copy)]
+enum Alternative {
+    Swapped(u8),
+    ForRax(u8),
+    ForOne(u8),
+    ForRegister(u8),
+}
+
 /// One instruction.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Encoding {
     prefix: Option<u8>,
     rex: u8,
     byte_register: bool,
     opcode: u16,
     short: Option<u8>,
+    alternative: Option<Alternative>,
     /// What is added to either opcode.
     variant: u8,
     reg: u8,
@@ -57,6 +69,26 @@ impl Encoding {
     /// The opcode to use when the immediate or the distance to the target fits in a byte.
     pub(super) fn short(self, opcode: u8) -> Self {
         Self { short: Some(opcode), ..self }
+    }
+
+    /// The opcode to use between two registers, with reg and r/m exchanged.
+    pub(super) fn swapped(self, opcode: u8) -> Self {
+        Self { alternative: Some(Alternative::Swapped(opcode)), ..self }
+    }
+
+    /// The opcode that implies an r/m of rax. The short one comes first.
+    pub(super) fn for_rax(self, opcode: u8) -> Self {
+        Self { alternative: Some(Alternative::ForRax(opcode)), ..self }
+    }
+
+    /// The opcode that implies an immediate of one.
+    pub(super) fn for_one(self, opcode: u8) -> Self {
+        Self { alternative: Some(Alternative::ForOne(opcode)), ..self }
+    }
+
+    /// The opcode to which a register is added, in place of an r/m.
+    pub(super) fn for_register(self, opcode: u8) -> Self {
+        Self { alternative: Some(Alternative::ForRegister(opcode)), ..self }
     }
 
     /// A condition, added to the opcode.
@@ -111,6 +143,30 @@ impl Encoding {
     }
 
     pub(super) fn write(&self, buffer: &mut Buffer) {
+        self.preferred().unwrap_or(*self).write_as_it_is(buffer);
+    }
+
+    /// The alternative, if it suits the operands.
+    fn preferred(self) -> Option<Self> {
+        let (alternative, place) = (self.alternative?, self.rm?);
+        let bare = Self { rm: None, rex: self.rex & REX_W, ..self };
+        let is_short = self.short.is_some() && i8::try_from(self.immediate).is_ok();
+        match (alternative, place.number()) {
+            (Alternative::Swapped(opcode), Some(number)) => {
+                Some(bare.opcode(opcode.into()).extension(number).rm(General(self.reg).into()))
+            }
+            (Alternative::ForRax(opcode), Some(0)) if !is_short => Some(bare.opcode(opcode.into())),
+            (Alternative::ForOne(opcode), _) if self.immediate == 1 => {
+                Some(Self { immediate_size: 0, ..self.opcode(opcode.into()) })
+            }
+            (Alternative::ForRegister(opcode), Some(_)) => {
+                Some(bare.opcode(opcode.into()).plus_register(place))
+            }
+            _ => None,
+        }
+    }
+
+    fn write_as_it_is(&self, buffer: &mut Buffer) {
         let long = self.opcode + u16::from(self.variant);
         let (opcode, immediate_size) = match (self.short.map(|op| op + self.variant), self.target) {
             (Some(short), Some(target)) => return buffer.jump(short, long, target),

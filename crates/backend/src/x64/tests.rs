@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs, process};
 
 use fastrand::Rng;
-use iced_x86::{Decoder, Formatter, GasFormatter, Instruction, RflagsBits};
+use iced_x86::{Decoder, RflagsBits};
 use pelamis_graph::Rep;
 
 use super::assembler::Assembler;
@@ -91,22 +91,9 @@ fn assemble(text: &str) -> Vec<u8> {
     bytes
 }
 
-/// Equal instructions may have several encodings, so they are compared as decoded text.
-fn disassemble(bytes: &[u8]) -> Vec<String> {
-    let mut formatter = GasFormatter::new();
-    formatter.options_mut().set_gas_show_mnemonic_size_suffix(true);
-    let text = |mut instruction: Instruction| {
-        // A field that awaits relocation is zero, wherever the instruction is.
-        if instruction.is_ip_rel_memory_operand()
-            && instruction.ip_rel_memory_address() == instruction.next_ip()
-        {
-            instruction.set_memory_displacement64(1);
-        }
-        let mut text = String::new();
-        formatter.format(&instruction, &mut text);
-        text
-    };
-    Decoder::new(64, bytes, 0).into_iter().map(text).collect()
+/// The bytes of each instruction.
+fn instructions(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    Decoder::new(64, bytes, 0).into_iter().map(|it| &bytes[it.ip() as usize..it.next_ip() as usize])
 }
 
 /// Writes `op` with random operands. Its label and its literals are at `label`.
@@ -138,8 +125,9 @@ fn every_node_encodes_as_its_text_assembles() {
     }
     let assembled = assembler.finish();
     let text = assembled.listing.unwrap();
-    let (ours, theirs) = (disassemble(&assembled.bytes), disassemble(&assemble(&text)));
-    for ((ours, theirs), line) in ours.iter().zip(&theirs).zip(text.lines().skip(1)) {
+    let (ours, theirs) = (assembled.bytes, assemble(&text));
+    let pairs = instructions(&ours).zip(instructions(&theirs));
+    for ((ours, theirs), line) in pairs.zip(text.lines().skip(1)) {
         assert_eq!(ours, theirs, "for {line}");
     }
     assert_eq!(ours.len(), theirs.len());

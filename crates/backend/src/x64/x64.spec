@@ -294,7 +294,7 @@ SharedWords => {
 Subtract => {
 	template => \%binary,
 	emit     => ". subq %right, %result",
-	encode   => "wide opcode(0x2B) reg(%result) rm(%right)",
+	encode   => "wide opcode(0x2B) swapped(0x29) reg(%result) rm(%right)",
 },
 
 Multiply => {
@@ -330,45 +330,45 @@ And => {
 	template => \%binary,
 	op_flags => "C",
 	emit     => ". andq %right, %result",
-	encode   => "wide opcode(0x23) reg(%result) rm(%right)",
+	encode   => "wide opcode(0x23) swapped(0x21) reg(%result) rm(%right)",
 },
 
 AndImmediate => {
 	template => \%binary_immediate,
 	emit     => '. andq $%right, %result',
-	encode   => "wide opcode(0x81) short(0x83) extension(4) rm(%result) imm32(%right)",
+	encode   => "wide opcode(0x81) short(0x83) for_rax(0x25) extension(4) rm(%result) imm32(%right)",
 },
 
 Or => {
 	template => \%binary,
 	op_flags => "C",
 	emit     => ". orq %right, %result",
-	encode   => "wide opcode(0x0B) reg(%result) rm(%right)",
+	encode   => "wide opcode(0x0B) swapped(0x09) reg(%result) rm(%right)",
 },
 
 OrImmediate => {
 	template => \%binary_immediate,
 	emit     => '. orq $%right, %result',
-	encode   => "wide opcode(0x81) short(0x83) extension(1) rm(%result) imm32(%right)",
+	encode   => "wide opcode(0x81) short(0x83) for_rax(0x0D) extension(1) rm(%result) imm32(%right)",
 },
 
 Xor => {
 	template => \%binary,
 	op_flags => "C",
 	emit     => ". xorq %right, %result",
-	encode   => "wide opcode(0x33) reg(%result) rm(%right)",
+	encode   => "wide opcode(0x33) swapped(0x31) reg(%result) rm(%right)",
 },
 
 XorImmediate => {
 	template => \%binary_immediate,
 	emit     => '. xorq $%right, %result',
-	encode   => "wide opcode(0x81) short(0x83) extension(6) rm(%result) imm32(%right)",
+	encode   => "wide opcode(0x81) short(0x83) for_rax(0x35) extension(6) rm(%result) imm32(%right)",
 },
 
 ZeroExtend32 => {
 	template => \%unary,
 	emit     => ". movl %value32, %result32",
-	encode   => "opcode(0x8B) reg(%result) rm(%value)",
+	encode   => "opcode(0x8B) swapped(0x89) reg(%result) rm(%value)",
 },
 
 ShiftLeft => {
@@ -381,7 +381,7 @@ ShiftLeftImmediate => {
 	template => \%binary_immediate,
 	attr     => "count: u8",
 	emit     => '. shlq $%count, %result',
-	encode   => "wide opcode(0xC1) extension(4) rm(%result) imm8(%count)",
+	encode   => "wide opcode(0xC1) for_one(0xD1) extension(4) rm(%result) imm8(%count)",
 },
 
 ShiftRight => {
@@ -394,7 +394,7 @@ ShiftRightImmediate => {
 	template => \%binary_immediate,
 	attr     => "count: u8",
 	emit     => '. sarq $%count, %result',
-	encode   => "wide opcode(0xC1) extension(7) rm(%result) imm8(%count)",
+	encode   => "wide opcode(0xC1) for_one(0xD1) extension(7) rm(%result) imm8(%count)",
 },
 
 Divide => {
@@ -415,7 +415,7 @@ CheckedAdd => {
 	state    => "exc_pinned",
 	attr     => "exit: Exit",
 	emit     => ". addq %right, %result\n$jump_on_overflow",
-	encode   => "wide opcode(0x03) reg(%result) rm(%right); "
+	encode   => "wide opcode(0x03) swapped(0x01) reg(%result) rm(%right); "
 	          . $encode_jump_on_overflow,
 },
 
@@ -425,7 +425,7 @@ CheckedAddImmediate => {
 	state    => "exc_pinned",
 	attr     => "right: i32, exit: Exit",
 	emit     => '. addq $%right, %result' . "\n$jump_on_overflow",
-	encode   => "wide opcode(0x81) short(0x83) extension(0) rm(%result) imm32(%right); "
+	encode   => "wide opcode(0x81) short(0x83) for_rax(0x05) extension(0) rm(%result) imm32(%right); "
 	          . $encode_jump_on_overflow,
 },
 
@@ -435,7 +435,7 @@ CheckedSubtract => {
 	state    => "exc_pinned",
 	attr     => "exit: Exit",
 	emit     => ". subq %right, %result\n$jump_on_overflow",
-	encode   => "wide opcode(0x2B) reg(%result) rm(%right); "
+	encode   => "wide opcode(0x2B) swapped(0x29) reg(%result) rm(%right); "
 	          . $encode_jump_on_overflow,
 },
 
@@ -445,7 +445,7 @@ CheckedSubtractImmediate => {
 	state    => "exc_pinned",
 	attr     => "right: i32, exit: Exit",
 	emit     => '. subq $%right, %result' . "\n$jump_on_overflow",
-	encode   => "wide opcode(0x81) short(0x83) extension(5) rm(%result) imm32(%right); "
+	encode   => "wide opcode(0x81) short(0x83) for_rax(0x2D) extension(5) rm(%result) imm32(%right); "
 	          . $encode_jump_on_overflow,
 },
 
@@ -693,13 +693,13 @@ AddToMemory => {
 Compare => {
 	template => \%compare,
 	emit     => ". cmpq %right, %left",
-	encode   => "wide opcode(0x3B) reg(%left) rm(%right)",
+	encode   => "wide opcode(0x3B) swapped(0x39) reg(%left) rm(%right)",
 },
 
 CompareImmediate => {
 	template => \%compare_immediate,
 	emit     => '. cmpq $%right, %left',
-	encode   => "wide opcode(0x81) short(0x83) extension(7) rm(%left) imm32(%right)",
+	encode   => "wide opcode(0x81) short(0x83) for_rax(0x3D) extension(7) rm(%left) imm32(%right)",
 },
 
 Test => {
@@ -711,7 +711,7 @@ Test => {
 TestImmediate => {
 	template => \%compare_immediate,
 	emit     => '. testq $%right, %left',
-	encode   => "wide opcode(0xF7) extension(0) rm(%left) imm32(%right)",
+	encode   => "wide opcode(0xF7) for_rax(0xA9) extension(0) rm(%left) imm32(%right)",
 },
 
 FloatCompare => {
@@ -829,7 +829,7 @@ Zero => {
 	template       => \%late_constant,
 	modified_flags => $status_flags,
 	emit           => ". xorl %result32, %result32",
-	encode         => "opcode(0x33) reg(%result) rm(%result)",
+	encode         => "opcode(0x31) reg(%result) rm(%result)",
 },
 
 Constant32 => {
@@ -858,7 +858,7 @@ Move => {
 	reg_req  => { in => [ "gp:M" ], out => [ "gp" ] },
 	mode     => $mode_gp,
 	emit     => ". movq %value, %result",
-	encode   => "wide opcode(0x8B) reg(%result) rm(%value)",
+	encode   => "wide opcode(0x8B) swapped(0x89) reg(%result) rm(%value)",
 },
 
 FloatMove => {
@@ -899,7 +899,7 @@ PushMemory => {
 	reg_req  => { in => [ "gp:M" ] },
 	ins      => [ "value" ],
 	emit     => ". pushq %value",
-	encode   => "opcode(0xFF) extension(6) rm(%value)",
+	encode   => "opcode(0xFF) for_register(0x50) extension(6) rm(%value)",
 },
 
 PushImmediate => {
@@ -920,7 +920,7 @@ PopMemory => {
 	reg_req  => { in => [ "gp:M" ] },
 	ins      => [ "place" ],
 	emit     => ". popq %place",
-	encode   => "opcode(0x8F) extension(0) rm(%place)",
+	encode   => "opcode(0x8F) for_register(0x58) extension(0) rm(%place)",
 },
 
 # Transfers of control

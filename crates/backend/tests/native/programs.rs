@@ -193,6 +193,10 @@ fn check(seed: u64) {
     let mut random = Rng::with_seed(seed);
     let variables = random.usize(2..24);
     let program = generate(&mut random, variables, 3);
+    agree(&program, variables, random, seed);
+}
+
+fn agree(program: &[Statement], variables: usize, mut random: Rng, seed: u64) {
     let descriptor = c_call(&[Rep::Word; 2], Some(Rep::Word));
     let mut builder = Build::new(descriptor);
     let argument = builder.parameter(0);
@@ -204,7 +208,7 @@ fn check(seed: u64) {
     for index in 0..variables {
         values.push(builder.pure(Machine::IntToFloat, &[values[index]]));
     }
-    build(&mut builder, &program, &mut values);
+    build(&mut builder, program, &mut values);
     let state = state(&mut builder, &values);
     builder.terminate(Common::Deoptimize(Exit::default()), &[state]);
     let mut graph = builder.finish();
@@ -218,7 +222,7 @@ fn check(seed: u64) {
         let argument = random.i64(..);
         let mut words: Vec<i64> = factors.clone().map(|it| argument.wrapping_mul(it)).collect();
         let mut floats: Vec<f64> = words.iter().map(|&word| word as f64).collect();
-        let site = interpret(&program, &mut words, &mut floats).err().unwrap_or(0);
+        let site = interpret(program, &mut words, &mut floats).err().unwrap_or(0);
         let floats = floats.into_iter().map(Captured::Float);
         let expected =
             Captured::List(words.into_iter().map(Captured::Word).chain(floats).collect());
@@ -232,4 +236,18 @@ fn check(seed: u64) {
 fn compiled_programs_agree_with_their_interpreter() {
     let count = std::env::var("PELAMIS_PROGRAMS").map_or(100, |count| count.parse().unwrap());
     (0..count).for_each(check);
+}
+
+#[test]
+fn many_variables_last_through_many_blocks() {
+    const VARIABLES: usize = 150;
+    for seed in 0..4 {
+        let mut random = Rng::with_seed(seed);
+        let mut program: Vec<_> =
+            (0..60).flat_map(|_| generate(&mut random, VARIABLES, 1)).collect();
+        if seed % 2 == 1 {
+            program = vec![Statement::Loop(2, program)];
+        }
+        agree(&program, VARIABLES, random, seed);
+    }
 }
