@@ -53,6 +53,29 @@ fn an_error_gives_its_place_and_the_nearest_name() {
             "a mask without a 0 is written `Dense`",
         ),
         ("main", "pelamis_allocate", "2:10", "`pelamis_allocate` belongs to the run time"),
+        ("Word {", "Word thrws {", "2:32", "unknown qualifier `thrws`; did you mean `throws`?"),
+        ("Add value", "[ value", "4:11", "expected the name of an operator, not `[`"),
+        ("Return", "Add value, 1.5\n  Return", "5:3", "Add cannot take a Float as input 1"),
+        ("}", "Return[1] 0, 0\n}", "6:1", "Start[1] has the wrong successors: it needs one, not 2"),
+        (
+            "Return[1] 0, twice",
+            "o = ObjectId[3]\ns = FrameState[0, Ignore, 0, false] 0, o, 0, 0, 0\n\
+             Deoptimize[Eager 0 0] else s",
+            "5:7",
+            "ObjectId[3] names no object of its frame state",
+        ),
+        (
+            "# Doubles its argument.",
+            "descriptor d = c(Word) {\nparameters Word r4\n}",
+            "2:17",
+            "`r4` cannot hold a value on this machine",
+        ),
+        (
+            "# Doubles its argument.",
+            "descriptor d = c() {\nkind Stub\nkind Address\n}",
+            "3:1",
+            "the field `kind` is set twice",
+        ),
         ("}", "", "2:32", "this `{` is never closed"),
     ];
     for (right, wrong, place, cause) in cases {

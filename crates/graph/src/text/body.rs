@@ -51,8 +51,13 @@ pub(super) fn parse<'a, O: Parse>(
         let message = format!("{} is lost: no path or effect chain leads from it to End", lost.op);
         return Err(lost.at.error(message));
     }
-    graph.verify().map_err(|error| {
-        ParseError::new(spans[error.node()].clone().unwrap_or(header.span()), error.to_string())
+    let mut unused = statements.iter().map(|it| it.node).filter(|node| !reached[node.index()]);
+    let verdict = unused.try_for_each(|node| graph.verify_operands(node));
+    graph.verify().and(verdict).map_err(|error| {
+        // A Start that is not written is blamed where it was last followed.
+        let follower = statements.iter().rfind(|it| graph.controls(it.node) == [error.node()]);
+        let span = spans[error.node()].clone().or(follower.map(|it| it.at.span()));
+        ParseError::new(span.unwrap_or(header.span()), error.to_string())
     })?;
     Ok(graph)
 }

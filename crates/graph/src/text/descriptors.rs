@@ -104,6 +104,10 @@ pub(super) fn parse_signature(
     let results = if line.accept("->") { line.list(&[], Rep::parse)? } else { Vec::new() };
     let qualified = QUALIFIERS.iter().filter(|(word, ..)| line.accept(word));
     let effects = qualified.fold(Effects::writing(AliasSet::ALL), |it, (.., change)| change(it));
+    let (next, words) = (line.peek(), QUALIFIERS.map(|(word, ..)| word));
+    if next.nearest(words).is_some_and(|word| word != next.text) {
+        return Err(next.is_unknown("qualifier", words));
+    }
 
     let descriptor = construct(name.as_str(), abi, &parameters, &results, effects);
     if descriptor.parameters.len() != parameters.len() + added {
@@ -119,13 +123,30 @@ pub(super) fn parse_signature(
 pub(super) fn parse_field(
     mut line: Line<'_>,
     descriptor: &mut CallDescriptor,
+    abi: &Abi,
 ) -> Result<(), ParseError> {
     let token = line.next();
     let field = FIELDS.iter().find(|(name, ..)| *name == token.text);
     let (.., read) =
         field.ok_or_else(|| token.is_unknown("field", FIELDS.iter().map(|it| it.0)))?;
+    let values = line;
     read(&mut line, descriptor)?;
-    line.finish()
+    line.finish()?;
+    check_registers(values, abi)
+}
+
+fn check_registers(mut line: Line<'_>, abi: &Abi) -> Result<(), ParseError> {
+    while !line.peek().text.is_empty() {
+        let token = line.peek();
+        if let Ok(Location::Register(register)) = Location::read(&mut line)
+            && !abi.registers.contains(&register)
+        {
+            return Err(
+                token.error(format!("`{}` cannot hold a value on this machine", token.text))
+            );
+        }
+    }
+    Ok(())
 }
 
 /// The signature that comes nearest to a descriptor, and a line for each field that differs.

@@ -66,7 +66,8 @@ impl Token<'_> {
         known: impl IntoIterator<Item = &'k str>,
     ) -> ParseError {
         if !self.text.starts_with(is_word_character) {
-            return self.is_not(&format!("the name of a {kind}"));
+            let article = if kind.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" };
+            return self.is_not(&format!("the name of {article} {kind}"));
         }
         let text = shown(self.text);
         let hint = self.nearest(known).map(|name| format!("; did you mean `{name}`?"));

@@ -91,8 +91,13 @@ impl<'a, I: Iterator<Item = Line<'a>>> Reader<'a, I> {
         line.expect("=")?;
         let mut descriptor = descriptors::parse_signature(&mut line, name, self.abi)?.clone();
         if line.peek().text == "{" {
+            let mut seen = FxHashSet::default();
             for field in self.block(line)? {
-                descriptors::parse_field(field, &mut descriptor)?;
+                descriptors::parse_field(field, &mut descriptor, self.abi)?;
+                let name = field.peek();
+                if !seen.insert(name.text) {
+                    return Err(name.error(format!("the field `{}` is set twice", name.text)));
+                }
             }
         } else {
             line.finish()?;

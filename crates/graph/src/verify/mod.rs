@@ -7,6 +7,7 @@
 
 mod control;
 mod effects;
+mod objects;
 mod operands;
 mod values;
 
@@ -38,7 +39,8 @@ impl<O: Operator> Graph<O> {
         let nodes = self.reachable();
         let cfg = self.verify_shape(&nodes)?;
         self.verify_effects(&nodes, &cfg)?;
-        self.verify_values(&nodes, &cfg)
+        self.verify_values(&nodes, &cfg)?;
+        self.verify_object_ids(&nodes)
     }
 
     /// Checks enough to find the blocks, and returns them with every effect.

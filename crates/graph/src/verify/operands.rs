@@ -12,7 +12,7 @@ use crate::{Combine, Common, Graph, Mask, Node, Operator, Rep};
 const OSR_SLOT_LIMIT: u32 = 1 << 24;
 
 impl<O: Operator> Graph<O> {
-    pub(super) fn verify_operands(&self, node: Node) -> Verdict {
+    pub(crate) fn verify_operands(&self, node: Node) -> Verdict {
         let op = self.op(node);
         let outputs = |&input: &Node| self.op(input).info().outputs;
         let has_effects = self.effects(node).iter().all(|input| outputs(input).effects > 0);

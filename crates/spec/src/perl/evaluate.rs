@@ -20,8 +20,13 @@ impl Variables {
 
     pub(crate) fn require(&self, name: &str) -> Result<&Value, Problem> {
         self.get(name).ok_or_else(|| {
-            let missing = Problem::new(self.end_of_file, format!("`{name}` is never assigned"));
-            missing.suggesting(name, self.values.keys())
+            let missing = format!("`{name}` is never assigned");
+            let mut suspects = self.values.iter().map(|(other, value)| {
+                Problem::new(value.span, format!("{missing}, but `{other}` is"))
+                    .suggesting(other, [name])
+            });
+            let misspelt = suspects.find(Problem::has_suggestion);
+            misspelt.unwrap_or_else(|| Problem::new(self.end_of_file, missing))
         })
     }
 }

@@ -92,7 +92,10 @@ fn errors_say_where_and_what() {
         ("%a = (k);", "1:7: `k` has no value"),
         ("%nodes = (A => 1);", "1:16: expected a hash"),
         ("", "1:1: `%nodes` is never assigned"),
-        ("%node = ();\n", "1:12: `%nodes` is never assigned; did you mean `%node`?"),
+        (
+            "%node = ();\n",
+            "1:9: `%nodes` is never assigned, but `%node` is; did you mean `%nodes`?",
+        ),
     ] {
         assert_eq!(parse_error(text), expected, "for {text}");
     }

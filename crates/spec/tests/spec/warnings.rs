@@ -32,7 +32,10 @@ fn each_says_where_and_suggests_the_nearest_name() {
 #[test]
 fn a_slip_that_would_turn_the_rules_off_is_pointed_out() {
     let causes = |right, wrong| warnings(&WITH_RUST.replace(right, wrong)).join("\n");
-    assert!(causes("%reg_classes", "%reg_clases").contains("did you mean `%reg_clases`?"));
+    assert!(
+        causes("%reg_classes", "%reg_clases")
+            .contains("but `%reg_clases` is; did you mean `%reg_classes`?")
+    );
     let source = "%reg_classes = (gp => [{ mode => 'word' }]); %nodes = ();";
     assert_eq!(warnings(source), ["1:34: unknown mode `word`; did you mean `Word`?"]);
 }
