@@ -106,6 +106,8 @@ print(moves("x") < 2_000, pelamis.stats()["compiled"] > 0)
         "{1: Noisy('dict')}.get(Noisy('key'), Noisy('default'))",
         "fresh()[KEY] = Noisy('value')",
         "Takes(Noisy('argument'))[Noisy('key')]",
+        "[Noisy('old'), Noisy('other')][0] = Noisy('value')",
+        "Holds().first = Noisy('value')",
     ],
 )
 def test_temporaries_die_in_the_warm_interpreters_order(compare, statement):
@@ -117,6 +119,8 @@ class Noisy:
 class Takes:
     def __init__(self, argument): del argument; log.append("initialized")
     def __getitem__(self, key): del key; log.append("indexed")
+class Holds:
+    def __init__(self): self.first, self.second = Noisy("old"), Noisy("other")
 def fresh(): return {{KEY: Noisy("old"), 2: Noisy("other")}}
 def probe(): {statement}
 for _ in range(1000):

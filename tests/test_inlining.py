@@ -92,3 +92,46 @@ def test_needs_no_call_and_no_allocation(python, statement):
 def test_inlined_calls_are_counted(compare):
     program = "def one(): return 1\ndef f(n): return n + one()\nprint(sum(map(f, range(999))))"
     assert compare(program, "eager")["inlined"] == 1
+
+
+@pytest.mark.parametrize("body", ["pass", "def __add__(self, other): pass"])
+def test_an_operator_that_declines_may_have_taught_the_other_operand(check, body):
+    check(f"""
+class Right:
+    {body}
+class Left:
+    def __add__(self, other):
+        return lesson() if lesson else 1
+def teach():
+    Right.__radd__ = Right.__add__ = lambda self, other: "reflected"
+    return NotImplemented
+def add(left, right):
+    try:
+        return left + right
+    except TypeError as error:
+        return error
+for lesson in [None] * 300 + [teach]:
+    result = add(Left(), Right())
+print(result)
+""")
+
+
+def test_the_first_instances_of_a_class_are_really_made(check):
+    check("""
+class Noisy:
+    def __init__(self, name): self.name = name
+    def __del__(self): print(self.name)
+class Point:
+    def __init__(self, x): self.x = x
+def total():
+    result = 0
+    for i in range(5000):
+        if i % 40 == 0 or i > 200:
+            result += Point(i).x
+    return result
+def decorate(names):
+    point = Point(0)
+    for name in names:
+        setattr(point, name, Noisy(name))
+print(total(), decorate("abc"), decorate("cba"))
+""")

@@ -71,15 +71,18 @@ class Chain:
         finally:
             n = None
 
+    def __getitem__(self, n):
+        return n and self[n - 1] + 1
+
 def descend():
-    print(direct(5000), Chain().walk(5000))
+    print(direct(5000), Chain().walk(5000), Chain()[500])
     try:
         direct(10**6)
     except RecursionError as error:
         print(error)
 
 for _ in range({warm_up}):
-    direct(50), Chain().walk(50)
+    direct(50), Chain().walk(50), Chain()[50]
 sys.setrecursionlimit(6000)
 threading.stack_size({kibibytes} << 10)
 thread = threading.Thread(target=descend)

@@ -117,7 +117,7 @@ print(compiled(30_000))
 
 @pytest.mark.parametrize(
     ("descent", "minor"),
-    [("self.below", 12), ("self[0]", 12), ("descend(*(self,))", 12), ("Maker().made", 13)],
+    [("self.below", 12), ("self[0]", 11), ("descend(*(self,))", 12), ("Maker().made", 13)],
 )
 def test_recursion_that_the_interpreter_inlines_survives(check, descent, minor):
     if sys.version_info < (3, minor):
@@ -362,6 +362,45 @@ print(pelamis.stats()["osr_entries"] > 0, [sys.monitoring.get_tool(id) for id in
 def test_another_id_is_used_if_the_optimizers_is_taken(python):
     outcome = python("-c", TAKE_IDS.format(ids=[5]))
     assert (outcome.stdout, outcome.stderr) == ("True [None, 'pelamis', 'other']\n", "")
+
+
+@since(12)
+def test_an_id_that_the_program_takes_away_is_its_own(check):
+    check("""
+import sys
+monitoring, heard = sys.monitoring, []
+def work(n):
+    return sum(range(n))
+def other(n):
+    return n
+def loop():
+    for i in range(3000):
+        work(3), other(i)
+loop()
+monitoring.free_tool_id(5)
+monitoring.use_tool_id(5, "new owner")
+for event in monitoring.events.PY_RESUME, monitoring.events.INSTRUCTION, monitoring.events.JUMP:
+    monitoring.register_callback(5, event, None)
+monitoring.register_callback(5, monitoring.events.PY_START, lambda code, _: heard.append(code))
+monitoring.set_local_events(5, work.__code__, monitoring.events.PY_START)
+loop()
+print(heard.count(work.__code__))
+""")
+
+
+@since(14)
+def test_hot_code_can_be_shared_with_a_subinterpreter(compare, mode):
+    program = """
+from concurrent import interpreters
+def spin():
+    for i in range(3_000_000): pass
+spin()
+other = interpreters.create()
+print(other.exec(spin), other.call(spin), other.exec(spin.__code__))
+other.close()
+"""
+    stats = compare(program, mode)
+    assert stats["native_entries"] + stats["osr_entries"] > 0
 
 
 @since(12)

@@ -683,6 +683,9 @@ static void table(void) {
 #if SINCE(15)
     ENTRY(releases_right_first, 1);
 #endif
+#if SINCE(14) && !SINCE(15)
+    ENTRY(releases_displaced_last, 1);
+#endif
 #if SINCE(14)
     ENTRY(releases_top_first, 1);
     ENTRY(empty_slot, PyStackRef_NULL.bits);

@@ -319,10 +319,11 @@ def drive(function, odd, changes=()):
     sentinel, lines = Noisy("sentinel"), []
     Plain.scale, Plain.get = 2, Slim.get
     changes = iter(changes)
+    has_slim = any(odd[:1])  # Testing each new type here would have this function compiled again.
     for call in range(WARM_CALLS + ODD_CALLS):
         G, H = 3, 0.5
         arguments = [call % 7, call * 1000 + 1, call / 8, 1.5 - call]
-        instance = Slim() if call % 5 == 0 and odd[0] else Plain()
+        instance = Slim() if call % 5 == 0 and has_slim else Plain()
         if call >= WARM_CALLS and call % 3 == 0:
             arguments[call % 4] = odd[call % len(odd)]
         elif call >= WARM_CALLS and call % 11 == 0:

@@ -34,7 +34,7 @@ fn place(version: u32, name: Object) -> &'static Cell<Option<Finding>> {
 }
 
 #[inline(always)]
-fn shared_keys(class: Class) -> Option<Keys> {
+pub(crate) fn shared_keys(class: Class) -> Option<Keys> {
     let is_managed = class.has(Class::MANAGED_DICT) && class.has(Class::HEAP);
     // SAFETY: it is a heap type.
     is_managed

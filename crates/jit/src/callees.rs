@@ -92,7 +92,11 @@ pub(crate) fn note(site: &mut Site, known: &mut Vec<WeakCode>, callee: &Callee) 
         }
         callee::Route::Special(version) => Route::Special { version, method, right: None },
         callee::Route::Operator(version, right) => {
-            let right = Some(right.map_or(Right::Number, Right::Instance));
+            let right = Some(match right {
+                callee::Right::Number => Right::Number,
+                callee::Right::Instance(version) => Right::Instance(version),
+                callee::Right::Rival(version) => Right::Rival(version),
+            });
             Route::Special { version, method, right }
         }
     };

@@ -32,9 +32,9 @@ impl PendingCall {
             result = special::initialized(take(), result);
         }
         thread.descend(-i32::from(self.extra_depth));
-        if let Completion::Operate { op, in_place } = self.completion {
+        if let Completion::Operate { op, in_place, has_rival } = self.completion {
             let operator = callees::operator(op).expect("no other is inlined");
-            result = operator.complete(in_place, result, [take(), take()]);
+            result = operator.complete(in_place, has_rival, result, [take(), take()]);
         }
         let continuation =
             result.as_ref().map_or(Continuation::Raise, |_| Continuation::At(self.next));

@@ -33,6 +33,9 @@ const VERSION_LIMIT: usize = 256;
 /// Adds to a site what a stopped frame is about to do there.
 pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, frame: Frame) {
     if let Some(callee) = callees::find(step, frame).filter(|_| !site.generic) {
+        if callee.is_unsettled {
+            return;
+        }
         site.generic = callees::note(site, &mut known.callees, &callee).is_none();
         site.is_loud |= site.generic;
         site.quiet = site.quiet.filter(|_| !site.is_loud);

@@ -64,6 +64,8 @@ pub enum Right {
     Number,
     /// An object whose type has this version.
     Instance(u32),
+    /// The same, where that type is to be asked if the left operand declines.
+    Rival(u32),
 }
 
 /// Where a parameter gets its value. An implicit argument is the first.

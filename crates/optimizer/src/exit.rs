@@ -141,6 +141,8 @@ pub enum Completion {
         op: BinaryOp,
         /// It is an augmented assignment.
         in_place: bool,
+        /// The right operand is asked next, in case it has gained the reflected method meanwhile.
+        has_rival: bool,
     },
 }
 

@@ -60,6 +60,8 @@ layout! {
     has_immortals: bool,
     /// An instruction releases its operands from the top of the stack down.
     releases_top_first: bool,
+    /// A specialized store into an instance or a list releases that before what it overwrote.
+    releases_displaced_last: bool,
     /// So does an operator that succeeds.
     releases_right_first: bool,
     /// A specialized call of a built-in method releases its receiver after its arguments.

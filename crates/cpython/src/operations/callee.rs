@@ -8,7 +8,7 @@ use super::call::is_python;
 use super::operator::Operator;
 use super::special::{self, Initializer};
 use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject, Ref};
-use crate::{Class, Code, Object, ffi, free};
+use crate::{Class, Code, Object, ffi, free, lookup};
 
 /// A Python function, and how it is called.
 pub struct Callee {
@@ -22,6 +22,9 @@ pub struct Callee {
     pub steals: bool,
     /// How many levels of recursion the call takes, besides that of the frame.
     pub extra_depth: u8,
+    /// It makes one of a class's first few instances. Each leaves less room in the keys that they
+    /// share, which decides the order in which later ones release their values. So none may be left out.
+    pub is_unsettled: bool,
 }
 
 /// How a function was found. The numbers are the versions of classes.
@@ -36,8 +39,18 @@ pub enum Route {
     /// Through this property.
     Getter(u32, Object),
     Special(u32),
-    /// The right operand has a type of this version, or else is an int or a float.
-    Operator(u32, Option<u32>),
+    Operator(u32, Right),
+}
+
+/// An operator's right operand, which has no reflected method.
+#[derive(Clone, Copy)]
+pub enum Right {
+    /// An exact int or float.
+    Number,
+    /// An instance of the class with this version.
+    Instance(u32),
+    /// The same, if the class is another with the same method. It is asked if the left one declines.
+    Rival(u32),
 }
 
 /// Where a parameter gets its value.
@@ -53,7 +66,7 @@ pub enum Source {
 
 impl Callee {
     fn new(function: Ref<PyFunctionObject>, route: Route, count: usize, steals: bool) -> Self {
-        Self { function, route, count, keywords: None, steals, extra_depth: 0 }
+        Self { function, route, count, keywords: None, steals, extra_depth: 0, is_unsettled: false }
     }
 
     /// For a call with these two slots and `count` arguments, of which `keywords` names the last.
@@ -76,7 +89,9 @@ impl Callee {
             let is_inlined = initializer.is_inlined(count + 1, keywords);
             let route = Route::Constructor(class.version()?);
             let callee = Self::new(initializer.method, route, count + 1, is_inlined);
-            Self { extra_depth: Initializer::extra_depth(is_inlined), ..callee }
+            let is_unsettled =
+                lookup::shared_keys(class).is_some_and(|it| it.0.dk_usable.get() > 1);
+            Self { extra_depth: Initializer::extra_depth(is_inlined), is_unsettled, ..callee }
         };
         Some(Self { keywords, ..callee })
     }
@@ -113,11 +128,12 @@ impl Callee {
         let lacks = |class, name: Object| ffi::_PyType_Lookup(class, name).is_none();
         let class = plain(left).filter(|&it| !in_place || lacks(it, operator.in_place.get()))?;
         let function = special::find(class, &operator.method)?;
-        let right = match [Class::int(), Class::float()].contains(&right.class()) {
-            true => None,
-            false => {
-                Some(plain(right).filter(|&it| lacks(it, operator.reflected.get()))?.version()?)
-            }
+        let right = if [Class::int(), Class::float()].contains(&right.class()) {
+            Right::Number
+        } else {
+            let other = plain(right).filter(|&it| lacks(it, operator.reflected.get()))?;
+            let is_rival = other != class && !lacks(other, operator.method.get());
+            other.version().map(if is_rival { Right::Rival } else { Right::Instance })?
         };
         Some(Self::new(function, Route::Operator(class.version()?, right), 2, false))
     }

@@ -101,14 +101,19 @@ names! {
 }
 
 impl Operator {
-    /// The operator's result, once the only method that could perform it has returned or raised.
+    /// The operator's result, once the left operand's method has returned or raised.
     /// The operands are in the order in which a success releases them.
     pub fn complete(
         &self,
         in_place: bool,
-        result: Option<Owned>,
+        has_rival: bool,
+        mut result: Option<Owned>,
         operands: [Owned; 2],
     ) -> Option<Owned> {
+        if has_rival && result.as_deref() == Some(&Object::not_implemented()) {
+            let [left, right] = if cfg!(Py_3_15) { [1, 0] } else { [0, 1] }.map(|at| *operands[at]);
+            result = self.reflect(left, right);
+        }
         if result.as_deref().is_some_and(|&it| it != Object::not_implemented()) {
             return result;
         }
@@ -126,6 +131,16 @@ impl Operator {
         }
         super::release(&operands);
         None
+    }
+
+    fn reflect(&self, left: Object, right: Object) -> Option<Owned> {
+        let found = ffi::_PyType_Lookup(right.class(), self.reflected.get());
+        let Some(method) = found.map(Object::retain) else {
+            return Some(Object::not_implemented().retain());
+        };
+        let bind = method.class().0.tp_descr_get.get();
+        let bound = bind.map(|bind| bind(*method, Some(right), right.class()));
+        super::call_with(*bound.unwrap_or(Some(method))?, &[left], None)
     }
 }
 

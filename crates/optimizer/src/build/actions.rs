@@ -170,9 +170,20 @@ impl FunctionBuilder<'_> {
         })
     }
 
+    fn releases_displaced_last(&self) -> bool {
+        self.layout.releases_displaced_last
+            && match self.step.action {
+                Action::StoreAttribute(_) => true,
+                Action::StoreItem => self.types(1) == Types::LIST,
+                _ => false,
+            }
+    }
+
     fn release_operands(&mut self) {
         let mut values = std::mem::take(&mut self.postponed);
-        values.extend(self.displaced.take());
+        if !self.releases_displaced_last() {
+            values.extend(self.displaced.take());
+        }
         // The interpreter's specialized stores release their container last.
         let mut names = Names::from_slice(self.step.operands);
         let identity = self.step.site.callee.map(|callee| callee.identity);
@@ -189,6 +200,7 @@ impl FunctionBuilder<'_> {
         for name in names {
             values.extend(self.frame.get(name).objects());
         }
+        values.extend(self.displaced.take());
         values.retain(|value| !self.handed_over.contains(value));
         self.handed_over.clear();
         match self.step.after {

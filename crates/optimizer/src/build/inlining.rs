@@ -14,7 +14,7 @@ use super::control::Path;
 use super::exits::{Values, target};
 use super::frame::{Frame, Slot};
 use super::{FunctionBuilder, Scope};
-use crate::{Call, CodeId, Completion, Entry, Reason, Resume, Route, Source, Unit};
+use crate::{Call, CodeId, Completion, Entry, Reason, Resume, Right, Route, Source, Unit};
 
 /// How many instructions a callee may have been seen to run.
 const CALLEE_STEPS: usize = 160;
@@ -147,11 +147,12 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     fn completion(&self, call: &Call) -> Completion {
+        let has_rival = matches!(call.route, Route::Special { right: Some(Right::Rival(_)), .. });
         match (call.route, self.step.action) {
             (Route::Constructor { .. }, _) => Completion::Construct,
             (_, Action::StoreItem) => Completion::Discard,
-            (_, Action::Binary(op)) => Completion::Operate { op, in_place: false },
-            (_, Action::InPlace(op)) => Completion::Operate { op, in_place: true },
+            (_, Action::Binary(op)) => Completion::Operate { op, in_place: false, has_rival },
+            (_, Action::InPlace(op)) => Completion::Operate { op, in_place: true, has_rival },
             _ => Completion::Push,
         }
     }

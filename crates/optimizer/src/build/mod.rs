@@ -149,7 +149,7 @@ struct FunctionBuilder<'a> {
     frame: Frame,
     /// The step's operands whose references now belong to the heap.
     handed_over: Vec<Node>,
-    /// What the step overwrote, which is released before its operands.
+    /// What the step overwrote, which is released with its operands.
     displaced: Option<Node>,
     /// What an earlier step of the instruction let go of.
     postponed: Values,

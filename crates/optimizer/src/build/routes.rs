@@ -131,7 +131,9 @@ impl FunctionBuilder<'_> {
     fn has_right_operand(&mut self, right: Right) -> Node {
         let value = self.value(1);
         match right {
-            Right::Instance(version) => self.is_of(value, Receiver::Instance(version)),
+            Right::Instance(version) | Right::Rival(version) => {
+                self.is_of(value, Receiver::Instance(version))
+            }
             Right::Number => {
                 let [int, float] = [Number::Int, Number::Float].map(|it| self.is_number(value, it));
                 self.graph.binary(Machine::Or, int, float)

@@ -67,7 +67,9 @@ fn call(rng: &mut Rng, action: Action, operands: usize, parameters: u32) -> Opti
         ),
         Action::LoadAttribute(_) => (Route::Getter { version, property: method }, 1),
         Action::LoadItem | Action::StoreItem => (special(None), operands),
-        Action::Binary(_) => (special(Some(pick(rng, &[Right::Number, Right::Instance(1)]))), 2),
+        Action::Binary(_) => {
+            (special(Some(pick(rng, &[Right::Number, Right::Instance(1), Right::Rival(2)]))), 2)
+        }
         _ => return None,
     };
     let source = |index: usize| match index.cmp(&arguments) {

@@ -34,6 +34,11 @@ impl Control for Monitoring {
         if interpreter().eval_frame.get() != 0 {
             return Some(FOREIGN_HOOK);
         }
+        if tool::is_lost() {
+            return Some(
+                "the program has freed the sys.monitoring id of Pelamis; leave that id alone",
+            );
+        }
         let reason = "other tools hold the sys.monitoring ids 3, 4 and 5; run without one of them";
         (!tool::is_available()).then_some(reason)
     }
@@ -166,6 +171,7 @@ impl Control for Monitoring {
 fn is_observed(code: Code) -> bool {
     tool::has_others()
         | tool::has_others_in(code)
+        | tool::is_lost()
         | (interpreter().eval_frame.get() != 0)
         | traces_memory()
 }

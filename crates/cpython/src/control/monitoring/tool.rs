@@ -1,6 +1,7 @@
 //! Our place among the tools of `sys.monitoring`, and the events that we ask for.
 //!
-//! The id is claimed at first use and kept, since code may go on having events under it.
+//! The id is claimed at first use and kept, since code may go on having events under it. A
+//! program that frees it has it for good.
 
 use std::cell::{Cell, OnceCell};
 
@@ -23,6 +24,7 @@ const IDS: [u8; 3] = [5, 4, 3];
 
 struct Tool {
     id: u8,
+    name: Object,
     set_events: Owned,
     set_local_events: Owned,
 }
@@ -37,6 +39,13 @@ fn free_id() -> Option<u8> {
 
 pub(super) fn is_available() -> bool {
     TOOL.get().is_some() || free_id().is_some()
+}
+
+/// Whether the program has freed our id. Any events under it may then be another tool's.
+#[inline(always)]
+pub(super) fn is_lost() -> bool {
+    let owner = |tool: &Tool| interpreter().monitoring_tool_names[usize::from(tool.id)].get();
+    TOOL.get().is_some_and(|tool| owner(tool) != Some(tool.name))
 }
 
 pub(super) fn call(function: Object, arguments: &[Object]) -> Option<Owned> {
@@ -64,6 +73,7 @@ fn claim() -> Option<Tool> {
     OUR_BITS.set(u64::from_ne_bytes([1 << id; 8]));
     Some(Tool {
         id,
+        name: name.get(),
         set_events: function(set_events)?,
         set_local_events: function(set_local_events)?,
     })
@@ -147,7 +157,7 @@ fn set(scope: Scope, events: Events) -> bool {
         if TOOL.get().is_none() {
             TOOL.set(claim()?).ok()?;
         }
-        let tool = TOOL.get()?;
+        let tool = TOOL.get().filter(|_| !is_lost())?;
         let (id, events) = (allocate::int(tool.id.into()), allocate::int(events));
         match scope {
             Scope::Everything => call(*tool.set_events, &[*id, *events]),

@@ -10,7 +10,7 @@ use std::ptr::NonNull;
 use super::marks;
 use crate::mirror::{_Py_AuditHookEntry, PyFrameObject, Ref, SEND_OPCODE, TraceFunction};
 use crate::state::runtime;
-use crate::{Event, GilBound, Listener, Object, Thread, ffi, sampling};
+use crate::{Event, GilBound, Listener, Object, Thread, ffi, native_stack, sampling};
 
 const CALL: c_int = 0;
 const LINE: c_int = 2;
@@ -47,7 +47,7 @@ impl Thread {
             return true;
         }
         let is_free = !super::is_watched(self) && self.0.tracing.get() == 0;
-        if !is_free || sampling::is_finalizing() || link_audit_hook().is_none() {
+        if !is_free || is_deep() || sampling::is_finalizing() || link_audit_hook().is_none() {
             return false;
         }
         STATE.listener.set(Some(listener));
@@ -72,6 +72,12 @@ impl Thread {
     }
 }
 
+/// Traced code makes through C some calls that would otherwise take no stack.
+#[inline]
+fn is_deep() -> bool {
+    native_stack::pointer() < native_stack::limit()
+}
+
 /// Stops tracing every thread.
 pub(super) fn stop_all() {
     Thread::all().for_each(Thread::stop_tracing);
@@ -83,6 +89,10 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int, _:
     let frame = object.f_frame.get();
     let Some(offset) = frame.offset() else { return 0 };
     let event = match what {
+        CALL if is_deep() => {
+            Thread::current().stop_tracing();
+            return 0;
+        }
         CALL if offset == frame.code().start_offset() || frame.code().is_resumable() => {
             Event::Start
         }
