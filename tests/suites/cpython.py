@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
-from exclusions import NEVER_RUN, reason, unexplained
+from exclusions import reason, unexplained
 from junit import run_suite
 
 TIMEOUT_SECONDS = 1200
@@ -42,8 +42,7 @@ class Result:
 
 
 def regrtest(mode, *arguments):
-    ignored = [f"--ignore={case}" for case in NEVER_RUN]
-    return run_suite(mode, "test", ["--timeout", str(TIMEOUT_SECONDS), *ignored, *arguments])
+    return run_suite(mode, "test", ["--timeout", str(TIMEOUT_SECONDS), *arguments])
 
 
 def compare(mode, modules):

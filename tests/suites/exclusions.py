@@ -6,8 +6,6 @@ from fnmatch import fnmatchcase
 COLLECTOR = "when the cycle collector runs"
 COUNTS = "the numbers that sys.getrefcount returns"
 SPECIALIZATION = "how far the interpreter has specialized bytecode"
-# The promise does not allow this one. docs/testing.md lists it among the known faults.
-MARKED_CODE = "KNOWN FAULT: a subinterpreter refuses code that a tool has watched"
 
 EXCLUDED = {
     "test.test_dis.Dis*Tests.test_*_specialize": SPECIALIZATION,
@@ -20,15 +18,7 @@ EXCLUDED = {
     "test.test_type_cache.TypeCacheWithSpecializationTests.*": SPECIALIZATION,
     "test.test_enumerate.TestReversed.test_bug1229429": COUNTS,
     "test.test_frame.TestIncompleteFrameAreInvisible.test_sneaky_frame_object": COLLECTOR,
-    "test.test_interpreters.test_api.*.test_call": MARKED_CODE,
-    "test.test_interpreters.test_api.*.test_call_in_thread": MARKED_CODE,
 }
-# They meet that fault too. The first would then wait for ever, and the report knows them only by
-# the number of their subinterpreter.
-NEVER_RUN = [
-    f"test.test__interpreters.RunFuncTests.test_{name}"
-    for name in ("in_thread", "code_object", "return_value", "success")
-]
 
 
 def reason(case):
