@@ -80,7 +80,9 @@ def descend():
         direct(10**6)
     except RecursionError as error:
         print(error)
+        errors.append(error)
 
+errors = []  # Plain 3.13 overflows a small stack when it frees a long traceback there.
 for _ in range({warm_up}):
     direct(50), Chain().walk(50), Chain()[50]
 sys.setrecursionlimit(6000)
