@@ -1,10 +1,12 @@
 """Random programs behave as they do without Pelamis, and the fuzzer's own parts work."""
 
 import pytest
-from fuzz.compare import Comparer
+from fuzz.compare import Comparer, InterpreterCrashed
 from fuzz.generate import program
 from fuzz.plant import FAULTS, ROOT
 from fuzz.reduce import reduce
+
+CRASH = "import signal; signal.raise_signal(signal.SIGSEGV)"
 
 
 @pytest.mark.parametrize(
@@ -21,13 +23,24 @@ def test_random_programs(mode, seeds):
 
 @pytest.mark.parametrize(
     ("statement", "difference"),
-    [("print('pelamis' in sys.modules)", "b'True'"), ("sys.modules['pelamis'].x", "exit status 1")],
-    ids=["output", "failure"],
+    [
+        ("print('pelamis' in sys.modules)", "b'True'"),
+        ("sys.modules['pelamis'].x", "exit status 1"),
+        (CRASH, "exit status -11"),
+    ],
+    ids=["output", "failure", "crash"],
 )
 def test_a_difference_is_noticed(statement, difference):
     with Comparer("always") as comparer:
         source = f"def subject(): pass\nif 'pelamis' in sys.modules: {statement}"
         assert difference in comparer.judge(source, 0).difference
+
+
+def test_a_crash_of_the_plain_interpreter_is_told_apart():
+    with Comparer("always") as comparer:
+        with pytest.raises(InterpreterCrashed):
+            comparer.judge(CRASH, 0)
+        assert comparer.judge("def subject(): pass", 1).difference is None
 
 
 def test_the_reducer_keeps_only_what_shows_the_fault():

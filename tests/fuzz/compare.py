@@ -3,6 +3,7 @@
 import marshal
 import os
 import re
+import signal
 import subprocess
 import sys
 import warnings
@@ -44,6 +45,10 @@ class InvalidProgram(Exception):
     """It does not run to its end even without Pelamis."""
 
 
+class InterpreterCrashed(InvalidProgram):
+    """It meets a fault of CPython's own, so there is no result to compare with."""
+
+
 class WarmUpFailed(Exception):
     """A server died before it could fork."""
 
@@ -77,7 +82,8 @@ class Comparer(ExitStack):
         plain, compiled = (marshal.load(server.stdout) for server in self._servers)
         (plain_status, expected, _), (status, actual, is_native) = plain, compiled
         if plain_status != 0:
-            raise InvalidProgram(f"exit status {plain_status}\n{source}\n{expected.decode()}")
+            error = InterpreterCrashed if plain_status == -signal.SIGSEGV else InvalidProgram
+            raise error(f"exit status {plain_status}\n{source}\n{expected.decode()}")
         if status != 0:
             return Verdict(is_native, f"exit status {status}: {actual[-500:]}")
         expected, actual = (ADDRESS.sub(b"", output) for output in (expected, actual))

@@ -1,6 +1,7 @@
 """Compares random programs with and without Pelamis, and shrinks any that differ.
 
 Each program that differs is saved, with the prelude, as a script. The exit status is then 1.
+One that crashes the plain interpreter is named and not counted.
 """
 
 import argparse
@@ -10,27 +11,32 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from compare import MODES, PRELUDE, Comparer, InvalidProgram, WarmUpFailed
+from compare import MODES, PRELUDE, Comparer, InterpreterCrashed, InvalidProgram, WarmUpFailed
 from generate import program
 from reduce import reduce
 
 
 def try_seeds(mode, folder, seeds):
     """How many programs were tried, how many ran natively, and whether the last one differed."""
-    native = 0
+    tried = native = 0
     try:
         comparer = Comparer(mode)
     except WarmUpFailed as failure:
         print(f"The warm-up programs of compare.py failed, with {failure}", flush=True)
         return 0, 0, True
     with comparer:
-        for count, seed in enumerate(seeds, 1):
-            verdict = comparer.judge(program(seed), seed)
+        for seed in seeds:
+            try:
+                verdict = comparer.judge(program(seed), seed)
+            except InterpreterCrashed:
+                print(f"Seed {seed} crashes the interpreter without Pelamis", flush=True)
+                continue
+            tried += 1
             native += verdict.is_native
             if verdict.difference:
                 report(comparer, seed, folder / f"{mode}-{seed}.py")
-                return count, native, True
-    return len(seeds), native, False
+                return tried, native, True
+    return tried, native, False
 
 
 def report(comparer, seed, path):
