@@ -314,6 +314,9 @@ static void callables(void) {
         MIRROR(PyCFunctionObject);
         FIELD(m_ml, Ref<PyMethodDef>);
         FIELD(m_self, Option<Object>);
+#if SINCE(12)
+        FIELD(vectorcall, Cell<usize>);
+#endif
     }
     {
         MIRROR(PyMethodDescrObject);
@@ -497,7 +500,7 @@ static void interpreter(void) {
     FIELD(monitors, Tools<GLOBAL_EVENTS>);
     FIELD(active_func_watchers, Cell<u8>);
     FIELD(monitoring_tool_names, [Slot; 8]);
-    FIELD(monitoring_callables, [[Slot; EVENTS]; 8]);
+    FIELD(monitoring_callables, [[Slot; EVENTS]; TOOL_COUNT]);
     CONSTANT(EVENTS, _PY_MONITORING_EVENTS);
     CONSTANT(GLOBAL_EVENTS, sizeof(_Py_GlobalMonitors));
 #else
@@ -568,6 +571,9 @@ static void events(void) {
     CONSTANT(INSTRUCTION_EVENT, PY_MONITORING_EVENT_INSTRUCTION);
     CONSTANT(JUMP_EVENT, PY_MONITORING_EVENT_JUMP);
     CONSTANT(LINE_EVENT, PY_MONITORING_EVENT_LINE);
+    CONSTANT(RAISE_EVENT, PY_MONITORING_EVENT_RAISE);
+    CONSTANT(HANDLED_EVENT, PY_MONITORING_EVENT_EXCEPTION_HANDLED);
+    CONSTANT(TOOL_COUNT, PY_MONITORING_TOOL_IDS);
     CONSTANT(LEGACY_LINE, PyTrace_LINE);
     CONSTANT(LEGACY_TRACER, PY_MONITORING_SYS_TRACE_ID);
     CONSTANT(LINE_OPCODE, INSTRUMENTED_LINE);
@@ -682,6 +688,7 @@ static void table(void) {
 #endif
 #if SINCE(15)
     ENTRY(releases_right_first, 1);
+    ENTRY(rewound_iterators_hold, 1);
 #endif
 #if SINCE(14) && !SINCE(15)
     ENTRY(releases_displaced_last, 1);

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use crate::mirror::{_PyInterpreterFrame, _PyStackChunk, PyFunctionObject, PyTupleObject, Ref};
 use crate::stack_ref::StackRef;
-use crate::{Frame, GilBound, Object, Thread, allocate, binding, ffi};
+use crate::{Frame, GilBound, Object, Thread, Toll, allocate, binding, ffi};
 
 const HEADER_WORDS: usize = size_of::<_PyInterpreterFrame>() / size_of::<usize>();
 const CHUNK_SIZE: usize = 16 * 1024;
@@ -84,23 +84,23 @@ impl Thread {
     }
 
     /// Pushes and links a frame with empty slots, for a call that native code has been running
-    /// without one. The call takes `extra_depth` more levels of recursion than its frame does.
+    /// without one. It pays the call's toll.
     #[inline]
-    pub fn push_inlined(self, function: Object, extra_depth: i32) -> Frame {
+    pub fn push_inlined(self, function: Object, toll: Toll) -> Frame {
         let function = function.retain().surrender().exactly().expect("only functions are inlined");
         let frame = self
             .push_filled(function, |_| None)
             .unwrap_or_else(|| allocate::from_reserve(&|| self.push_filled(function, |_| None)));
-        self.descend(extra_depth);
+        self.pay(toll);
         self.link(frame);
         frame
     }
 
     /// Undoes that, for a frame whose slots own nothing and that is not [disturbed](Frame::is_disturbed).
     #[inline]
-    pub fn pop_inlined(self, frame: Frame, extra_depth: i32) {
+    pub fn pop_inlined(self, frame: Frame, toll: Toll) {
         self.unlink(frame);
-        self.descend(-extra_depth);
+        self.refund(toll);
         frame.0.function.get().release();
         frame.0.code.get().release();
         self.give_back(frame);
@@ -115,7 +115,7 @@ impl Thread {
             // SAFETY: the frame is whole, unlinked and the last that was pushed.
             return unsafe { ffi::_PyEval_FrameClearAndPop(self, frame) };
         }
-        self.as_c_call(|| frame.clear());
+        self.paying(Toll::C_CALL, || frame.clear());
         self.give_back(frame);
     }
 

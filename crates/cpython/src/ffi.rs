@@ -15,6 +15,9 @@ pub(crate) struct ArenaAllocator {
     pub(crate) free: unsafe extern "C" fn(*mut c_void, *mut c_void, usize),
 }
 
+/// The bit of an argument count that lets a callee borrow the slot before its arguments.
+pub(crate) const SPARE_SLOT: usize = 1 << (usize::BITS - 1);
+
 pub(crate) type PendingCall = extern "C" fn(*mut c_void) -> c_int;
 
 unsafe extern "C" {
@@ -40,6 +43,9 @@ unsafe extern "C" {
     pub(crate) safe fn PyInterpreterState_ThreadHead(of: Ref<PyInterpreterState>)
     -> Option<Thread>;
     pub(crate) safe fn PyThreadState_Get() -> Thread;
+    pub(crate) safe fn PyThreadState_New(interpreter: Ref<PyInterpreterState>) -> Option<Thread>;
+    pub(crate) fn PyThreadState_Clear(thread: Thread);
+    pub(crate) fn PyThreadState_Delete(thread: Thread);
     pub(crate) safe fn PyThreadState_GetFrame(thread: Thread) -> Option<Owned>;
     pub(crate) safe fn PyThread_get_thread_ident() -> c_ulong;
     pub(crate) safe fn Py_AddPendingCall(function: PendingCall, argument: *mut c_void) -> c_int;
@@ -121,6 +127,8 @@ unsafe extern "C" {
     pub(crate) safe fn PyObject_SetItem(container: Object, key: Object, value: Object) -> c_int;
     pub(crate) safe fn PyObject_DelItem(container: Object, key: Object) -> c_int;
     pub(crate) safe fn PyObject_GetIter(iterable: Object) -> Option<Owned>;
+    pub(crate) safe fn _PyGen_FetchStopIterationValue(value: &mut Option<Owned>) -> c_int;
+    pub(crate) safe fn PyIter_Check(object: Object) -> c_int;
     pub(crate) fn PyIter_Next(iterator: Object) -> Option<Owned>;
     pub(crate) safe fn PyIter_Send(
         receiver: Object,
@@ -249,7 +257,6 @@ unsafe extern "C" {
     pub(crate) fn PyEval_RestoreThread(thread: Thread);
     pub(crate) safe fn PyFrame_GetBack(frame: Ref<PyFrameObject>) -> Option<Owned>;
     pub(crate) safe fn PyErr_SetNone(class: Object);
-    pub(crate) safe fn PyIter_Check(object: Object) -> c_int;
     pub(crate) safe fn PyObject_IsInstance(object: Object, classes: Object) -> c_int;
     pub(crate) safe fn _PyObject_LookupAttr(
         owner: Object,

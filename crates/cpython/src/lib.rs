@@ -43,6 +43,7 @@ mod object;
 pub mod operations;
 pub mod own_thread;
 pub mod quiet;
+mod recursion;
 pub mod reserve;
 pub mod sampling;
 pub mod sequence;
@@ -60,6 +61,7 @@ pub use frame::{Continuation, Frame};
 pub use gil::GilBound;
 pub use lookup::clear_lookups;
 pub use object::{Class, Object, Owned, Raised};
+pub use recursion::Toll;
 pub use thread::Thread;
 
 /// The major and minor version of the interpreter.

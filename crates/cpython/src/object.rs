@@ -182,6 +182,18 @@ impl Object {
         Owned(self)
     }
 
+    /// Gives up a reference without freeing the object.
+    ///
+    /// # Safety
+    ///
+    /// It must be given a new one before anything else happens to it.
+    pub(crate) unsafe fn uncount(self) {
+        if !self.is_immortal() {
+            self.0.ob_refcnt.update(|count| count - 1);
+            tally(-1);
+        }
+    }
+
     #[inline]
     pub(crate) fn is_immortal(self) -> bool {
         cfg!(Py_3_12) && self.0.ob_refcnt.get() < 0
@@ -478,9 +490,11 @@ impl Exception {
         self.0[1].get()
     }
 
-    pub(crate) fn normalize(&self) {
+    /// Makes the value an instance of the class. Returns what `sys.exc_info` would.
+    pub(crate) fn normalize(&self) -> [Object; 3] {
         let [class, value, traceback] = &self.0;
         ffi::PyErr_NormalizeException(class, value, traceback);
+        self.0.each_ref().map(|part| part.get().unwrap_or(Object::none()))
     }
 
     pub(crate) fn restore(self) {

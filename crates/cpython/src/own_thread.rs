@@ -40,7 +40,7 @@ pub fn after_fork_returns(then: fn()) {
     static DEPTH: GilBound<Cell<i32>> = GilBound::new(Cell::new(0));
     extern "C" fn attempt(then: *mut c_void) -> c_int {
         // A deeper frame is another hook's.
-        let is_early = Thread::current().remaining_depth() < DEPTH.get();
+        let is_early = Thread::current().0.recursion_remaining.get() < DEPTH.get();
         if !is_early || ffi::Py_AddPendingCall(attempt, then) < 0 {
             // SAFETY: this is the function that was queued below.
             let then = unsafe { std::mem::transmute::<*mut c_void, fn()>(then) };
@@ -48,7 +48,7 @@ pub fn after_fork_returns(then: fn()) {
         }
         0
     }
-    DEPTH.set(Thread::current().remaining_depth());
+    DEPTH.set(Thread::current().0.recursion_remaining.get());
     // With other threads it warns in any case, and before 3.12 never.
     let would_warn = cfg!(Py_3_12) && Thread::all().count() == 1;
     if !would_warn || ffi::Py_AddPendingCall(attempt, then as _) < 0 {

@@ -1,11 +1,11 @@
-//! A thread's state: which frames it runs, and how deep.
+//! A thread's state: which frames it runs, and whether it is raising.
 
 use std::cell::Cell;
 
 use crate::mirror::{PyThreadState, Ref};
 use crate::object::Exception;
 use crate::state::interpreter;
-use crate::{Control, Frame, Interpreter, Owned, allocate, ffi, sampling};
+use crate::{Control, Frame, Interpreter, Owned, Toll, allocate, ffi, sampling};
 
 /// A thread of the main interpreter.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,72 +60,18 @@ impl Thread {
         result
     }
 
-    /// How many more frames the recursion limit allows.
-    #[inline]
-    pub fn remaining_depth(self) -> i32 {
-        self.0.recursion_remaining.get()
-    }
-
-    /// Counts levels of recursion that have no frame. The depth is not checked.
-    #[inline]
-    pub fn descend(self, levels: i32) {
-        self.0.recursion_remaining.set(self.remaining_depth() - levels);
-    }
-
-    /// Runs `body` as CPython runs C code that may recurse. Only 3.11 counts that as a frame.
-    #[inline(always)]
-    pub(crate) fn as_c_call<T>(self, body: impl FnOnce() -> T) -> T {
-        self.deeper_by(i32::from(!cfg!(Py_3_12)), body)
-    }
-
-    /// Runs `body` as if beneath so many more frames. The depth is not checked.
-    #[inline(always)]
-    pub(crate) fn deeper_by<T>(self, levels: i32, body: impl FnOnce() -> T) -> T {
-        self.descend(levels);
-        let result = body();
-        self.descend(-levels);
-        result
-    }
-
-    /// Whether little is left of the C recursion limit, where there is one.
-    #[cfg(Py_3_12)]
-    #[inline]
-    pub(crate) fn is_near_c_limit(self) -> bool {
-        #[cfg(not(Py_3_14))]
-        return self.0.c_recursion_remaining.get() < 400;
-        #[cfg(Py_3_14)]
-        return false;
-    }
-
-    /// How many units of the C recursion limit an entry to the interpreter takes.
-    pub(crate) const INTERPRETER_DEPTH: i32 = 2;
-
-    /// Runs `body` without the cost of `units` that plain CPython would not have spent, where it
-    /// counts them. Native code has a limit of its own on the machine stack.
-    #[inline(always)]
-    pub(crate) fn refunding<T>(self, units: i32, body: impl FnOnce() -> T) -> T {
-        #[cfg(all(Py_3_12, not(Py_3_14)))]
-        let add = |units: i32| self.0.c_recursion_remaining.update(|left| left + units);
-        #[cfg(any(not(Py_3_12), Py_3_14))]
-        let add = |_: i32| ();
-        add(units);
-        let result = body();
-        add(-units);
-        result
-    }
-
     /// Makes `frame` the innermost, one level deeper, for native code. The depth is not checked.
     #[inline]
     pub fn link(self, frame: Frame) {
         frame.0.previous.set(self.innermost().replace(Some(frame)));
         sampling::publish_native(Some(frame));
-        self.descend(1);
+        self.pay(Toll::FRAME);
     }
 
     /// Undoes [`Thread::link`].
     #[inline]
     pub fn unlink(self, frame: Frame) {
-        self.descend(-1);
+        self.refund(Toll::FRAME);
         sampling::publish_native(frame.0.previous.get());
         self.innermost().set(frame.0.previous.get());
     }
@@ -148,11 +94,8 @@ impl Thread {
         let bottom = self.0.base_frame;
         #[cfg(not(Py_3_15))]
         let bottom = None;
-        let depth = self.0.recursion_limit.get() - self.remaining_depth();
         let hidden = self.innermost().replace(bottom);
-        self.descend(-depth);
-        let result = body();
-        self.descend(depth);
+        let result = self.at_depth_zero(body);
         self.innermost().set(hidden);
         result
     }

@@ -112,8 +112,7 @@ pub(crate) fn note(site: &mut Site, known: &mut Vec<WeakCode>, callee: &Callee) 
     if known.iter().all(|other| other.id() != code) {
         known.push(weak.clone());
     }
-    let call =
-        Call { code, route, binding, steals: callee.steals, extra_depth: callee.extra_depth };
+    let call = Call { code, route, binding, steals: callee.steals, toll: callee.toll.0 };
     (site.calls.len() < Site::CALLS).then(|| site.calls.push(call))
 }
 

@@ -1,7 +1,7 @@
 //! Has the interpreter finish the inlined calls that an exit interrupted.
 
 use pelamis_cpython::operations::special;
-use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Owned, Thread};
+use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Owned, Thread, Toll};
 use pelamis_optimizer::Completion;
 
 use crate::callees;
@@ -13,7 +13,7 @@ pub(crate) struct PendingCall {
     pub(crate) site: u32,
     pub(crate) next: u32,
     pub(crate) completion: Completion,
-    pub(crate) extra_depth: u8,
+    pub(crate) toll: Toll,
     pub(crate) outliving: Vec<Owned>,
 }
 
@@ -31,7 +31,7 @@ impl PendingCall {
         if self.completion == Completion::Construct {
             result = special::initialized(take(), result);
         }
-        thread.descend(-i32::from(self.extra_depth));
+        thread.refund(self.toll);
         if let Completion::Operate { op, in_place, has_rival } = self.completion {
             let operator = callees::operator(op).expect("no other is inlined");
             result = operator.complete(in_place, has_rival, result, [take(), take()]);

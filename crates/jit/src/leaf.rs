@@ -7,7 +7,7 @@ use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::operations::group;
 use pelamis_cpython::sequence::{self, List, Str};
 use pelamis_cpython::unwinding::{self, Origin};
-use pelamis_cpython::{Class, Frame, Object, Owned, Thread, allocate, free, generator};
+use pelamis_cpython::{Class, Frame, Object, Owned, Thread, Toll, allocate, free, generator};
 use pelamis_graph::Machine;
 use pelamis_optimizer::Leaf;
 
@@ -125,11 +125,11 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::SetContains => leaf!(|set: Set, key: Object| set.contains(key)),
         Leaf::IsInstance => leaf!(|object: Object, classes: Object| is_instance(object, classes)),
 
-        Leaf::PushFrame => leaf!(|caller: &Activation<'_>, function: Object, extra_depth: i32| {
-            caller.thread.push_inlined(function, extra_depth)
+        Leaf::PushFrame => leaf!(|caller: &Activation<'_>, function: Object, toll: Toll| {
+            caller.thread.push_inlined(function, toll)
         }),
-        Leaf::PopFrame => leaf!(|caller: &Activation<'_>, frame: Frame, extra_depth: i32| {
-            caller.thread.pop_inlined(frame, extra_depth)
+        Leaf::PopFrame => leaf!(|caller: &Activation<'_>, frame: Frame, toll: Toll| {
+            caller.thread.pop_inlined(frame, toll)
         }),
         Leaf::AddTraceback => leaf!(|_innermost: Frame| Thread::current().add_traceback()),
         Leaf::Reraise => leaf!(|exception: Option<Object>| unwinding::reraise(exception)),

@@ -1,6 +1,6 @@
 //! Rebuilds the interpreter's frames from the snapshot that compiled code leaves.
 
-use pelamis_cpython::{Continuation, Frame, Object, Owned, Thread, allocate};
+use pelamis_cpython::{Continuation, Frame, Object, Owned, Thread, Toll, allocate};
 use pelamis_graph::runtime::{self, Completion};
 use pelamis_graph::{CapturedFrame, Exit};
 use pelamis_optimizer::{FrameSnapshot, Origin, Resume, Snapshot, Value};
@@ -25,7 +25,7 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
             frame = match callee.origin {
                 Origin::Missing(function) => {
                     let function = object(function).expect("an inlined call has a function");
-                    thread.push_inlined(function, call.extra_depth.into())
+                    thread.push_inlined(function, call.toll)
                 }
                 _ => above[index],
             };
@@ -58,14 +58,14 @@ fn frames_above(thread: Thread, own: Frame) -> Vec<Frame> {
 
 /// Restores a frame that is making an inlined call.
 fn suspend(frame: Frame, state: &FrameSnapshot, resume: Resume, boxes: &mut Boxes) -> PendingCall {
-    let Resume::AfterCall { offset, site, next, completion, extra_depth } = resume else {
+    let Resume::AfterCall { offset, site, next, completion, toll } = resume else {
         unreachable!("a caller resumes after its call");
     };
     frame.overwrite_locals(boxes.all(&state.locals));
     frame.overwrite_stack(boxes.all(&state.stack));
     frame.set_offset(offset);
     let outliving = boxes.all(&state.releases).into_iter().flatten().collect();
-    PendingCall { caller: frame, site, next, completion, extra_depth, outliving }
+    PendingCall { caller: frame, site, next, completion, toll: Toll(toll), outliving }
 }
 
 /// Restores the innermost frame. Also returns what its operand stack no longer needs.

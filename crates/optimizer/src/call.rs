@@ -18,8 +18,8 @@ pub struct Call {
     pub binding: SmallVec<[Source; 6]>,
     /// The callee's frame takes over the arguments. Otherwise they outlive it.
     pub steals: bool,
-    /// How many levels of recursion the call takes, besides that of the frame.
-    pub extra_depth: u8,
+    /// What it counts against the recursion limits besides its frame, in the host's own terms.
+    pub toll: u8,
 }
 
 /// How an instruction finds a function. An address is good while its class has that version.

@@ -122,7 +122,7 @@ pub enum Resume {
         /// What becomes of the callee's result.
         completion: Completion,
         /// As in [`Call`](crate::Call).
-        extra_depth: u8,
+        toll: u8,
     },
 }
 

@@ -154,6 +154,8 @@ layout! {
     iterator_index: i32,
     /// Of a list or tuple iterator; null once it is exhausted.
     iterator_sequence: i32,
+    /// One that `__setstate__` has put before the start keeps its sequence when a loop finds it empty.
+    rewound_iterators_hold: bool,
 
     frame_function: i32,
     frame_globals: i32,

@@ -107,10 +107,10 @@ leaves! {
     /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
     IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
 
-    /// `(activation, function, extra depth)`: makes the frame of an inlined call the innermost, and
+    /// `(activation, function, toll)`: makes the frame of an inlined call the innermost, and
     /// returns it. Its slots are still to be filled.
     PushFrame(Word, Word, Word) -> Word: Effects::writing(FRAME),
-    /// `(activation, frame, extra depth)`: undoes that. The frame's slots own nothing.
+    /// `(activation, frame, toll)`: undoes that. The frame's slots own nothing.
     PopFrame(Word, Word, Word) -> Word: Effects::writing(FRAME),
     /// `(frame)`, the innermost: adds it, at its position, to the traceback of the exception in
     /// flight.

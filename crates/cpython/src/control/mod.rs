@@ -146,6 +146,12 @@ pub trait Control {
     /// Has the interpreter finish and pop such a frame, which is whole and innermost.
     fn resume(thread: Thread, frame: Frame, continuation: Continuation) -> Option<Owned>;
 
+    /// Tells other tools of the StopIteration in flight, which the frame is about to swallow.
+    fn report_stop(thread: Thread, frame: Frame);
+
+    /// Tells other tools that the frame is about to handle the exception in flight.
+    fn report_handling(_thread: Thread, _frame: Frame) {}
+
     /// How a frame goes on after a poll has raised, on its way round the loop at `header`.
     fn interrupt(_thread: Thread, _frame: Frame, _header: u32) -> Continuation {
         Continuation::Raise

@@ -5,7 +5,7 @@ use std::mem::transmute;
 
 use super::count_positional;
 use crate::mirror::{PyCFunctionObject, PyMethodDef, PyMethodDescrObject, Ref};
-use crate::{Class, Object, Owned, Thread, ffi};
+use crate::{Class, Object, Owned, Thread, Toll, ffi};
 
 const KEYWORDS: c_int = 0x2;
 const NO_ARGUMENTS: c_int = 0x4;
@@ -94,9 +94,9 @@ pub(super) fn call(
     // The interpreter calls a method of a subclass the general way.
     let is_exact = |it: Ref<PyMethodDescrObject>| it.d_type == arguments[0].class();
     callable.exactly().is_none_or(is_exact).then_some(())?;
-    let levels = i32::from(counts_as_frame(parts.0));
-    (thread.remaining_depth() >= levels).then_some(())?;
-    let result = thread.deeper_by(levels, || call_directly(parts, keywords))?;
+    let toll = Toll::C_CALL.when(is_counted(parts.0));
+    (toll == Toll::FREE || thread.remaining_depth() > 0).then_some(())?;
+    let result = thread.paying(toll, || call_directly(parts, keywords))?;
     if result.is_none() == thread.is_raising() {
         return Some(result);
     }
@@ -104,12 +104,11 @@ pub(super) fn call(
     Some(unsafe { ffi::_Py_CheckFunctionResult(thread, callable, result, std::ptr::null()) })
 }
 
-/// Only 3.11 holds a function of at most one argument to the recursion limit, and it spares `len`.
+/// The interpreter holds a function of at most one argument to the recursion limit, but spares `len`.
 #[inline]
-fn counts_as_frame(definition: Ref<PyMethodDef>) -> bool {
+fn is_counted(definition: Ref<PyMethodDef>) -> bool {
     // SAFETY: the name is read no further than its zero.
     let has = |(index, &byte)| unsafe { definition.ml_name.cast::<u8>().add(index).read() } == byte;
-    !cfg!(Py_3_12)
-        && definition.ml_flags & (NO_ARGUMENTS | ONE_ARGUMENT) != 0
+    definition.ml_flags & (NO_ARGUMENTS | ONE_ARGUMENT) != 0
         && !b"len\0".iter().enumerate().all(has)
 }

@@ -4,11 +4,8 @@ use smallvec::SmallVec;
 
 use super::special::{Runner, share};
 use super::{Operands, Outcome, builtin, count_positional, release, unpacking};
-use crate::mirror::{PyASCIIObject, PyFunctionObject, PyMethodObject, PyTypeObject};
-use crate::{Frame, Object, Owned, Thread, breaker, ffi};
-
-/// Lets a callee borrow the slot before its arguments.
-const SPARE_SLOT: usize = 1 << (usize::BITS - 1);
+use crate::mirror::{PyASCIIObject, PyFunctionObject, PyMethodObject};
+use crate::{Frame, Object, Owned, breaker, ffi};
 
 /// The `vectorcall` of a function that no tool has given another.
 #[cfg(Py_3_12)]
@@ -19,7 +16,7 @@ pub(crate) static PLAIN_CALL: crate::GilBound<std::cell::Cell<usize>> =
 #[cfg(Py_3_12)]
 pub(crate) fn learn_plain_call() -> bool {
     let learn = || {
-        let frame = Thread::current().frame()?;
+        let frame = crate::Thread::current().frame()?;
         let function = ffi::PyFunction_New(frame.code(), frame.globals())?;
         PLAIN_CALL.set(function.exactly::<PyFunctionObject>()?.vectorcall.get());
         Some(())
@@ -121,20 +118,24 @@ impl Operands {
 pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let held = operands.rest(operands.find_callable());
     let (callable, arguments) = (held[0], held[1..].as_ptr());
-    let positional = count_positional(&held[1..], keywords) | SPARE_SLOT;
+    let positional = count_positional(&held[1..], keywords) | ffi::SPARE_SLOT;
     let polls = !callable.is::<PyFunctionObject>();
     if let Some(result) = builtin::call(operands.thread, callable, &held[1..], keywords) {
         release(&held[1..]);
         release(&held[..1]);
         return operands.finish_call(result, true);
     }
-    // From 3.13 on the interpreter runs an `__init__` itself, which also saves the class's call.
-    let is_inlined = cfg!(Py_3_13) && callable.is::<PyTypeObject>();
-    let units = if is_inlined { Thread::INTERPRETER_DEPTH + 1 } else { 0 };
     // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
-    let result = operands.thread.refunding(units, || unsafe {
-        ffi::PyObject_Vectorcall(callable, arguments, positional, keywords)
-    });
+    let call = || unsafe { ffi::PyObject_Vectorcall(callable, arguments, positional, keywords) };
+    if is_python(callable) {
+        // A frame must get the only references, or one that they do not fit would not free them.
+        // SAFETY: the first thing that a function's call does is to count its arguments.
+        held[1..].iter().for_each(|argument| unsafe { argument.uncount() });
+        let result = operands.through_c(true, call);
+        release(&held[..1]);
+        return operands.finish(result);
+    }
+    let result = call();
     release(held);
     operands.finish_call(result, polls)
 }
@@ -157,7 +158,7 @@ pub fn call_unpacked(operands: Operands, run: impl Runner) -> Outcome {
         }
         Some(frame) => run(frame),
         // SAFETY: they are a tuple and a dict.
-        None => operands.as_inlined(|| unsafe {
+        None => operands.through_c(is_python(*callable), || unsafe {
             ffi::PyObject_Call(*callable, *positional, keywords.as_deref().copied())
         }),
     };

@@ -8,7 +8,7 @@ use super::call::is_python;
 use super::operator::Operator;
 use super::special::{self, Initializer};
 use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject, Ref};
-use crate::{Class, Code, Object, ffi, free, lookup};
+use crate::{Class, Code, Object, Toll, ffi, free, lookup};
 
 /// A Python function, and how it is called.
 pub struct Callee {
@@ -20,8 +20,8 @@ pub struct Callee {
     keywords: Option<Object>,
     /// Its frame takes over the arguments.
     pub steals: bool,
-    /// How many levels of recursion the call takes, besides that of the frame.
-    pub extra_depth: u8,
+    /// What the call counts against the recursion limits.
+    pub toll: Toll,
     /// It makes one of a class's first few instances. Each leaves less room in the keys that they
     /// share, which decides the order in which later ones release their values. So none may be left out.
     pub is_unsettled: bool,
@@ -66,7 +66,9 @@ pub enum Source {
 
 impl Callee {
     fn new(function: Ref<PyFunctionObject>, route: Route, count: usize, steals: bool) -> Self {
-        Self { function, route, count, keywords: None, steals, extra_depth: 0, is_unsettled: false }
+        // The interpreter runs a frame itself just when that takes over the arguments.
+        let toll = Toll::INTERPRETER.when(!steals);
+        Self { function, route, count, keywords: None, steals, toll, is_unsettled: false }
     }
 
     /// For a call with these two slots and `count` arguments, of which `keywords` names the last.
@@ -91,7 +93,7 @@ impl Callee {
             let callee = Self::new(initializer.method, route, count + 1, is_inlined);
             let is_unsettled =
                 lookup::shared_keys(class).is_some_and(|it| it.0.dk_usable.get() > 1);
-            Self { extra_depth: Initializer::extra_depth(is_inlined), is_unsettled, ..callee }
+            Self { toll: callee.toll + Initializer::toll(is_inlined), is_unsettled, ..callee }
         };
         Some(Self { keywords, ..callee })
     }

@@ -2,10 +2,10 @@
 
 use std::ffi::CStr;
 
-use super::{Operands, Outcome, complain, wrong_type};
+use super::{Operands, Outcome, call_with, complain, is_raising, wrong_type};
 use crate::mirror::{PyAsyncMethods, Unary};
-use crate::object::{Interned, answer};
-use crate::{Class, Object, Raised, ffi};
+use crate::object::{Interned, answer, status};
+use crate::{Class, Control, Interpreter, Object, Owned, Raised, ffi};
 
 /// `iterable -> iterator`, for `yield from`.
 pub fn get_delegate(operands: Operands) -> Outcome {
@@ -24,10 +24,40 @@ pub fn get_delegate(operands: Operands) -> Outcome {
 pub fn send(operands: Operands) -> Outcome {
     let [receiver, value] = operands.take();
     let mut reply = None;
-    let has_yielded =
-        answer(operands.as_inlined(|| ffi::PyIter_Send(*receiver, *value, &mut reply)))?;
+    let is_generator = [Class::generator(), Class::coroutine()].contains(&receiver.class());
+    let has_yielded = if is_generator || cfg!(any(not(Py_3_12), Py_3_15)) {
+        answer(
+            operands.through_c(is_generator, || ffi::PyIter_Send(*receiver, *value, &mut reply)),
+        )?
+    } else {
+        send_to_other(&operands, *receiver, *value, &mut reply)?
+    };
     operands.put(1, has_yielded.then(|| Object::true_object().retain()));
     operands.finish(reply)
+}
+
+/// As `PyIter_Send`, except that tools hear of the StopIteration, as they do from 3.12 to 3.14.
+fn send_to_other(
+    operands: &Operands,
+    receiver: Object,
+    value: Object,
+    reply: &mut Option<Owned>,
+) -> Result<bool, Raised> {
+    static SEND: Interned = Interned::new(c"send");
+    let is_step = value == Object::none() && ffi::PyIter_Check(receiver) != 0;
+    *reply = match receiver.class().0.tp_iternext.get().filter(|_| is_step) {
+        Some(advance) => advance(receiver),
+        None => {
+            call_with(*ffi::PyObject_GetAttr(receiver, SEND.get()).ok_or(Raised)?, &[value], None)
+        }
+    };
+    if reply.is_some() {
+        return Ok(true);
+    }
+    if operands.thread.is_raising() && is_raising(ffi::PyExc_StopIteration) {
+        Interpreter::report_stop(operands.thread, operands.frame);
+    }
+    status(ffi::_PyGen_FetchStopIterationValue(reply)).map(|()| false)
 }
 
 /// `value -> awaitable`. `source` is 1 for a value from `__aenter__`, and 2 from `__aexit__`.

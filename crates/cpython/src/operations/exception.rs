@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use super::{Operands, Outcome, complain};
 use crate::object::Exception;
 use crate::unwinding::{Origin, is_exception_class};
-use crate::{Class, Object, Owned, Raised, ffi};
+use crate::{Class, Control, Interpreter, Object, Owned, Raised, ffi};
 
 /// `exception, [cause] ->`. It always leaves an exception in flight, which is not counted a failure.
 pub fn raise(operands: Operands) -> Outcome {
@@ -55,6 +55,7 @@ fn instantiate(
 /// `what the handler drops from the stack -> [origin], exception`, for the exception in flight.
 pub fn catch(operands: Operands, results: usize) -> Outcome {
     (0..operands.count).rev().for_each(|index| drop(operands.slot(index).get().map(Object::adopt)));
+    Interpreter::report_handling(operands.thread, operands.frame);
     let exception = Exception::take().into_instance();
     if results == 2 {
         operands.put(0, Some(Origin::of(operands.frame)));

@@ -3,8 +3,8 @@
 use std::ffi::c_int;
 
 use super::{Operands, Outcome, is_never_iterable, is_raising, wrong_type};
-use crate::mirror::PyListObject;
-use crate::{Object, Owned, Raised, ffi};
+use crate::mirror::{PyGenObject, PyListObject};
+use crate::{Control, Interpreter, Object, Owned, Raised, ffi};
 
 /// `iterable -> iterator`
 #[inline]
@@ -20,11 +20,12 @@ pub fn next(operands: Operands) -> Outcome {
     let Some(advance) = iterator.class().0.tp_iternext.get() else {
         return Err(wrong_type(c"'%.200s' object is not an iterator", *iterator));
     };
-    let item = operands.as_inlined(|| advance(*iterator));
+    let item = operands.through_c(iterator.is::<PyGenObject>(), || advance(*iterator));
     if item.is_none() && operands.thread.is_raising() {
         if !is_raising(ffi::PyExc_StopIteration) {
             return Err(Raised);
         }
+        Interpreter::report_stop(operands.thread, operands.frame);
         ffi::PyErr_Clear();
     }
     operands.put(0, item);

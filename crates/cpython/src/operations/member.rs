@@ -18,7 +18,7 @@ pub fn load_attribute(operands: Operands, name: Object, run: impl Runner) -> Out
         let _outliving = Some(owner).filter(|_| !cfg!(Py_3_12));
         return operands.finish(operands.call_special(method, &arguments[..count], None, run));
     }
-    operands.finish(operands.as_inlined(|| ffi::PyObject_GetAttr(*owner, name)))
+    operands.finish(ffi::PyObject_GetAttr(*owner, name))
 }
 
 /// `value, owner ->`
@@ -67,6 +67,15 @@ pub fn load_super<const EXPLICIT: bool, const IS_METHOD: bool>(
                 may_stay_unbound.then_some(&mut is_unbound),
             )
         }
+        // The call would make an unbound proxy of it.
+        #[cfg(not(Py_3_13))]
+        Some(class)
+            if receiver == Object::none()
+                && !receiver.class().lineage().contains(&Class(class)) =>
+        {
+            let complaint = c"super(type, obj): obj must be an instance or subtype of type";
+            return Err(super::complain(ffi::PyExc_TypeError, complaint));
+        }
         _ => {
             let count = if EXPLICIT || class.is_some() { 2 } else { 0 };
             let proxy = call_with(callable, &held.0[1..][..count], None);
@@ -92,8 +101,7 @@ pub fn load_item(operands: Operands, run: impl Runner) -> Outcome {
             Some(items) => key.as_int().and_then(|index| items.get(index as usize).copied()),
             None => Dict::new(container).and_then(|dict| dict.lookup(key)?),
         };
-        let general = || operands.as_inlined(|| ffi::PyObject_GetItem(container, key));
-        quick.map(Object::retain).or_else(general)
+        quick.map(Object::retain).or_else(|| ffi::PyObject_GetItem(container, key))
     })
 }
 
@@ -119,7 +127,12 @@ pub fn store_item(operands: Operands, run: impl Runner) -> Outcome {
     }
     match special::find(container.class(), &special::SET_ITEM) {
         Some(method) => operands
-            .call_special(method, special::share(&[container, key, value]), None, run)
+            .call_special(
+                method,
+                special::share(&[container, key, value]),
+                None,
+                operands.as_from_c(true, run),
+            )
             .map(drop)
             .ok_or(Raised),
         None => status(ffi::PyObject_SetItem(container, key, value)),

@@ -25,7 +25,7 @@ pub mod variable;
 use std::ffi::CStr;
 
 use crate::mirror::Slot;
-use crate::{Frame, Object, Owned, Raised, Thread, ffi, in_release_order};
+use crate::{Frame, Object, Owned, Raised, Thread, Toll, ffi, in_release_order};
 
 /// Whether an operation wrote its results.
 pub type Outcome = Result<(), Raised>;
@@ -103,10 +103,10 @@ impl Operands {
         self.finish(result)
     }
 
-    /// Runs `body`, which may call through C a function that the interpreter would run itself.
+    /// Runs `body`, which calls through C what the interpreter would run itself if `is_inlined`.
     #[inline(always)]
-    fn as_inlined<T>(&self, body: impl FnOnce() -> T) -> T {
-        self.thread.refunding(Thread::INTERPRETER_DEPTH, body)
+    fn through_c<T>(&self, is_inlined: bool, body: impl FnOnce() -> T) -> T {
+        self.thread.refunding(Toll::INTERPRETER.when(is_inlined), body)
     }
 
     /// Writes a callable, with its implicit argument if it has one.

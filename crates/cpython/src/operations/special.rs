@@ -6,7 +6,7 @@ use super::call::is_python;
 use super::{Operands, Outcome, call_with, release, wrong_type};
 use crate::mirror::{Property, PyFunctionObject, PyTypeObject, Ref};
 use crate::object::Interned;
-use crate::{Class, Frame, Object, Owned, allocate, ffi};
+use crate::{Class, Frame, Object, Owned, Toll, allocate, ffi};
 
 /// Runs and pops a frame that has just been pushed.
 pub trait Runner: FnOnce(Frame) -> Option<Owned> {}
@@ -77,6 +77,13 @@ impl Operands {
         result
     }
 
+    /// A runner that pays for entering the interpreter, if that `is_due`.
+    #[inline(always)]
+    pub(super) fn as_from_c(&self, is_due: bool, run: impl Runner) -> impl Runner {
+        let thread = self.thread;
+        move |frame| thread.paying(Toll::INTERPRETER.when(is_due), || run(frame))
+    }
+
     /// The `__init__` of a call's callee, if that is a class which has nothing else to run.
     #[inline(always)]
     pub fn initializer(&self) -> Option<Initializer> {
@@ -112,10 +119,10 @@ impl Initializer {
             }
     }
 
-    /// 3.11 counts the class's call as a frame, and an inlined `__init__` has one beneath it.
+    /// The class's call counts, or else the frame that an inlined `__init__` has beneath it.
     #[inline(always)]
-    pub(super) fn extra_depth(is_inlined: bool) -> u8 {
-        (is_inlined || !cfg!(Py_3_12)).into()
+    pub(super) fn toll(is_inlined: bool) -> Toll {
+        if is_inlined { Toll::FRAME } else { Toll::C_CALL }
     }
 }
 
@@ -151,11 +158,12 @@ pub fn construct(
             share(operands.rest(2));
         }
         let callee = operands.slot(1).replace(Some(instance.retain().surrender()));
+        let run = operands.as_from_c(!is_inlined, run);
         let result = operands.call_special(method, operands.rest(1), keywords, run);
         operands.slot(1).set(callee);
         initialized(instance, result)
     };
-    let instance = operands.thread.deeper_by(Initializer::extra_depth(is_inlined).into(), make);
+    let instance = operands.thread.paying(Initializer::toll(is_inlined), make);
     release(&operands.rest(1)[..unreleased]);
     operands.finish_call(instance, true)
 }

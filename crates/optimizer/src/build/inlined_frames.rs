@@ -33,21 +33,20 @@ impl FunctionBuilder<'_> {
 
     fn push_frame(&mut self, depth: usize) -> Node {
         let caller = &self.callers[depth - 1];
-        let [position, extra_depth] =
-            [caller.position, caller.call.extra_depth.into()].map(|word| self.graph.int(word));
+        let [position, toll] =
+            [caller.position, caller.call.toll.into()].map(|word| self.graph.int(word));
         let beneath = self.frame.at_depth(depth - 1).address;
         self.graph.store(beneath, word(self.layout.frame_position, alias::FRAME), position);
         let function = self.frame.at_depth(depth).function.expect("the frame is inlined");
-        let arguments = [self.graph.parameter(ACTIVATION), self.address(function), extra_depth];
+        let arguments = [self.graph.parameter(ACTIVATION), self.address(function), toll];
         self.graph.leaf(self.host, Leaf::PushFrame, &arguments)
     }
 
     /// Pops the innermost frame, if it has been pushed.
-    pub(super) fn pop_frame(&mut self, extra_depth: u8) {
+    pub(super) fn pop_frame(&mut self, toll: u8) {
         let address = self.frame.address;
         let condition = if self.is_pushed(address) { self.graph.int(1) } else { address };
-        let arguments =
-            [self.graph.parameter(ACTIVATION), address, self.graph.int(extra_depth.into())];
+        let arguments = [self.graph.parameter(ACTIVATION), address, self.graph.int(toll.into())];
         self.graph.choose(condition, Hint::None, |graph, is_pushed| {
             if is_pushed {
                 graph.leaf(self.host, Leaf::PopFrame, &arguments);

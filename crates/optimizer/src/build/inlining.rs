@@ -126,7 +126,7 @@ impl<'a> FunctionBuilder<'a> {
             site: self.frame.site,
             next: after.offset,
             completion,
-            extra_depth: call.extra_depth,
+            toll: call.toll,
         };
         let position = self.position();
         self.frame.enter(frame);
@@ -194,7 +194,7 @@ impl<'a> FunctionBuilder<'a> {
     pub(super) fn return_to_caller(&mut self) -> Path {
         let result = self.value(0);
         let caller = self.callers.last().expect("the frame is inlined");
-        let Resume::AfterCall { completion, extra_depth, .. } = caller.resume else {
+        let Resume::AfterCall { completion, toll, .. } = caller.resume else {
             unreachable!("a caller resumes after its call");
         };
         match completion {
@@ -208,7 +208,7 @@ impl<'a> FunctionBuilder<'a> {
             }
             Completion::Push | Completion::Discard => {}
         }
-        self.pop_frame(extra_depth);
+        self.pop_frame(toll);
         let callee = self.frame.leave();
         let mut remains = Values::from_vec(callee.locals);
         if self.layout.releases_top_first {

@@ -174,6 +174,10 @@ impl FunctionBuilder<'_> {
             }
             // An exhausted iterator lets go of its sequence, even if it lives on itself.
             let [zero, spent] = [0, -1].map(|value| this.graph.int(value));
+            if this.layout.rewound_iterators_hold {
+                let is_rewound = this.graph.compare(Comparison::Less, index, zero);
+                this.reject(is_rewound, Reason::Value);
+            }
             this.graph.store(iterator, position, spent);
             this.graph.store(iterator, word(source.offset, ITERATORS | DETACHES), zero);
             let (sequence, null) = (this.own(sequence, false), this.null());

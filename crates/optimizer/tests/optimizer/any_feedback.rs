@@ -81,7 +81,7 @@ fn call(rng: &mut Rng, action: Action, operands: usize, parameters: u32) -> Opti
     };
     let binding = (0..parameters as usize).map(source).collect();
     let steals = parameters > 0 && matches!(route, Route::Function { .. } | Route::Method);
-    Some(Call { code: ITSELF, route, binding, steals, extra_depth: rng.u8(..2) })
+    Some(Call { code: ITSELF, route, binding, steals, toll: rng.u8(..2) })
         .filter(|_| parameters > 0)
 }
 

@@ -12,7 +12,7 @@ use pelamis_optimizer::{
 const OPTIONAL: &str = "has_immortals releases_top_first int_tag dict_watchers values_capacity \
     values_valid range_iterator_index null_above_callable lazy_import_type \
     releases_receiver_last total_count releases_right_first function_call plain_call \
-    releases_displaced_last";
+    releases_displaced_last rewound_iterators_hold";
 
 /// The one callee that can be inlined: the function that is being compiled.
 pub(crate) const ITSELF: CodeId = CodeId(0xa_0000);

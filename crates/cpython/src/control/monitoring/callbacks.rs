@@ -5,7 +5,7 @@ use std::ptr::null;
 
 use super::{Monitoring, ROUTER, handover, raising, report, tool};
 use crate::ffi::{self, MethodDefinition};
-use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, RESUME_EVENT, START_EVENT};
+use crate::mirror::{INSTRUCTION_EVENT, JUMP_EVENT, PyCFunctionObject, RESUME_EVENT, START_EVENT};
 use crate::{Call, Control, Event, Frame, GilBound, Object, Owned, Thread, breaker};
 
 const FAST_CALL: c_int = 0x80;
@@ -22,10 +22,15 @@ pub(super) fn all() -> impl Iterator<Item = (usize, Option<Owned>)> {
         define::<INSTRUCTION_EVENT>(),
         define::<JUMP_EVENT>(),
     ]);
-    // SAFETY: the definitions are static, and their flag gives their signature.
-    DEFINITIONS
-        .iter()
-        .map(|(event, it)| (*event, unsafe { ffi::PyCMethod_New(it, None, None, None) }))
+    DEFINITIONS.iter().map(|(event, definition)| (*event, make(definition)))
+}
+
+/// The function is its own `vectorcall`. CPython's would count against the recursion limit.
+fn make(definition: &'static MethodDefinition) -> Option<Owned> {
+    // SAFETY: the definition is static, and its flag gives its signature.
+    let callback = unsafe { ffi::PyCMethod_New(definition, None, None, None) }?;
+    callback.exactly::<PyCFunctionObject>()?.vectorcall.set(definition.function as usize);
+    Some(callback)
 }
 
 /// The arguments are the code, the instruction's offset in bytes and, for a jump, its target's.
@@ -34,7 +39,7 @@ extern "C" fn callback<const EVENT: usize>(
     arguments: *const Object,
     count: usize,
 ) -> Option<Owned> {
-    let thread = Thread::current();
+    let (thread, count) = (Thread::current(), count & !ffi::SPARE_SLOT);
     let nothing = || Some(Object::none().retain());
     // A program can get hold of a callback, and call it in any way.
     if thread.0.what_event.get() != EVENT as c_int || count < 2 {

@@ -11,17 +11,14 @@ use crate::mirror::{
     CELL_KIND, FREE_KIND, PREFIX_OPCODE, PyCellObject, RETURN_OPCODE, START_EVENT, YIELD_OPCODE,
 };
 use crate::stack_ref::StackRef;
-use crate::{Continuation, Ending, Frame, Object, Owned, Raised, Thread, ffi};
-
-/// How many units of the C recursion limit a callback takes.
-const CALLBACK_DEPTH: i32 = 1;
+use crate::{Continuation, Ending, Frame, Object, Owned, Raised, Thread, Toll, ffi};
 
 /// Runs native code from within a callback, as if it were not in one.
 #[inline(always)]
 fn outside_callback<T>(thread: Thread, body: impl FnOnce() -> T) -> T {
     let event = thread.0.what_event.replace(-1);
     thread.0.tracing.update(|depth| depth - 1);
-    let result = thread.refunding(CALLBACK_DEPTH, || thread.natively(body));
+    let result = thread.natively(body);
     thread.0.tracing.update(|depth| depth + 1);
     thread.0.what_event.set(event);
     result
@@ -117,7 +114,7 @@ pub(super) fn land_jump(thread: Thread, frame: Frame, target: u32) -> Result<(),
 /// Has the interpreter run and pop a frame that is not linked.
 #[inline]
 pub(super) fn evaluate(thread: Thread, frame: Frame, throwing: bool) -> Option<Owned> {
-    thread.refunding(Thread::INTERPRETER_DEPTH, || {
+    thread.refunding(Toll::INTERPRETER, || {
         ffi::_PyEval_EvalFrameDefault(thread, frame, throwing.into())
     })
 }

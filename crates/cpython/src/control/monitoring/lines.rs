@@ -5,10 +5,9 @@
 
 use std::ffi::c_int;
 
-use super::tool;
+use super::{others, tool};
 use crate::mirror::{LEGACY_LINE, LEGACY_TRACER, LINE_EVENT, LINE_OPCODE};
 use crate::object::status;
-use crate::state::interpreter;
 use crate::{Continuation, Frame, Raised, Thread, allocate};
 
 /// Reports a step from the frame's position to `target`, and says how to go on. A debugger can jump.
@@ -25,11 +24,7 @@ pub(super) fn step_to(thread: Thread, frame: Frame, target: u32) -> Continuation
         return Continuation::At(target);
     };
     frame.set_offset(target);
-    let event = thread.0.what_event.replace(LINE_EVENT as c_int);
-    thread.0.tracing.update(|depth| depth + 1);
-    let reported = report(thread, frame, line);
-    thread.0.tracing.update(|depth| depth - 1);
-    thread.0.what_event.set(event);
+    let reported = others::within_event(thread, LINE_EVENT, || report(thread, frame, line));
     reported.map_or(Continuation::Raise, |()| Continuation::At(frame.offset().unwrap_or(target)))
 }
 
@@ -45,11 +40,6 @@ fn report(thread: Thread, frame: Frame, line: u32) -> Result<(), Raised> {
         let none = crate::Object::none();
         status(tracer(thread.0.c_traceobj.get(), object, LEGACY_LINE as c_int, none))?;
     }
-    for id in (0..LEGACY_TRACER).rev().filter(|id| tools >> id & 1 != 0) {
-        if let Some(callback) = interpreter().monitoring_callables[id][LINE_EVENT].get() {
-            tool::call(*callback.retain(), &[code.0.object(), *allocate::int(line.into())])
-                .ok_or(Raised)?;
-        }
-    }
-    Ok(())
+    let (rest, line) = (tools & !(1 << LEGACY_TRACER), allocate::int(line.into()));
+    others::call_back(rest, LINE_EVENT, &[code.0.object(), *line])
 }

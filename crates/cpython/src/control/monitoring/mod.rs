@@ -7,6 +7,7 @@ mod callbacks;
 mod census;
 mod handover;
 mod lines;
+mod others;
 #[cfg(not(Py_3_13))]
 mod polling;
 mod raising;
@@ -18,6 +19,7 @@ use self::tool::{START, STEPS};
 use super::{
     Call, Control, Ending, Event, FOREIGN_HOOK, Handled, Listener, Router, Scope, traces_memory,
 };
+use crate::mirror::RAISE_EVENT;
 use crate::state::interpreter;
 use crate::{
     Code, Continuation, Frame, GilBound, Object, Owned, Thread, native_stack, reserve, sampling,
@@ -85,6 +87,18 @@ impl Control for Monitoring {
     #[cfg(not(Py_3_13))]
     fn interrupt(thread: Thread, frame: Frame, header: u32) -> Continuation {
         raising::catch_before(thread, frame, header).map_or(Continuation::Raise, Continuation::At)
+    }
+
+    #[inline]
+    fn report_stop(thread: Thread, frame: Frame) {
+        if let Some(offset) = frame.offset() {
+            others::report_exception(thread, frame, RAISE_EVENT, offset);
+        }
+    }
+
+    #[inline]
+    fn report_handling(thread: Thread, frame: Frame) {
+        raising::report_handling(thread, frame);
     }
 
     fn stop_routing() {

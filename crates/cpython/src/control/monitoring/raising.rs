@@ -5,9 +5,10 @@
 
 use std::cell::RefCell;
 
-use super::Monitoring;
 use super::tool::{self, INSTRUCTIONS};
+use super::{Monitoring, others};
 use crate::code::bytes;
+use crate::mirror::HANDLED_EVENT;
 use crate::object::Exception;
 use crate::stack_ref::StackRef;
 use crate::{Code, Control, Frame, GilBound, Raised, Scope, Thread, ffi};
@@ -63,12 +64,23 @@ fn ask_for_instructions(code: Code) -> bool {
 fn catch(thread: Thread, frame: Frame, offset: u32, handler: Handler) -> u32 {
     thread.add_traceback();
     frame.truncate_stack(handler.depth);
+    report_handling(thread, frame);
     let exception = ffi::PyErr_GetRaisedException();
     if handler.takes_offset {
         frame.push(StackRef::offset(offset));
     }
     frame.push(StackRef::new(exception));
     handler.target
+}
+
+/// Releasing what the handler drops from the stack may have started a tool.
+#[inline]
+pub(super) fn report_handling(thread: Thread, frame: Frame) {
+    if tool::has_others()
+        && let Some(handler) = frame.offset().and_then(|offset| handler(frame.code(), offset))
+    {
+        others::report_exception(thread, frame, HANDLED_EVENT, handler.target);
+    }
 }
 
 /// Each entry of the table is four numbers of six bits a byte, where bit 6 says that more follow.

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 
 use super::marks::MARK;
-use super::trace::OPCODE;
+use super::trace::{EXCEPTION, OPCODE};
 use crate::mirror::{PyFrameObject, Ref, TraceFunction};
 use crate::object::Exception;
-use crate::{Continuation, Frame, GilBound, Object, Owned, Thread, breaker, ffi};
+use crate::{Continuation, Frame, GilBound, Object, Owned, Thread, allocate, breaker, ffi};
 
 /// `JUMP_BACKWARD_NO_INTERRUPT 1`
 const JUMP_TO_SELF: u16 = u16::from_ne_bytes([134, 1]);
@@ -74,6 +74,24 @@ impl Thread {
         }
         if self.0.c_profilefunc.get().is_some() {
             STATE.deafened_profiler.set(self.0.c_profilefunc.replace(Some(skip_for_profiler)));
+        }
+    }
+
+    /// Tells a tracer of the exception in flight in `frame`, the innermost. One that the tracer
+    /// raises takes its place.
+    #[cold]
+    pub(super) fn report_exception(self, frame: Frame) {
+        let _held = self.frame_object();
+        let Some((tracer, object)) = self.0.c_tracefunc.get().zip(frame.0.frame_obj.get()) else {
+            return;
+        };
+        let exception = Exception::take();
+        let argument = allocate::tuple_of(&exception.normalize());
+        ffi::PyThreadState_EnterTracing(self);
+        let status = tracer(self.0.c_traceobj.get(), object, EXCEPTION, *argument);
+        ffi::PyThreadState_LeaveTracing(self);
+        if status == 0 {
+            exception.restore();
         }
     }
 

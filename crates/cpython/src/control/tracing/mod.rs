@@ -119,6 +119,13 @@ impl Control for Tracing {
         });
     }
 
+    #[inline]
+    fn report_stop(thread: Thread, frame: Frame) {
+        if thread.reports_events() && !thread.is_traced() {
+            thread.report_exception(frame);
+        }
+    }
+
     fn interpret(thread: Thread, frame: Frame) -> Option<Owned> {
         let result = hook::sparing_the_stack(|| thread.evaluate(frame, false));
         thread.pop_frame(frame);

@@ -13,6 +13,7 @@ use crate::state::runtime;
 use crate::{Event, GilBound, Listener, Object, Thread, ffi, native_stack, sampling};
 
 const CALL: c_int = 0;
+pub(super) const EXCEPTION: c_int = 1;
 const LINE: c_int = 2;
 const RETURN: c_int = 3;
 pub(super) const OPCODE: c_int = 7;
