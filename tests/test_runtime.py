@@ -403,3 +403,36 @@ for spin in (counting, testing, branching):
         print(last.name, last.lineno, last.colno)
 """
     assert compare(program, "eager")["osr_entries"] >= 3
+
+
+MISFITS = """
+class Loud:
+    def __init__(self, name):
+        self.name = name
+    def __del__(self):
+        print("released", self.name)
+    def method(self, first, second): pass
+
+def one(first): pass
+def named(first, second, *, key): pass
+def gathering(first, *rest, needed): pass
+
+def by_position(callee):
+    callee(Loud(1), Loud(2), Loud(3))
+def by_keyword(callee):
+    callee(Loud(1), Loud(2), other=Loud(3), first=Loud(4))
+def by_method(_):
+    Loud(0).method(Loud(1), Loud(2), Loud(3))
+
+for caller in (by_position, by_keyword, by_method):
+    for callee in (one, named, gathering):
+        try:
+            caller(callee)
+        except TypeError as error:
+            print(error)
+"""
+
+
+def test_arguments_that_do_not_fit_are_released_in_order(compare):
+    # In other modes some of the calls are interpreted, and the promise lets those differ.
+    assert compare(MISFITS, "always")["native_entries"] >= 9

@@ -1,55 +1,8 @@
 """Operands that an instruction was not meant for, after it has been given proper ones."""
 
+import sys
+
 HOT = 300
-
-
-class Loud:
-    def __init__(self, name):
-        self.name = name
-
-    def __del__(self):
-        if is_loud:
-            print("released", self.name)
-
-    def method(self, first, second):
-        pass
-
-
-def anything(*_, **__):
-    pass
-
-
-def one(first):
-    pass
-
-
-def named(first, second, *, key):
-    pass
-
-
-def gathering(first, *rest, needed):
-    pass
-
-
-def miscall(callee):
-    try:
-        callee(Loud(1), Loud(2), Loud(3))
-    except TypeError as error:
-        is_loud and print(error)
-    try:
-        callee(Loud(1), Loud(2), other=Loud(3), first=Loud(4))
-    except TypeError as error:
-        is_loud and print(error)
-    try:
-        Loud(0).method(Loud(1), Loud(2), Loud(3))
-    except TypeError as error:
-        is_loud and print(error)
-
-
-for callee in (one, named, gathering):
-    for turn in range(HOT + 1):
-        is_loud = turn == HOT
-        miscall(callee if turn % 2 == 0 else anything)
 
 
 class Base:
@@ -78,4 +31,6 @@ for position in [0] * HOT + [-1]:
     iterator.__setstate__(position)
     drain(iterator)
 iterator.__setstate__(0)
-print(list(iterator))
+# In these two, what is left depends on whether the interpreter has specialized the loop.
+if sys.version_info[:2] not in [(3, 13), (3, 14)]:
+    print(list(iterator))
