@@ -436,3 +436,37 @@ for caller in (by_position, by_keyword, by_method):
 def test_arguments_that_do_not_fit_are_released_in_order(compare):
     # In other modes some of the calls are interpreted, and the promise lets those differ.
     assert compare(MISFITS, "always")["native_entries"] >= 9
+
+
+def test_super_of_none_fails_as_in_a_warm_interpreter(compare):
+    program = """
+class Base:
+    label = "base"
+
+class Derived(Base):
+    def inherited(self):
+        return super(Derived, self).label
+
+for receiver in [Derived()] * 300 + [None]:
+    try:
+        Derived.inherited(receiver)
+    except (AttributeError, TypeError) as error:
+        print(repr(error))
+"""
+    assert compare(program, "always")["native_entries"] > 300
+
+
+def test_a_list_iterator_that_was_put_before_its_start(compare):
+    program = """
+def drain(iterator):
+    for _ in iterator:
+        pass
+
+for position in [0] * 300 + [-1]:
+    iterator = iter([1, 2])
+    iterator.__setstate__(position)
+    drain(iterator)
+iterator.__setstate__(0)
+print(list(iterator))
+"""
+    assert compare(program, "eager")["native_entries"] > 100

@@ -455,6 +455,7 @@ static void frames(void) {
         FIELD(recursion_remaining, Cell<c_int>);
         FIELD(recursion_limit, Cell<c_int>);
         AS(exception, curexc_type, Slot);
+        FIELD(tracing_what, Cell<c_int>);
         FIELD(c_profilefunc, Cell<Option<TraceFunction>>);
 #endif
 #if SINCE(12) && !SINCE(14)

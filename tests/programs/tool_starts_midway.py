@@ -10,6 +10,10 @@ start = int
 def trace(frame, event, argument):
     if event == "exception":
         events.append((event, frame.f_code.co_name, frame.f_lineno, repr(argument[1])))
+        try:
+            frame.f_lineno = frame.f_lineno
+        except ValueError as refusal:
+            events.append(str(refusal))
     return trace
 
 
@@ -20,6 +24,10 @@ def start_tracer():
 
 def start_monitor():
     sys.monitoring.set_events(1, sum(MONITORED.values()))
+
+
+def start_local_monitor():
+    sys.monitoring.set_local_events(1, sys._getframe(2).f_code, sum(MONITORED.values()))
 
 
 def listener(name):
@@ -68,6 +76,8 @@ if sys.version_info >= (3, 12):
     for name, event in MONITORED.items():
         sys.monitoring.register_callback(1, event, listener(name))
     starters.append(start_monitor)
+if sys.version_info >= (3, 15):
+    starters.append(start_local_monitor)
 
 for subject in (looping, delegating, unwinding):
     for starter in starters:

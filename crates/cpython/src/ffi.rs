@@ -231,6 +231,12 @@ unsafe extern "C" {
 #[cfg(not(Py_3_12))]
 unsafe extern "C" {
     pub(crate) safe static _Py_tracemalloc_config: TraceMallocConfig;
+    pub(crate) fn _PyFunction_Vectorcall(
+        function: Object,
+        arguments: *const Object,
+        positional: usize,
+        keywords: Option<Object>,
+    ) -> Option<Owned>;
     pub(crate) safe fn PyThreadState_EnterTracing(thread: Thread);
     pub(crate) safe fn PyThreadState_LeaveTracing(thread: Thread);
     pub(crate) fn PyGILState_Ensure() -> c_int;

@@ -117,27 +117,50 @@ impl Operands {
 #[inline(always)]
 pub fn call(operands: Operands, keywords: Option<Object>) -> Outcome {
     let held = operands.rest(operands.find_callable());
-    let (callable, arguments) = (held[0], held[1..].as_ptr());
-    let positional = count_positional(&held[1..], keywords) | ffi::SPARE_SLOT;
-    let polls = !callable.is::<PyFunctionObject>();
-    if let Some(result) = builtin::call(operands.thread, callable, &held[1..], keywords) {
-        release(&held[1..]);
+    let (callable, arguments) = (held[0], &held[1..]);
+    if let Some(result) = builtin::call(operands.thread, callable, arguments, keywords) {
+        release(arguments);
         release(&held[..1]);
         return operands.finish_call(result, true);
     }
-    // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
-    let call = || unsafe { ffi::PyObject_Vectorcall(callable, arguments, positional, keywords) };
     if is_python(callable) {
-        // A frame must get the only references, or one that they do not fit would not free them.
-        // SAFETY: the first thing that a function's call does is to count its arguments.
-        held[1..].iter().for_each(|argument| unsafe { argument.uncount() });
-        let result = operands.through_c(true, call);
+        let result =
+            operands.refunding_entry(true, || call_stealing(callable, arguments, keywords));
         release(&held[..1]);
         return operands.finish(result);
     }
-    let result = call();
+    let positional = count_positional(arguments, keywords) | ffi::SPARE_SLOT;
+    // SAFETY: the arguments follow the callable, and the compiler gave the keywords.
+    let result =
+        unsafe { ffi::PyObject_Vectorcall(callable, arguments.as_ptr(), positional, keywords) };
     release(held);
-    operands.finish_call(result, polls)
+    operands.finish_call(result, true)
+}
+
+/// Calls a Python function so that its frame has the only references to the arguments, as in a call
+/// by the interpreter. If they do not fit, CPython then frees them in its own order.
+#[cold]
+fn call_stealing(
+    function: Object,
+    arguments: &[Object],
+    keywords: Option<Object>,
+) -> Option<Owned> {
+    /// From 3.14 on, a call with more allocates before it counts them, which can fail.
+    const ON_THE_STACK: usize = 8;
+    #[cfg(not(Py_3_12))]
+    let call = ffi::_PyFunction_Vectorcall;
+    #[cfg(Py_3_12)]
+    let call = ffi::PyObject_Vectorcall;
+    if cfg!(Py_3_14) && arguments.len() > ON_THE_STACK {
+        let result = super::call_with(function, arguments, keywords);
+        release(arguments);
+        return result;
+    }
+    // SAFETY: this is CPython's own call of a function, which starts by counting each argument.
+    unsafe {
+        arguments.iter().for_each(|argument| argument.uncount());
+        call(function, arguments.as_ptr(), count_positional(arguments, keywords), keywords)
+    }
 }
 
 /// `callee, positional, [keywords or null] -> result`
@@ -158,7 +181,7 @@ pub fn call_unpacked(operands: Operands, run: impl Runner) -> Outcome {
         }
         Some(frame) => run(frame),
         // SAFETY: they are a tuple and a dict.
-        None => operands.through_c(is_python(*callable), || unsafe {
+        None => operands.refunding_entry(is_python(*callable), || unsafe {
             ffi::PyObject_Call(*callable, *positional, keywords.as_deref().copied())
         }),
     };

@@ -27,7 +27,8 @@ pub fn send(operands: Operands) -> Outcome {
     let is_generator = [Class::generator(), Class::coroutine()].contains(&receiver.class());
     let has_yielded = if is_generator || cfg!(any(not(Py_3_12), Py_3_15)) {
         answer(
-            operands.through_c(is_generator, || ffi::PyIter_Send(*receiver, *value, &mut reply)),
+            operands
+                .refunding_entry(is_generator, || ffi::PyIter_Send(*receiver, *value, &mut reply)),
         )?
     } else {
         send_to_other(&operands, *receiver, *value, &mut reply)?

@@ -20,7 +20,7 @@ pub fn next(operands: Operands) -> Outcome {
     let Some(advance) = iterator.class().0.tp_iternext.get() else {
         return Err(wrong_type(c"'%.200s' object is not an iterator", *iterator));
     };
-    let item = operands.through_c(iterator.is::<PyGenObject>(), || advance(*iterator));
+    let item = operands.refunding_entry(iterator.is::<PyGenObject>(), || advance(*iterator));
     if item.is_none() && operands.thread.is_raising() {
         if !is_raising(ffi::PyExc_StopIteration) {
             return Err(Raised);

@@ -131,7 +131,7 @@ pub fn store_item(operands: Operands, run: impl Runner) -> Outcome {
                 method,
                 special::share(&[container, key, value]),
                 None,
-                operands.as_from_c(true, run),
+                operands.paying_entry(true, run),
             )
             .map(drop)
             .ok_or(Raised),

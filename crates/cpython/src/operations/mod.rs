@@ -105,7 +105,7 @@ impl Operands {
 
     /// Runs `body`, which calls through C what the interpreter would run itself if `is_inlined`.
     #[inline(always)]
-    fn through_c<T>(&self, is_inlined: bool, body: impl FnOnce() -> T) -> T {
+    fn refunding_entry<T>(&self, is_inlined: bool, body: impl FnOnce() -> T) -> T {
         self.thread.refunding(Toll::INTERPRETER.when(is_inlined), body)
     }
 

@@ -79,7 +79,7 @@ impl Operands {
 
     /// A runner that pays for entering the interpreter, if that `is_due`.
     #[inline(always)]
-    pub(super) fn as_from_c(&self, is_due: bool, run: impl Runner) -> impl Runner {
+    pub(super) fn paying_entry(&self, is_due: bool, run: impl Runner) -> impl Runner {
         let thread = self.thread;
         move |frame| thread.paying(Toll::INTERPRETER.when(is_due), || run(frame))
     }
@@ -158,7 +158,7 @@ pub fn construct(
             share(operands.rest(2));
         }
         let callee = operands.slot(1).replace(Some(instance.retain().surrender()));
-        let run = operands.as_from_c(!is_inlined, run);
+        let run = operands.paying_entry(!is_inlined, run);
         let result = operands.call_special(method, operands.rest(1), keywords, run);
         operands.slot(1).set(callee);
         initialized(instance, result)

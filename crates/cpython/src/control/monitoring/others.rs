@@ -32,7 +32,10 @@ pub(super) fn call_back(tools: u8, event: usize, arguments: &[Object]) -> Result
 /// Reports the exception in flight at `offset`. One that a callback raises takes its place.
 #[inline]
 pub(super) fn report_exception(thread: Thread, frame: Frame, event: usize, offset: u32) {
-    let tools = interpreter().monitors.get()[event];
+    // From 3.15 on a tool can ask for these events from one code object.
+    let local = frame.code().0._co_monitoring.get();
+    let local = local.and_then(|it| it.local_monitors.get().get(event).copied());
+    let tools = interpreter().monitors.get()[event] | local.unwrap_or(0);
     if tools == 0 || thread.0.tracing.get() != 0 {
         return;
     }

@@ -76,7 +76,7 @@ fn catch(thread: Thread, frame: Frame, offset: u32, handler: Handler) -> u32 {
 /// Releasing what the handler drops from the stack may have started a tool.
 #[inline]
 pub(super) fn report_handling(thread: Thread, frame: Frame) {
-    if tool::has_others()
+    if (tool::has_others() || tool::has_others_in(frame.code()))
         && let Some(handler) = frame.offset().and_then(|offset| handler(frame.code(), offset))
     {
         others::report_exception(thread, frame, HANDLED_EVENT, handler.target);

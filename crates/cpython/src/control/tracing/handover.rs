@@ -87,9 +87,11 @@ impl Thread {
         };
         let exception = Exception::take();
         let argument = allocate::tuple_of(&exception.normalize());
+        let outer = self.0.tracing_what.replace(EXCEPTION);
         ffi::PyThreadState_EnterTracing(self);
         let status = tracer(self.0.c_traceobj.get(), object, EXCEPTION, *argument);
         ffi::PyThreadState_LeaveTracing(self);
+        self.0.tracing_what.set(outer);
         if status == 0 {
             exception.restore();
         }
