@@ -37,7 +37,7 @@ CASES = {
     "floats": ("2.5", "-a * i + a / 2 - a // 0.3 + a % 0.3 + a**i"),
     "bools": ("True", "(a & (i > 1)) + (not a) + (i if a else 0)"),
     "mixed comparison": ("1.5", "0 <= i < a or i == a"),
-    "builtins": ("-2.5", "abs(a) + min(a, i) + max(i, 1) + int(a) + float(i) + LIMIT"),
+    "builtins": ("-2.5", "abs(a) + min(a, i) + max(i, 1, a) + int(a) + float(i) + LIMIT"),
     "types": ("Point()", "isinstance(a, (int, Slim)), isinstance(a, object), type(a) is Point"),
     "math": ("2.5", "math.sqrt(a) + math.sin(i) * math.pi + math.floor(a) + math.atan2(a, i)"),
     "list": ("[1, 2, 3]", "a[-1 - i] + len(a); a[i] = i; x, y, z = a"),

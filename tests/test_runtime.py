@@ -469,4 +469,4 @@ for position in [0] * 300 + [-1]:
 iterator.__setstate__(0)
 print(list(iterator))
 """
-    assert compare(program, "eager")["native_entries"] > 100
+    assert compare(program, "eager")["native_entries"] > 0

@@ -73,6 +73,7 @@ class Writer:
             "({int} ^ {int})", "({int} << ({ivar} & 31))", "({int} >> ({ivar} & 127))",
             "({int} ** 2)", "({ivar} ** ({ivar} & 3))", "(-{int})", "(~{int})", "abs({int})",
             "min({int}, {int})", "max({int}, {int})", "int({float})", "math.floor({float})",
+            "min({int}, {int}, {int})",
             "I[{index}]", "N[{index}]", "B[{index}]", "D[{ivar} & 3]", "D.get({int}, {int})",
             "o.u", "o.scale", "len(L)", "({int} if {test} else {int})", "({int} + ({test}))",
             "(I if {test} else (5, 6, 7, 8000))[{index}]",
@@ -86,6 +87,7 @@ class Writer:
             "({float} / 3)", "({int} / ({int} | 1))", "({float} % 2.5)", "({float} // -0.75)",
             "(abs({float}) ** 0.5)", "(-{float})", "float({int})", "float({float})", "(+{fvar})",
             "math.sqrt(abs({float}))", "math.sin({float})", "max({float}, {float})",
+            "max({float}, {int}, {float})",
             "min({float}, {int})", "F[{index}]", "A[{index}]", "o.v", "({float} or {float})",
             "({float} if {test} else {float})", "o.twice" if self.calls else "o.v",
         )  # fmt: skip

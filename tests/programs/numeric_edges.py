@@ -12,7 +12,7 @@ USUAL = {int: 5, float: 0.75, bool: True}
 
 BINARY = [f"a {op} b" for op in "+ - * / // % & | ^ >> < <= == != > >=".split()]
 BINARY += ["min(a, b)", "max(a, b)", "math.atan2(a, b)", "math.copysign(a, b)", "math.pow(a, b)"]
-BINARY += ["a ** (b % 70)", "float(a) ** b", "a << (b % 70)"]
+BINARY += ["min(a, 1, b)", "max(0.5, a, b)", "a ** (b % 70)", "float(a) ** b", "a << (b % 70)"]
 UNARY = ["-a", "+a", "~a", "not a", "abs(a)", "int(a)", "float(a)", "a ** 2", "a << 3", "a >> 70"]
 UNARY += ["a // 8", "a % 8", "a // 10", "a % 10", "a // -3", "a % -3", "a * 1", "a - 0", "0 - a"]
 UNARY += ["math.trunc(a)", "math.isnan(a)", "math.isinf(a)", "math.isfinite(a)"]

@@ -45,8 +45,8 @@ impl FunctionBuilder<'_> {
                 self.box_bool(answer, false)
             }
             Builtin::Abs => self.with_operand(FIRST, Self::absolute)?,
-            Builtin::Min => self.extreme(CompareOp::Less)?,
-            Builtin::Max => self.extreme(CompareOp::Greater)?,
+            Builtin::Min => self.extreme(CompareOp::Less, FIRST, FIRST + 1),
+            Builtin::Max => self.extreme(CompareOp::Greater, FIRST, FIRST + 1),
             Builtin::Float => self.with_operand(FIRST, |this, raw| match raw {
                 Raw::Float(_) => this.itself(FIRST, raw),
                 Raw::Int(_) => {
@@ -94,7 +94,7 @@ impl FunctionBuilder<'_> {
             Builtin::Abs | Builtin::Float | Builtin::Int | Builtin::Is(_) => count == 1 && numeric,
             Builtin::Ceil | Builtin::Fabs | Builtin::Floor | Builtin::Sqrt => count == 1 && numeric,
             Builtin::Libm(leaf) => count == leaf.arity() && numeric,
-            Builtin::Max | Builtin::Min => count == 2 && numeric,
+            Builtin::Max | Builtin::Min => (2..=3).contains(&count) && numeric,
             Builtin::Len => count == 1 && self.has_length(self.types(FIRST)),
             Builtin::Range => {
                 (1..=3).contains(&count)
@@ -204,12 +204,16 @@ impl FunctionBuilder<'_> {
         result
     }
 
-    /// The second argument if it `beats` the first, else the first: the object itself.
-    fn extreme(&mut self, beats: CompareOp) -> Option<Node> {
-        let second_wins = self.compare_numbers(beats, [FIRST + 1, FIRST])?;
-        Some(
-            self.choose(second_wins, |this, second| [this.operand(FIRST + usize::from(second))])[0],
-        )
+    /// The winner among operand `best` and those from `next` on: the object itself. One that `beats`
+    /// the best so far takes its place.
+    fn extreme(&mut self, beats: CompareOp, best: usize, next: usize) -> Node {
+        if next == self.step.operands.len() {
+            return self.operand(best);
+        }
+        let wins = self.compare_numbers(beats, [next, best]).expect("the arguments suit");
+        let rest =
+            |this: &mut Self, wins| [this.extreme(beats, if wins { next } else { best }, next + 1)];
+        self.choose(wins, rest)[0]
     }
 
     fn whole(&mut self, rounding: Rounding) -> Option<Node> {
