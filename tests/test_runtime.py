@@ -470,3 +470,20 @@ iterator.__setstate__(0)
 print(list(iterator))
 """
     assert compare(program, "eager")["native_entries"] > 0
+
+
+@pytest.mark.parametrize("pairs", ["zip(row, row)", "enumerate(row)"])
+def test_a_handler_drops_nested_iterators_within_the_frame(python, pairs):
+    loops = "".join(f"{'    ' * depth}for one, other in {pairs}:\n" for depth in range(2, 9))
+    program = f"""
+import pelamis
+def turns(row, table):
+    yield 0
+    try:
+{loops}{"    " * 9}table.pop(one)
+    except KeyError:
+        yield 1
+print(sum(sum(turns([2], dict())) for _ in range(3000)), pelamis.stats()["native_entries"] > 0)
+"""
+    outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PYTHONMALLOC": "debug"})
+    assert (outcome.status, outcome.stdout) == (0, "3000 True\n"), outcome.stderr

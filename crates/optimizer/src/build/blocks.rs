@@ -21,6 +21,8 @@ type Successors = SmallVec<[usize; 2]>;
 /// The blocks that an entry reaches. The first block is the entry itself, and has no nodes.
 pub(crate) struct Blocks {
     pub(super) flow: Flow,
+    /// The function's frame has at least this much room on its operand stack.
+    pub(super) stack_room: usize,
     openers: Vec<NodeId>,
     successors: Vec<Successors>,
 }
@@ -64,7 +66,9 @@ impl Blocks {
             successors.push(next_openers(function, opener).into_iter().map(number).collect());
         }
         let openers = found.into_iter().map(|(opener, _)| opener).collect();
-        Ok(Self { flow: Flow::new(&successors)?, openers, successors })
+        let points = function.nodes.values().filter_map(|node| node.before.as_ref());
+        let stack_room = points.map(|point| point.stack.len()).max().unwrap_or(0);
+        Ok(Self { flow: Flow::new(&successors)?, stack_room, openers, successors })
     }
 
     /// The blocks at which a frame that is under way could enter.

@@ -50,6 +50,9 @@ impl<'a> FunctionBuilder<'a> {
     fn catcher(&self) -> Option<Catcher<'a>> {
         let function = self.scope.unit.function;
         let join = handler(function, self.step.node).filter(|_| self.callers.is_empty())?.join;
+        // What is dropped passes through the operand stack, where an iterator takes a slot a part.
+        let parts = self.before().stack.iter().map(|&name| self.frame.get(name).held().len());
+        (parts.sum::<usize>() <= self.scope.blocks.stack_room).then_some(())?;
         let mut later =
             self.scope.blocks.successors(self.scope.block).filter(|&to| to > self.scope.block);
         let block = later.find(|&to| self.scope.blocks.opener(to) == join)?;
