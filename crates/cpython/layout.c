@@ -68,6 +68,10 @@ typedef struct {
 typedef struct { PyObject_HEAD PyObject *set; Py_ssize_t length; } SetIterator;
 typedef struct { PyObject_HEAD Py_ssize_t count; PyObject *iterator, *pair; } Enumerate;
 typedef struct { PyObject_HEAD Py_ssize_t size; PyObject *iterators, *tuple; int strict; } Zip;
+typedef struct {
+    PyObject_VAR_HEAD void *left, *right;
+    Py_ssize_t left_index, right_index, state, limit;
+} Deque;
 typedef setentry SetEntry;
 
 static void objects(void) {
@@ -97,6 +101,7 @@ static void objects(void) {
         FIELD(tp_traverse, Cell<Option<extern "C" fn(Object, Visit, *mut c_void) -> c_int>>);
         FIELD(tp_richcompare, Cell<Option<extern "C" fn(Object, Object, c_int) -> Option<Owned>>>);
         FIELD(tp_weaklistoffset, Cell<isize>);
+        FIELD(tp_methods, *const PyMethodDef);
         FIELD(tp_iter, Cell<usize>);
         FIELD(tp_iternext, Cell<Option<Unary>>);
         FIELD(tp_dict, Slot);
@@ -164,7 +169,9 @@ static void objects(void) {
         CONSTANT(ASCII_SIZE, sizeof(Self));
         union { Self text; unsigned char bytes[sizeof(Self)]; } ascii = {0};
         ascii.text.state.compact = ascii.text.state.ascii = 1;
-        CONSTANT(COMPACT_ASCII, *(uint32_t *)(ascii.bytes + offsetof(Self, state)));
+        uint32_t ascii_bits = *(uint32_t *)(ascii.bytes + offsetof(Self, state));
+        CONSTANT(COMPACT_ASCII, ascii_bits);
+        ENTRY(str_ascii_bits, ascii_bits);
     }
     {
         MIRROR(PySliceObject);
@@ -196,6 +203,9 @@ static void containers(void) {
     {
         MIRROR(PyTupleObject);
         AS(ob_size, ob_base.ob_size, isize);
+#if SINCE(14)
+        FIELD(ob_hash, Cell<isize>);
+#endif
         TAIL(ob_item, Object);
     }
     {
@@ -222,6 +232,8 @@ static void containers(void) {
     {
         MIRROR(PyDictValues);
 #if SINCE(13)
+        FIELD(capacity, u8);
+        FIELD(size, Cell<u8>);
         FIELD(embedded, u8);
         FIELD(valid, Cell<u8>);
 #endif
@@ -229,6 +241,7 @@ static void containers(void) {
     }
     {
         MIRROR(PySetObject);
+        FIELD(used, Cell<isize>);
         FIELD(mask, Cell<usize>);
         FIELD(table, Cell<*const SetEntry>);
     }
@@ -265,6 +278,11 @@ static void containers(void) {
         FIELD(iterators, Object);
         FIELD(tuple, Object);
         FIELD(strict, c_int);
+    }
+    {
+        MIRROR(Deque);
+        AS(ob_size, ob_base.ob_size, Cell<isize>);
+        FIELD(limit, Cell<isize>);
     }
     {
         MIRROR(Array);
@@ -309,6 +327,7 @@ static void callables(void) {
         FIELD(ml_name, *const c_char);
         FIELD(ml_meth, *const ());
         FIELD(ml_flags, c_int);
+        CONSTANT(METHOD_DEFINITION_SIZE, sizeof(Self));
     }
     {
         MIRROR(PyCFunctionObject);
@@ -614,12 +633,16 @@ static void table(void) {
     OFFSET(object_size, PyVarObject, ob_size);
     OFFSET(type_version, PyTypeObject, tp_version_tag);
     OFFSET(type_flags, PyTypeObject, tp_flags);
+    OFFSET(type_descriptor_get, PyTypeObject, tp_descr_get);
     ENTRY(list_flag, Py_TPFLAGS_LIST_SUBCLASS);
     ENTRY(mapping_flag, Py_TPFLAGS_MAPPING);
     ENTRY(sequence_flag, Py_TPFLAGS_SEQUENCE);
     OFFSET(type_shared_keys, PyHeapTypeObject, ht_cached_keys);
     OFFSET(float_value, PyFloatObject, ob_fval);
     OFFSET(str_length, PyASCIIObject, length);
+    OFFSET(str_state, PyASCIIObject, state);
+    ENTRY(str_ascii_data, sizeof(PyASCIIObject));
+    OFFSET(set_length, PySetObject, used);
     OFFSET(bytes_data, PyBytesObject, ob_sval);
     OFFSET(bytearray_data, PyByteArrayObject, ob_start);
     OFFSET(array_data, Array, data);

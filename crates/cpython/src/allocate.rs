@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 pub(crate) use crate::breaker::without_collection;
 use crate::mirror::{Enumerate, NEGATIVE_SMALL_INTS, PyTupleObject, Ref, SequenceIterator, Zip};
 use crate::operations::call_with;
-use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, ints, reserve, state};
+use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, ints, reserve, spares, state};
 
 /// Insists on an allocation that can fail only for lack of memory.
 #[inline]
@@ -52,7 +52,7 @@ pub fn float(value: f64) -> Owned {
 /// A tuple whose items are still null.
 #[inline]
 pub fn tuple(length: usize) -> Owned {
-    container(|| ffi::PyTuple_New(length))
+    spares::tuple(length).unwrap_or_else(|| container(|| ffi::PyTuple_New(length)))
 }
 
 /// A tuple of these items.
@@ -70,17 +70,17 @@ pub(crate) fn dict() -> Owned {
     container(|| ffi::PyDict_New())
 }
 
-/// A list whose items are still null.
+/// A list whose items must be stored before anything else happens.
 #[inline]
 pub fn list(length: usize) -> Owned {
-    container(|| ffi::PyList_New(length))
+    spares::list(length).unwrap_or_else(|| container(|| ffi::PyList_New(length)))
 }
 
 /// An instance without attributes, of a class that `object` makes the instances of.
 #[inline]
 pub fn instance(class: Class) -> Owned {
     let create = Class::object().0.tp_new.get().expect("`object` can be called");
-    container(|| create(class, *tuple(0), None))
+    spares::instance(class).unwrap_or_else(|| container(|| create(class, *tuple(0), None)))
 }
 
 /// Likewise with attributes, each of which is a plain store.

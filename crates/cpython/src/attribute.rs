@@ -6,9 +6,9 @@ use std::ptr::NonNull;
 use crate::dict::{Dict, Entry, Keys};
 use crate::mirror::{
     PyDictValues, PyFunctionObject, PyHeapTypeObject, PyMemberDescrObject, PyModuleObject,
-    PyTypeObject, Ref, Wrapper,
+    PyTypeObject, Ref, Slot, Wrapper,
 };
-use crate::{Class, Object, ffi};
+use crate::{Class, Object, ffi, lookup};
 
 const OBJECT_MEMBER: c_int = 16;
 const READ_ONLY: c_int = 1;
@@ -32,6 +32,8 @@ pub enum Owner {
     Instance(Class, u32),
     /// This class, while it has this version.
     Class(Class, u32),
+    /// The same for a class that has a metaclass, while that has the second version.
+    Metaclassed(Class, u32, u32),
     /// Exact modules.
     Module,
 }
@@ -51,20 +53,38 @@ pub enum Location {
         value: Object,
         /// It takes the owner as its first argument.
         is_method: bool,
-        /// The instance has values, one of which could come to hide it.
-        is_shadowable: bool,
+        /// What could come to hide it.
+        shadow: Shadow,
     },
+    /// In the owner, which is a class. It is no descriptor, but its own class can change.
+    Mutable(Object),
     /// In a class or static method of the class. A class method is about to be called.
     Wrapped {
         /// The descriptor.
         wrapper: Object,
         /// It is a class method.
         binds_class: bool,
-        /// As for the last.
-        is_shadowable: bool,
+        /// What could come to hide it.
+        shadow: Shadow,
     },
     /// Nowhere yet: this store will make a place for it.
     Unassigned,
+}
+
+/// What an instance has that could come to hide an attribute of its class.
+#[derive(Clone, Copy)]
+pub enum Shadow {
+    /// Nothing.
+    None,
+    /// Its values.
+    Values,
+    /// A dict, if it has one.
+    Dict {
+        /// Where it keeps that.
+        offset: i32,
+        /// Other instances of its class may have values instead.
+        may_have_values: bool,
+    },
 }
 
 /// Where `name` is for `owner`. `None` means that only the general rules can tell.
@@ -75,9 +95,16 @@ pub fn find(owner: Object, name: Object, access: Access) -> Option<(Owner, Locat
         }
         return Some((Owner::Module, in_dict(module.md_dict.get()?, name, access)?));
     }
-    if let Some(class) = owner.exactly::<PyTypeObject>().map(Class) {
+    if owner.class().has(Class::TYPE) {
+        // SAFETY: its type says that it is one.
+        let (class, metaclass) = (Class(unsafe { owner.cast::<PyTypeObject>() }), owner.class());
+        lookup::find(metaclass, name).filter(|it| it.follows_rules && it.inherited.is_none())?;
         let location = class.has_plain_names().then(|| in_class(class, name, access))??;
-        return Some((Owner::Class(class, class.version()?), location));
+        let owner = match metaclass == Class::type_() {
+            true => Owner::Class(class, class.version()?),
+            false => Owner::Metaclassed(class, class.version()?, metaclass.version()?),
+        };
+        return Some((owner, location));
     }
     owner.class().has_plain_names().then_some(())?;
     let location = in_instance(owner, name, access)?;
@@ -102,14 +129,16 @@ fn in_dict(dict: Object, name: Object, access: Access) -> Option<Location> {
 }
 
 fn in_class(class: Class, name: Object, access: Access) -> Option<Location> {
-    if access == Access::Store || ffi::_PyType_Lookup(Class::type_(), name).is_some() {
-        return None;
+    let value = ffi::_PyType_Lookup(class, name).filter(|_| access != Access::Store)?;
+    if !has_fixed_class(value) {
+        return value.class().0.tp_descr_get.get().is_none().then_some(Location::Mutable(value));
     }
-    let value = ffi::_PyType_Lookup(class, name)?;
-    let location = Location::Class { value, is_method: false, is_shadowable: false };
+    let location = Location::Class { value, is_method: false, shadow: Shadow::None };
     let is_itself = value.is::<PyFunctionObject>()
         || [Class::method_descriptor(), Class::wrapper_descriptor()].contains(&value.class());
-    (is_itself || is_inert(value)).then_some(location).or_else(|| wrapped(value, access, false))
+    (is_itself || is_inert(value))
+        .then_some(location)
+        .or_else(|| wrapped(value, access, Shadow::None))
 }
 
 /// The Python function within a class or static method.
@@ -120,10 +149,10 @@ pub(crate) fn unwrap(value: Object) -> Option<Object> {
     unsafe { value.cast::<Wrapper>() }.callable.get().filter(|it| it.is::<PyFunctionObject>())
 }
 
-fn wrapped(wrapper: Object, access: Access, is_shadowable: bool) -> Option<Location> {
+fn wrapped(wrapper: Object, access: Access, shadow: Shadow) -> Option<Location> {
     let binds_class = wrapper.class() == Class::class_method();
     unwrap(wrapper).filter(|_| access == Access::LoadMethod || !binds_class)?;
-    Some(Location::Wrapped { wrapper, binds_class, is_shadowable })
+    Some(Location::Wrapped { wrapper, binds_class, shadow })
 }
 
 fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> {
@@ -144,19 +173,34 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
             return in_slot(class, value, access);
         }
     }
-    let from_class = |is_shadowable| {
+    let from_class = |shadow| {
         let value = inherited.filter(|_| access != Access::Store)?;
         let is_method = access == Access::LoadMethod && value.class().has(Class::METHOD_DESCRIPTOR);
-        let location = Location::Class { value, is_method, is_shadowable };
+        let location = Location::Class { value, is_method, shadow };
         let plain = (is_method || is_inert(value)).then_some(location);
-        plain.or_else(|| wrapped(value, access, is_shadowable))
+        plain.or_else(|| wrapped(value, access, shadow))
+    };
+    let past_dict = |dict: Option<Object>, offset: isize, may_have_values| {
+        let own = dict.map_or(Some(None), |dict| Dict::new(dict)?.lookup(name))?;
+        own.is_none()
+            .then(|| from_class(Shadow::Dict { offset: offset as i32, may_have_values }))?
     };
     if !class.has(Class::MANAGED_DICT) {
-        return if class.0.tp_dictoffset.get() == 0 { from_class(false) } else { None };
+        return match class.0.tp_dictoffset.get() {
+            0 => from_class(Shadow::None),
+            offset => past_dict(unmanaged_dict(owner)?, offset, false),
+        };
     }
-    let values = match storage(owner)? {
-        Storage::Values(values) => values,
-        Storage::Dict(dict) => return in_dict(dict, name, access),
+    let past_managed_dict = |dict| {
+        let offset = -((DICT_WORD * size_of::<usize>()) as isize);
+        past_dict(dict, offset, !cfg!(Py_3_13) || class.has(Class::INLINE_VALUES))
+    };
+    let values = match storage(owner) {
+        Some(Storage::Values(values)) => values,
+        Some(Storage::Dict(dict)) => {
+            return in_dict(dict, name, access).or_else(|| past_managed_dict(Some(dict)));
+        }
+        None => return past_managed_dict(None),
     };
     // Inline values that a dict also shows can be written only through the dict.
     if access == Access::Store && cfg!(Py_3_13) && managed(owner, DICT_WORD) != 0 {
@@ -173,7 +217,7 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
         None if access == Access::Store => {
             (keys.0.dk_usable.get() > 0).then_some(Location::Unassigned)
         }
-        None => from_class(true),
+        None => from_class(Shadow::Values),
     }
 }
 
@@ -212,13 +256,36 @@ pub(crate) fn storage(owner: Object) -> Option<Storage> {
 
 /// The values of an instance of a class with a managed dict, if they are all that it has.
 #[inline]
-pub(crate) fn values<'a>(owner: Object) -> Option<&'a [Option<Object>]> {
+pub(crate) fn values<'a>(owner: Object) -> Option<&'a [Slot]> {
     let (Storage::Values(values), None) = (storage(owner)?, managed_dict(owner)) else {
         return None;
     };
-    let count = crate::lookup::count_shared(owner.class()).into();
+    let count = lookup::count_shared(owner.class()).into();
     // SAFETY: there is a slot for every key that is shared.
-    Some(unsafe { std::slice::from_raw_parts(values.slot(0).as_ptr(), count) })
+    Some(unsafe { std::slice::from_raw_parts(values.slot(0), count) })
+}
+
+/// Has an instance whose values are all null forget that it had any, if it has `room` for so many.
+#[inline]
+pub(crate) fn forget_order(owner: Object, _room: usize) -> Option<()> {
+    let Storage::Values(values) = storage(owner)? else { return None };
+    #[cfg(Py_3_13)]
+    return (usize::from(values.capacity) == _room).then(|| values.size.set(0));
+    #[cfg(not(Py_3_13))]
+    // SAFETY: the count of those that are set lies there.
+    return Some(unsafe { values.trailing::<u8>(0).sub(2).write(0) });
+}
+
+/// The dict of an instance whose class does not manage one, if it has any. `None` if its place
+/// depends on the instance's size.
+#[inline]
+pub(crate) fn unmanaged_dict(owner: Object) -> Option<Option<Object>> {
+    match owner.class().0.tp_dictoffset.get() {
+        0 => Some(None),
+        // SAFETY: that is where the type says its instances keep their dicts.
+        offset @ 1.. => Some(unsafe { &*owner.0.trailing::<Slot>(offset as usize) }.get()),
+        _ => None,
+    }
 }
 
 /// The dict of an instance of a class with a managed dict, if it has been made.

@@ -5,8 +5,9 @@
 use smallvec::SmallVec;
 
 use crate::dict::Dict;
+use crate::key::Key;
 use crate::mirror::{PyFunctionObject, PyTupleObject, Ref};
-use crate::{Object, Owned, allocate, key};
+use crate::{Object, Owned, allocate};
 
 /// A new reference for each parameter, in the order of the frame's slots.
 pub(crate) type Parameters = SmallVec<[Option<Owned>; 12]>;
@@ -42,7 +43,7 @@ pub(crate) fn bind(
         let find =
             |is_it: &dyn Fn(Object) -> bool| (first_named..names.len()).find(|&i| is_it(names[i]));
         match find(&|name| name == keyword)
-            .or_else(|| find(&|name| key::equal(name, keyword) == Some(true)))
+            .or_else(|| find(&|name| name.equals(keyword) == Some(true)))
         {
             Some(index) => parameters[index].replace(value.retain()).is_none().then_some(())?,
             None => drop(Dict::new(**others.as_ref()?)?.exchange(keyword, value)?),

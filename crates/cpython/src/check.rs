@@ -65,6 +65,7 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
         ("tuple_type", Class::tuple()),
         ("dict_type", Class::dict()),
         ("set_type", Class::set()),
+        ("frozenset_type", Class::frozenset()),
         ("module_type", Class::module()),
         ("builtin_type", Class::builtin()),
         ("function_type", Class::function()),
@@ -79,12 +80,19 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
         .chain(classes.into_iter().map(|(name, class)| (name, class.address())))
         .chain([
             ("operands", quiet::operands()),
+            ("ascii_characters", character(0)),
+            ("character_size", character(1) - character(0)),
             ("small_ints", state::small_ints().as_ptr() as i64),
             #[cfg(Py_3_12)]
             ("plain_call", call::PLAIN_CALL.get() as i64),
             #[cfg(py_sys_config = "Py_REF_DEBUG")]
             ("total_count", ffi::_Py_RefTotal.as_ptr() as i64),
         ])
+}
+
+/// The address of the one string that is this ASCII character.
+fn character(code: u32) -> i64 {
+    allocate::surely(|| ffi::PyUnicode_FromOrdinal(code)).address()
 }
 
 fn require(holds: bool, what: &'static str) -> Verdict {
@@ -136,6 +144,9 @@ fn check_objects(table: &Table) -> Verdict {
     let highest = (SMALL_INTS - NEGATIVE_SMALL_INTS - 1) as i64;
     let int = allocate::surely(|| ffi::PyLong_FromLong(highest));
     require(*allocate::int(highest) == *int && int.as_int() == Some(highest), "the small ints")?;
+
+    let place = |code| table["ascii_characters"] + table["character_size"] * i64::from(code);
+    require((0..128).all(|code| character(code) == place(code)), "the characters")?;
 
     let float = allocate::surely(|| ffi::PyFloat_FromDouble(0.5));
     let freed = float.exactly::<PyFloatObject>();

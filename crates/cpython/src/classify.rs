@@ -2,9 +2,14 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
+use std::ptr::NonNull;
 
-use crate::mirror::{Array, PyCFunctionObject, PyMethodDescrObject, PyModuleObject, PyTypeObject};
+use crate::mirror::{
+    Array, METHOD_DEFINITION_SIZE, PyCFunctionObject, PyMethodDef, PyMethodDescrObject,
+    PyModuleObject, PyTypeObject, Ref,
+};
 use crate::object::Interned;
+use crate::sequence::Str;
 use crate::{Class, GilBound, Object, allocate, ffi};
 
 /// An exact type.
@@ -16,13 +21,15 @@ pub enum Kind {
     Float,
     Bool,
     None,
-    Str,
+    /// With whether it is ASCII that lies within the object.
+    Str(bool),
     Bytes,
     ByteArray,
     List,
     Tuple,
     Dict,
     Set,
+    FrozenSet,
     /// An `array.array`, whose type is from now on kept for ever.
     Array {
         type_code: u8,
@@ -40,6 +47,9 @@ pub fn kind(object: Object) -> Kind {
     if let Some(value) = object.as_int() {
         return Kind::Int(value);
     }
+    if let Some(string) = Str::new(object) {
+        return Kind::Str(string.ascii().is_some());
+    }
     let class = object.class();
     if class.has(Class::HEAP) {
         return array(object).unwrap_or(Kind::Other);
@@ -48,7 +58,6 @@ pub fn kind(object: Object) -> Kind {
         (Class::float(), Kind::Float),
         (Class::list(), Kind::List),
         (Class::bool(), Kind::Bool),
-        (Class::str(), Kind::Str),
         (Class::tuple(), Kind::Tuple),
         (Object::none().class(), Kind::None),
         (Class::dict(), Kind::Dict),
@@ -56,6 +65,7 @@ pub fn kind(object: Object) -> Kind {
         (Class::list_iterator(), Kind::ListIterator),
         (Class::tuple_iterator(), Kind::TupleIterator),
         (Class::set(), Kind::Set),
+        (Class::frozenset(), Kind::FrozenSet),
         (Class::bytes(), Kind::Bytes),
         (Class::bytearray(), Kind::ByteArray),
     ];
@@ -82,7 +92,7 @@ fn array(object: Object) -> Option<Kind> {
 
 /// A callable that is written in C.
 pub struct Builtin<'a> {
-    /// The name of the module or the static type that defines it.
+    /// The name of the module or the type that defines it.
     pub owner: &'a CStr,
     /// Its name there.
     pub name: &'a CStr,
@@ -90,7 +100,7 @@ pub struct Builtin<'a> {
     pub identity: Identity,
 }
 
-/// The address of static data that identifies a callable.
+/// The address that identifies a callable. It is of static data, but for a heap type's descriptor.
 #[derive(Clone, Copy)]
 pub enum Identity {
     /// It is this type.
@@ -101,7 +111,7 @@ pub enum Identity {
     Descriptor(i64),
 }
 
-/// Describes a callable, if it is one of a module's or a static type's own.
+/// Describes a callable, if it is a static type, or one of a module's or a type's own.
 pub fn builtin<'a>(callable: Object) -> Option<Builtin<'a>> {
     if let Some(class) = callable.exactly::<PyTypeObject>().map(Class) {
         // The names of static types from other modules have a dot.
@@ -112,8 +122,7 @@ pub fn builtin<'a>(callable: Object) -> Option<Builtin<'a>> {
     if let Some(descriptor) = callable.exactly::<PyMethodDescrObject>() {
         let (class, name) = (descriptor.d_type, text(descriptor.d_method.ml_name)?);
         let identity = Identity::Descriptor(callable.address());
-        let builtin = Builtin { owner: class.name(), name, identity };
-        return (!class.has(Class::HEAP)).then_some(builtin);
+        return Some(Builtin { owner: name_as_owner(class)?, name, identity });
     }
     let function = callable.exactly::<PyCFunctionObject>()?;
     let (receiver, name) = (function.m_self?, text(function.m_ml.ml_name)?);
@@ -127,10 +136,25 @@ pub fn builtin<'a>(callable: Object) -> Option<Builtin<'a>> {
             })?;
             (defined_as == imported_as).then_some(defined_as)?
         }
-        None if receiver.class().has(Class::HEAP) => return None,
-        None => receiver.class().name(),
+        None => {
+            let defines = |class: &&Class| methods(**class).any(|it| it == function.m_ml);
+            name_as_owner(*receiver.class().lineage().iter().find(defines)?)?
+        }
     };
     Some(Builtin { owner, name, identity: Identity::Definition(function.m_ml.address()) })
+}
+
+/// A heap type can be renamed, and must not pass for one of the built-in ones.
+fn name_as_owner<'a>(class: Class) -> Option<&'a CStr> {
+    Some(class.name()).filter(|name| !class.has(Class::HEAP) || name.to_bytes().contains(&b'.'))
+}
+
+/// The methods that a type defines in C.
+fn methods(class: Class) -> impl Iterator<Item = Ref<PyMethodDef>> {
+    let place = move |index| class.0.tp_methods.wrapping_byte_add(index * METHOD_DEFINITION_SIZE);
+    (0..)
+        .map_while(move |index| NonNull::new(place(index).cast_mut()).map(Ref))
+        .take_while(|definition| !definition.ml_name.is_null())
 }
 
 fn text<'a>(pointer: *const c_char) -> Option<&'a CStr> {

@@ -54,14 +54,26 @@ impl Thread {
         self.push_filled(function, |index| Some(parameters.get_mut(index)?.take()?.surrender()))
     }
 
-    /// `local` gives the reference for each slot. It is not called if there is no room. The frame
-    /// is [open](Frame::open).
+    /// `local` gives the reference for each slot. It is not called if there is no room.
     #[inline(always)]
     fn push_filled(
         self,
         function: Ref<PyFunctionObject>,
         mut local: impl FnMut(usize) -> Option<Object>,
     ) -> Option<Frame> {
+        let frame = self.push_unfilled(function)?;
+        let slots = frame.first_slot().cast::<StackRef>();
+        for index in 0..frame.code().local_count() as usize {
+            let value = StackRef::plain(local(index));
+            // SAFETY: there is room for the locals. A volatile loop stays a loop: `memset` costs more.
+            unsafe { slots.add(index).write_volatile(value) };
+        }
+        Some(frame)
+    }
+
+    /// The frame is [open](Frame::open), and its slots hold anything.
+    #[inline(always)]
+    fn push_unfilled(self, function: Ref<PyFunctionObject>) -> Option<Frame> {
         let code = function.func_code.get();
         let local_count = code.local_count() as usize;
         let base = self.reserve(HEADER_WORDS + local_count + code.0.co_stacksize as usize)?;
@@ -74,23 +86,17 @@ impl Thread {
         frame.0.f_builtins.set(function.func_builtins);
         frame.start_at(0);
         frame.set_height(local_count);
-        let slots = frame.first_slot().cast::<StackRef>();
-        for index in 0..local_count {
-            let value = StackRef::plain(local(index));
-            // SAFETY: and for the locals. A volatile loop stays a loop: `memset` costs more here.
-            unsafe { slots.add(index).write_volatile(value) };
-        }
         Some(frame)
     }
 
-    /// Pushes and links a frame with empty slots, for a call that native code has been running
-    /// without one. It pays the call's toll.
+    /// Pushes and links a frame for a call that native code has been running without one, and pays
+    /// the call's toll. Every local must be stored before anything else happens.
     #[inline]
     pub fn push_inlined(self, function: Object, toll: Toll) -> Frame {
         let function = function.retain().surrender().exactly().expect("only functions are inlined");
         let frame = self
-            .push_filled(function, |_| None)
-            .unwrap_or_else(|| allocate::from_reserve(&|| self.push_filled(function, |_| None)));
+            .push_unfilled(function)
+            .unwrap_or_else(|| allocate::from_reserve(&|| self.push_unfilled(function)));
         self.pay(toll);
         self.link(frame);
         frame

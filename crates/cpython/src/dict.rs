@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::mem::offset_of;
 
+use crate::key::Key;
 use crate::mirror::{
     PyASCIIObject, PyDictKeysObject, PyDictObject, PyDictValues, PySetObject, Ref, Slot,
 };
-use crate::{Class, Object, Owned, ffi, key, versions};
+use crate::{Class, Object, Owned, ffi, versions};
 
 const EMPTY: isize = -1;
 const PERTURB_SHIFT: u32 = 5;
@@ -28,7 +29,7 @@ pub struct Dict(Ref<PyDictObject>);
 #[repr(transparent)]
 pub struct Keys(pub(crate) Ref<PyDictKeysObject>);
 
-/// An exact set.
+/// An exact set or frozenset.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Set(Ref<PySetObject>);
@@ -68,11 +69,11 @@ impl Keys {
 
     /// The index of a key's entry, if it has one.
     pub(crate) fn find(self, key: Object) -> Option<Option<usize>> {
-        self.probe(key, key::hash(key)?)
+        self.probe(key, key.hash()?)
     }
 
     #[inline(always)]
-    fn probe(self, key: Object, hash: isize) -> Option<Option<usize>> {
+    fn probe(self, key: impl Key, hash: isize) -> Option<Option<usize>> {
         let mask = (1 << self.0.dk_log2_size) - 1;
         let (mut bucket, mut perturb) = (hash as usize & mask, hash as usize);
         loop {
@@ -82,7 +83,9 @@ impl Keys {
             }
             if let Ok(index) = usize::try_from(index) {
                 let stored = self.pair(index).key.get()?;
-                if stored == key || (self.hash(index, stored) == hash && key::equal(key, stored)?) {
+                if key.is_object(stored)
+                    || (self.hash(index, stored) == hash && key.equals(stored)?)
+                {
                     return Some(Some(index));
                 }
             }
@@ -162,8 +165,8 @@ impl Dict {
 
     /// The value of a key, if it has one.
     #[inline]
-    pub fn lookup(self, key: Object) -> Option<Option<Object>> {
-        let index = self.keys().probe(key, key::hash(key)?)?;
+    pub fn lookup(self, key: impl Key) -> Option<Option<Object>> {
+        let index = self.keys().probe(key, key.hash()?)?;
         Some(index.and_then(|index| self.value(index).get()))
     }
 
@@ -174,7 +177,7 @@ impl Dict {
         if self.0.ma_values.get().is_some_and(|values| values.embedded != 0) {
             return None;
         }
-        let hash = key::hash(key).filter(|_| !self.is_watched())?;
+        let hash = key.hash().filter(|_| !self.is_watched())?;
         if let Some(slot) = self.keys().probe(key, hash)?.map(|index| self.value(index))
             && let Some(old) = slot.get()
         {
@@ -256,8 +259,8 @@ impl Set {
 
     /// Whether a key is a member.
     #[inline]
-    pub fn contains(self, key: Object) -> Option<bool> {
-        let (hash, mask) = (key::hash(key)?, self.0.mask.get());
+    pub fn contains(self, key: impl Key) -> Option<bool> {
+        let (hash, mask) = (key.hash()?, self.0.mask.get());
         let (mut first, mut perturb) = (hash as usize & mask, hash as usize);
         loop {
             let last = if first + SET_RUN <= mask { first + SET_RUN } else { first };
@@ -266,7 +269,7 @@ impl Set {
                 let entry = unsafe { &*self.0.table.get().add(bucket) };
                 let Some(stored) = entry.key else { return Some(false) };
                 // A removed member leaves a hash of -1, which no key has.
-                if entry.hash == hash && key::equal(key, stored)? {
+                if entry.hash == hash && key.equals(stored)? {
                     return Some(true);
                 }
             }

@@ -80,7 +80,9 @@ unsafe extern "C" {
     pub(crate) fn PyObject_GetArenaAllocator(allocator: *mut ArenaAllocator);
     pub(crate) safe fn PyGC_IsEnabled() -> c_int;
     pub(crate) safe fn PyObject_GC_IsTracked(object: Object) -> c_int;
+    pub(crate) safe fn PyObject_GC_IsFinalized(object: Object) -> c_int;
     pub(crate) fn PyObject_GC_Track(object: Object);
+    pub(crate) fn PyObject_GC_UnTrack(object: Object);
 
     // Exceptions.
     pub(crate) safe fn PyErr_Clear();

@@ -1,6 +1,7 @@
 //! Frees objects when that provably runs no Python code.
 //!
-//! The proof is a rehearsal: it takes one from the count of everything that a dying object refers
+//! Lists, tuples and plain instances are emptied a reference at a time. For other objects the
+//! proof is a rehearsal: it takes one from the count of everything that a dying object refers
 //! to, follows those that reach zero, and then puts the counts back. So a child that occurs several
 //! times is seen to die. Numbers and strings are skipped, and cost none of the walk's budget.
 
@@ -8,12 +9,16 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 
-use crate::mirror::{GENERATOR_CLEARED, PyGenObject, PyTypeObject, Slot};
+use crate::mirror::{
+    GENERATOR_CLEARED, PyGenObject, PyListObject, PyTupleObject, PyTypeObject, Slot,
+};
 use crate::object::{Interned, tally};
-use crate::{Class, GilBound, Object, attribute, ffi, floats, ints};
+use crate::{Class, GilBound, Object, attribute, ffi, floats, ints, spares};
 
 /// How many references the walk may follow.
 const BUDGET: usize = 256;
+/// How deeply objects are taken apart, which recurses.
+const NESTING: u32 = 4;
 
 /// The `tp_dealloc` of every class that a `class` statement makes.
 static CLASS_DESTRUCTOR: GilBound<Cell<usize>> = GilBound::new(Cell::new(0));
@@ -42,30 +47,81 @@ pub fn number(object: Object) {
     }
 }
 
-/// Frees an object whose count has reached zero, or else gives it a count of one and says no.
+/// Frees an object whose count has reached zero, or else gives it a count of one and says no. By
+/// then it may have released the first of the things that its destructor would.
 #[inline]
 pub fn quietly(object: Object) -> bool {
+    quietly_within(object, NESTING)
+}
+
+#[inline(always)]
+fn quietly_within(object: Object, nesting: u32) -> bool {
     if object.class() == Class::float() || object.class() == Class::int() {
         number(object);
         return true;
     }
-    any_quietly(object)
+    any_quietly(object, nesting)
 }
 
 #[inline(never)]
-fn any_quietly(object: Object) -> bool {
-    if is_atom(object)
-        || is_flat(object)
-        || is_flat_instance(object)
-        || rehearse(|walk| walk.bury(object))
-    {
+fn any_quietly(object: Object, nesting: u32) -> bool {
+    let is_quiet = match nesting.checked_sub(1).and_then(|nesting| take_apart(object, nesting)) {
+        Some(Remains::Kept) => return true,
+        Some(remains) => remains == Remains::Empty,
+        None => is_atom(object) || rehearse(|walk| walk.bury(object)),
+    };
+    if is_quiet {
         // SAFETY: its count is zero.
         unsafe { ffi::_Py_Dealloc(object) };
-        return true;
+    } else {
+        object.0.ob_refcnt.set(1);
+        tally(1);
     }
-    object.0.ob_refcnt.set(1);
-    tally(1);
-    false
+    is_quiet
+}
+
+/// What is left of an object that has been taken apart.
+#[derive(PartialEq)]
+enum Remains {
+    /// It is among the spares.
+    Kept,
+    Empty,
+    /// Its next release could run code.
+    Holding,
+}
+
+/// Empties a list, a tuple or a plain instance in its destructor's order, as far as that is quiet.
+#[inline(always)]
+fn take_apart(object: Object, nesting: u32) -> Option<Remains> {
+    let emptied = |kept: Option<()>| kept.map_or(Remains::Empty, |()| Remains::Kept);
+    let clear = |slot| clear_quietly(slot, nesting);
+    let remains = if let Some(list) = object.exactly::<PyListObject>() {
+        let slots = list.slots();
+        let left = slots.len() - slots.iter().rev().take_while(|&slot| clear(slot)).count();
+        list.ob_size.set(left as isize);
+        (left == 0).then(|| spares::keep_list(list))
+    } else if let Some(tuple) = object.exactly::<PyTupleObject>() {
+        tuple.slots().iter().rev().all(clear).then(|| spares::keep_tuple(tuple))
+    } else {
+        let is_empty = own_values(object)?.iter().all(clear);
+        // The values may have held the class too.
+        let outlives_it = || object.class().0.object().0.ob_refcnt.get() != 1;
+        (is_empty && outlives_it()).then(|| spares::keep_instance(object))
+    };
+    Some(remains.map_or(Remains::Holding, emptied))
+}
+
+/// Releases what a slot holds and empties it, unless that could run code.
+#[inline(always)]
+fn clear_quietly(slot: &Slot, nesting: u32) -> bool {
+    let Some(item) = slot.take() else { return true };
+    // SAFETY: if that was its last reference, it is freed or given another just below.
+    unsafe { item.uncount() };
+    let is_done = item.0.ob_refcnt.get() != 0 || quietly_within(item, nesting);
+    if !is_done {
+        slot.set(Some(item));
+    }
+    is_done
 }
 
 /// Whether one reference to each of `objects` can be released without running Python code.
@@ -92,31 +148,15 @@ pub(crate) fn is_atom(object: Object) -> bool {
         || class == Class::complex()
 }
 
-/// Whether it is a list or a tuple whose items are atoms, or have more references than it could
-/// hold. An extension may drop one that it has not filled.
-#[inline]
-fn is_flat(object: Object) -> bool {
-    object.slots().is_some_and(are_harmless)
-}
-
-#[inline]
-fn are_harmless(slots: &[Option<Object>]) -> bool {
-    let is_harmless = |item: Object| item.0.ob_refcnt.get() as usize > slots.len() || is_atom(item);
-    slots.iter().all(|slot| slot.is_none_or(is_harmless))
-}
-
-/// Whether it is a plain instance that keeps only such items, and only among its values.
-#[inline]
-fn is_flat_instance(object: Object) -> bool {
+/// The values of a plain instance that has nothing else but its class.
+#[inline(always)]
+fn own_values<'a>(object: Object) -> Option<&'a [Slot]> {
     let class = object.class();
     let slots_size = class.0.tp_basicsize.saturating_sub(Class::object().0.tp_basicsize);
     let has_slots =
         slots_size > usize::from(class.0.tp_weaklistoffset.get() > 0) * size_of::<Slot>();
-    !has_slots
-        && class.has(Class::MANAGED_DICT)
-        && dies_quietly(object)
-        && class.0.object().0.ob_refcnt.get() != 1
-        && attribute::values(object).is_some_and(are_harmless)
+    (!has_slots && class.has(Class::MANAGED_DICT) && dies_quietly(object))
+        .then(|| attribute::values(object))?
 }
 
 /// Whether an object's destructor does nothing but release what its `tp_traverse` visits.

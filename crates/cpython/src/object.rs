@@ -275,21 +275,15 @@ impl Object {
     /// The items of an exact list or tuple. A list's are good until it next changes.
     #[inline]
     pub(crate) fn items<'a>(self) -> Option<&'a [Object]> {
-        self.slots().map(filled)
-    }
-
-    /// Likewise, for one that may not have been filled yet.
-    #[inline]
-    pub(crate) fn slots<'a>(self) -> Option<&'a [Option<Object>]> {
         match self.exactly::<PyListObject>() {
-            Some(list) => Some(list.slots()),
-            None => self.exactly::<PyTupleObject>().map(|tuple| tuple.slots()),
+            Some(list) => Some(list.items()),
+            None => self.exactly::<PyTupleObject>().map(|tuple| tuple.items()),
         }
     }
 }
 
 #[inline]
-pub(crate) fn filled(slots: &[Option<Object>]) -> &[Object] {
+fn filled(slots: &[Slot]) -> &[Object] {
     // SAFETY: CPython, too, takes every slot to be filled once a program reads the sequence.
     unsafe { std::slice::from_raw_parts(slots.as_ptr().cast(), slots.len()) }
 }
@@ -301,7 +295,7 @@ impl Ref<PyListObject> {
     }
 
     #[inline]
-    fn slots<'a>(self) -> &'a [Option<Object>] {
+    pub(crate) fn slots<'a>(self) -> &'a [Slot] {
         match self.ob_size.get() {
             0 => &[],
             // SAFETY: a list has as many slots as its size says.
@@ -317,7 +311,7 @@ impl Ref<PyTupleObject> {
     }
 
     #[inline]
-    fn slots<'a>(self) -> &'a [Option<Object>] {
+    pub(crate) fn slots<'a>(self) -> &'a [Slot] {
         let first = self.trailing(offset_of!(PyTupleObject, ob_item));
         // SAFETY: a tuple ends in as many slots as its size says.
         unsafe { std::slice::from_raw_parts(first, self.ob_size as usize) }
@@ -378,6 +372,7 @@ impl Class {
     #[cfg(not(Py_3_13))]
     pub(crate) const MATCHES_SELF: c_ulong = 1 << 22;
     /// These mark a type and its subclasses.
+    pub(crate) const INT: c_ulong = 1 << 24;
     pub(crate) const LIST: c_ulong = 1 << 25;
     pub(crate) const STR: c_ulong = 1 << 28;
     pub(crate) const DICT: c_ulong = 1 << 29;
@@ -430,6 +425,12 @@ impl Class {
     /// The number by which caches know it unchanged. A lookup assigns one, so this comes after one.
     pub(crate) fn version(self) -> Option<u32> {
         Some(self.0.tp_version_tag.get()).filter(|&version| version != 0)
+    }
+
+    /// Its version, assigned now if need be and if that runs no code.
+    pub(crate) fn assigned_version(self) -> Option<u32> {
+        static ANY_NAME: Interned = Interned::new(c"__class__");
+        crate::lookup::find(self, ANY_NAME.get()).and_then(|_| self.version())
     }
 
     pub(crate) fn name<'a>(self) -> &'a CStr {

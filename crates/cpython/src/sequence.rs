@@ -7,7 +7,8 @@ use std::cell::OnceCell;
 use std::mem::offset_of;
 
 use crate::mirror::{ASCII_SIZE, COMPACT_ASCII, PyASCIIObject, PyListObject, PyTupleObject, Ref};
-use crate::{GilBound, Object, Owned, allocate, ffi, free};
+use crate::object::answer;
+use crate::{GilBound, Object, Owned, allocate, ffi, free, spares};
 
 /// Lists with no more room than this keep it when they shrink.
 const SMALL_CAPACITY: isize = 64;
@@ -144,11 +145,19 @@ impl Str {
         static ASCII: GilBound<[OnceCell<Object>; 128]> =
             GilBound::new([const { OnceCell::new() }; 128]);
         let make = |character| allocate::surely(|| ffi::PyUnicode_FromOrdinal(character));
-        match self.ascii().map(|text| text[index as usize] & 0x7f) {
-            Some(byte) => {
-                ASCII[usize::from(byte)].get_or_init(|| make(byte.into()).surrender()).retain()
-            }
-            None => make(ffi::PyUnicode_ReadChar(self.0.object(), index)),
+        let character = ffi::PyUnicode_ReadChar(self.0.object(), index);
+        match ASCII.get(character as usize) {
+            Some(shared) => shared.get_or_init(|| make(character).surrender()).retain(),
+            None => make(character),
+        }
+    }
+
+    /// `part in self`
+    #[inline]
+    pub(crate) fn contains(self, part: Str) -> Option<bool> {
+        match (self.ascii(), part.ascii()) {
+            (Some(text), Some([byte])) => Some(text.contains(byte)),
+            _ => or_clear(answer(ffi::PyUnicode_Contains(self.0.object(), part.0.object())).ok()),
         }
     }
 
@@ -174,7 +183,11 @@ pub fn slice(sequence: Object, start: isize, stop: isize, step: isize) -> Option
     }
     let Some(items) = sequence.items() else { return slice_text(sequence, start, stop, step) };
     let (first, count) = span(items.len() as isize, start, stop, step);
-    let (result, slots) = if sequence.is::<PyListObject>() {
+    let is_list = sequence.is::<PyListObject>();
+    let (result, slots) = if let Some(spare) = is_list.then(|| spares::list(count)).flatten() {
+        let slots = spare.exactly::<PyListObject>()?.ob_item.get();
+        (spare, slots)
+    } else if is_list {
         // An empty list's storage is allocated here, so as not to be zeroed first.
         let result = allocate::list(0);
         let list = List(result.exactly()?);
@@ -186,7 +199,8 @@ pub fn slice(sequence: Object, start: isize, stop: isize, step: isize) -> Option
     } else if step == 1 && count == items.len() {
         return Some(sequence.retain());
     } else {
-        let result = or_clear(allocate::without_collection(|| ffi::PyTuple_New(count)))?;
+        let new = || or_clear(allocate::without_collection(|| ffi::PyTuple_New(count)));
+        let result = spares::tuple(count).or_else(new)?;
         let slots = result.0.trailing(offset_of!(PyTupleObject, ob_item));
         (result, slots)
     };

@@ -41,6 +41,17 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    /// Whether the action is compiled alike whatever it has been given.
+    pub(crate) fn needs_no_feedback(&self) -> bool {
+        use Action::{Discard, Literal, LoadCell, LoadLocal, Null, Return, StoreLocal};
+        matches!(
+            self.action,
+            None | Some(
+                Discard | Literal(_) | LoadCell(_) | LoadLocal(_) | Null | Return | StoreLocal(_)
+            )
+        )
+    }
+
     /// One of the action's first operands, in a frame that has stopped before it.
     pub(crate) fn operand(&self, frame: Frame, index: usize) -> Option<Object> {
         frame.operand(*self.operands.get(index)? as usize)

@@ -31,9 +31,7 @@ pub(crate) fn route(call: Call) -> Handled {
     }
     let code = frame.code();
     let record = if RUNTIME.mode().is_test() { Record::attach(code) } else { Record::of(code) };
-    if !record.is_some_and(Record::wants_calls) {
-        Interpreter::unroute(code);
-    }
+    Interpreter::unroute_unless(code, || record.is_some_and(Record::wants_calls));
     let Some((record, version)) =
         record.and_then(|it| Some((it, version_for(thread, frame, it, entry_of(&call, it)?)?)))
     else {
@@ -106,17 +104,18 @@ pub(crate) fn can_enter(thread: Thread, frame: Frame, record: &Record) -> bool {
 /// The version that is to run a call. Without one, takes the next step towards having one.
 #[inline]
 fn version_for(thread: Thread, frame: Frame, record: &Record, entry: Entry) -> Option<Rc<Version>> {
-    let is_allowed =
-        record.is_hot() && record.refusal().is_none() && can_enter(thread, frame, record);
-    is_allowed.then(|| record.version(entry).or_else(|| prepare(thread, record, entry)))?
+    let version = record.is_hot().then(|| record.version(entry))?;
+    if version.is_none() {
+        record.calls.add(1);
+        (record.can_pay() && !record.shuns_calls.get() && record.refusal().is_none())
+            .then_some(())?;
+    }
+    can_enter(thread, frame, record).then(|| version.or_else(|| prepare(thread, record, entry)))?
 }
 
 #[inline(never)]
 fn prepare(thread: Thread, record: &Record, entry: Entry) -> Option<Rc<Version>> {
-    record.calls.add(1);
-    if record.shuns_calls.get() || !record.can_pay() || record.analysis().is_none() {
-        return None;
-    }
+    record.analysis()?;
     if entry == Entry::Call
         && RUNTIME.mode() != Mode::Always
         && !record.profile.borrow().feedback().contains_key(&0)

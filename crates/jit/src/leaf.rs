@@ -118,11 +118,13 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
             leaf!(|keys: Keys, name: Object, cache: &Cell<i64>| keys.prove_absent(name, cache))
         }
         Leaf::DictLookup => leaf!(|dict: Dict, key: Object| dict.lookup(key).map(Nullable)),
+        Leaf::DictLookupInt => leaf!(|dict: Dict, key: i64| dict.lookup(key).map(Nullable)),
         Leaf::DictExchange => leaf!(|dict: Dict, key: Object, value: Object| {
             dict.exchange(key, value).map(|old| Nullable(old.map(Owned::surrender)))
         }),
         Leaf::NoteDictStore => leaf!(|dict: Dict, value: Object| dict.note_store(value)),
         Leaf::SetContains => leaf!(|set: Set, key: Object| set.contains(key)),
+        Leaf::SetContainsInt => leaf!(|set: Set, key: i64| set.contains(key)),
         Leaf::IsInstance => leaf!(|object: Object, classes: Object| is_instance(object, classes)),
 
         Leaf::PushFrame => leaf!(|caller: &Activation<'_>, function: Object, toll: Toll| {

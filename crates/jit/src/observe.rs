@@ -4,12 +4,15 @@ use pelamis_cpython::attribute::{self, Access, Location, Owner};
 use pelamis_cpython::classify::{self, Kind};
 use pelamis_cpython::dict::{self, Dict};
 use pelamis_cpython::instance::{is_instance, lasting_answer};
+use pelamis_cpython::likeness::{self, Operation};
 use pelamis_cpython::{Frame, Object};
 use pelamis_graph::Memory;
-use pelamis_mir::Action;
+use pelamis_mir::CompareOp::{Equal, NotEqual};
+use pelamis_mir::{Action, UnaryOp};
+use pelamis_optimizer::Owner::Builtins;
 use pelamis_optimizer::{
-    self as optimizer, Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Intrinsic, Place,
-    Receiver, Site, Types, Variable,
+    self as optimizer, Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Intrinsic,
+    Likeness, Model, Place, Receiver, Shadow, Site, Types, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -49,7 +52,9 @@ pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, fram
     let (operand, versions) = (|index| step.operand(frame, index), &mut known.versions);
     site.operands.resize(step.operands.len().min(Site::OPERANDS), Types::empty());
     for (index, seen) in site.operands.iter_mut().enumerate() {
-        let (types, array) = operand(index).map_or((Types::NULL, None), describe);
+        let kind = operand(index).map(|it| (it, classify::kind(it)));
+        let (types, array) = kind.map_or((Types::NULL, None), |(it, kind)| describe_as(it, kind));
+        site.has_wide_text |= matches!(kind, Some((_, Kind::Str(false))));
         *seen |= if step.action == Some(Action::Next) { as_iterator(types) } else { types };
         site.array = array.or(site.array);
     }
@@ -79,6 +84,43 @@ pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, fram
         _ => Some(()),
     };
     site.generic = described.is_none();
+    note_likeness(site, step, frame);
+}
+
+fn note_likeness(site: &mut Site, step: &Step, frame: Frame) {
+    let is_length = || site.callee.map(|it| it.intrinsic) == Intrinsic::find(Builtins, "len");
+    let (operation, operands) = match step.action {
+        Some(Action::Truth | Action::ToBool | Action::Unary(UnaryOp::Not)) => {
+            (Operation::Truth, 0..1)
+        }
+        Some(Action::Compare(Equal | NotEqual) | Action::CompareToBool(Equal | NotEqual)) => {
+            (Operation::Equality, 0..2)
+        }
+        Some(Action::Call { .. }) if is_length() => (Operation::Length, 2..3),
+        _ => return,
+    };
+    let counts = |&it: &Object| operation == Operation::Equality || describe(it).0 == Types::OTHER;
+    for object in operands.filter_map(|index| step.operand(frame, index)).filter(counts) {
+        if site.likeness == Likeness::Mixed {
+            return;
+        }
+        let found = likeness::find(object, operation).map(|(model, version)| match model {
+            likeness::Model::Object => (Model::Object, version),
+            likeness::Model::Sized(offset) => (Model::Sized(offset), version),
+        });
+        match (&mut site.likeness, found) {
+            (Likeness::Unknown, Some((model, version))) => {
+                site.likeness = Likeness::Of(model, vec![version]);
+            }
+            (Likeness::Of(_, versions), Some((_, version))) if versions.contains(&version) => {}
+            (Likeness::Of(known, versions), Some((model, version)))
+                if *known == model && versions.len() < Site::RECEIVERS =>
+            {
+                versions.push(version);
+            }
+            _ => site.likeness = Likeness::Mixed,
+        }
+    }
 }
 
 /// The interpreter may walk a sequence in place, where native code is given an iterator.
@@ -92,20 +134,25 @@ fn as_iterator(types: Types) -> Types {
 
 /// An object's type, and what kind of array it is if it is one.
 pub(crate) fn describe(object: Object) -> (Types, Option<ArrayType>) {
-    let types = match classify::kind(object) {
+    describe_as(object, classify::kind(object))
+}
+
+fn describe_as(object: Object, kind: Kind) -> (Types, Option<ArrayType>) {
+    let types = match kind {
         Kind::Int(i64::MIN) | Kind::Other => Types::OTHER,
         Kind::Int(..0) => Types::INT | Types::NEGATIVE,
         Kind::Int(_) => Types::INT,
         Kind::Float => Types::FLOAT,
         Kind::Bool => Types::BOOL,
         Kind::None => Types::NONE,
-        Kind::Str => Types::STR,
+        Kind::Str(_) => Types::STR,
         Kind::Bytes => Types::BYTES,
         Kind::ByteArray => Types::BYTEARRAY,
         Kind::List => Types::LIST,
         Kind::Tuple => Types::TUPLE,
         Kind::Dict => Types::DICT,
         Kind::Set => Types::SET,
+        Kind::FrozenSet => Types::FROZENSET,
         Kind::RangeIterator => Types::RANGE_ITERATOR,
         Kind::ListIterator => Types::LIST_ITERATOR,
         Kind::TupleIterator => Types::TUPLE_ITERATOR,
@@ -135,6 +182,16 @@ fn element(type_code: u8) -> Option<Memory> {
 
 fn entry(dict::Entry { shape, offset }: dict::Entry) -> DictEntry {
     DictEntry { shape, offset }
+}
+
+fn shadow(shadow: attribute::Shadow) -> Shadow {
+    match shadow {
+        attribute::Shadow::None => Shadow::None,
+        attribute::Shadow::Values => Shadow::Values,
+        attribute::Shadow::Dict { offset, may_have_values } => {
+            Shadow::Dict { offset, may_have_values }
+        }
+    }
 }
 
 // Each of the functions below gives `None` if the site cannot describe what it sees.
@@ -168,25 +225,32 @@ fn note_attribute(
         Location::Value(index) => Place::Value(index),
         Location::Slot(offset) => Place::Slot(offset),
         Location::Entry(found) => Place::Entry(entry(found)),
-        Location::Class { value, is_method, is_shadowable } => {
-            Place::Class { value: value.address(), method: is_method, shadowable: is_shadowable }
+        Location::Class { value, is_method, shadow: it } => {
+            Place::Class { value: value.address(), method: is_method, shadow: shadow(it) }
         }
-        Location::Wrapped { wrapper, binds_class, is_shadowable } => {
-            Place::Wrapped { wrapper: wrapper.address(), binds_class, shadowable: is_shadowable }
+        Location::Mutable(value) => Place::Mutable(value.address()),
+        Location::Wrapped { wrapper, binds_class, shadow: it } => {
+            Place::Wrapped { wrapper: wrapper.address(), binds_class, shadow: shadow(it) }
         }
     };
     let receiver = match owner {
         Owner::Instance(_, version) => Receiver::Instance(version),
         Owner::Class(_, version) => Receiver::Class(version),
+        Owner::Metaclassed(_, version, metaclass) => Receiver::Metaclassed { version, metaclass },
         Owner::Module => Receiver::Module,
     };
     if let Some(known) = site.attributes.iter().find(|known| known.receiver == receiver) {
         return (known.place == place).then_some(());
     }
-    if let Owner::Instance(class, version) | Owner::Class(class, version) = owner {
+    if let Owner::Instance(class, version)
+    | Owner::Class(class, version)
+    | Owner::Metaclassed(class, version, _) = owner
+    {
         // A class never gets an old version back.
         site.attributes.retain(|known| match known.receiver {
-            Receiver::Instance(old) | Receiver::Class(old) => {
+            Receiver::Instance(old)
+            | Receiver::Class(old)
+            | Receiver::Metaclassed { version: old, .. } => {
                 old == version || versions.get(&old) != Some(&class.address())
             }
             Receiver::Module => true,
@@ -203,16 +267,14 @@ fn note_attribute(
 fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) -> Option<()> {
     let builtin = classify::builtin(lower.or(upper)?)?;
     let owner = match builtin.owner.to_bytes() {
-        b"builtins" => optimizer::Owner::Builtins,
+        b"builtins" => Builtins,
         b"math" => optimizer::Owner::Math,
         b"list" => optimizer::Owner::List,
         b"dict" => optimizer::Owner::Dict,
         _ => return None,
     };
-    // The native forms of methods are for exact types.
-    if upper
-        .filter(|_| lower.is_some())
-        .is_some_and(|receiver| describe(receiver).0 == Types::OTHER)
+    // The native forms of a dict's methods are for the exact type.
+    if owner == optimizer::Owner::Dict && lower.and(upper).is_some_and(|it| Dict::new(it).is_none())
     {
         return None;
     }
@@ -229,7 +291,7 @@ fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) ->
 
 /// Abstract classes are common enough in `isinstance` not to wait for failed guards to tell.
 fn note_answer(site: &mut Site, object: Option<Object>, classes: Option<Object>) -> Option<()> {
-    let asked = Intrinsic::find(optimizer::Owner::Builtins, "isinstance");
+    let asked = Intrinsic::find(Builtins, "isinstance");
     if site.callee.map(|callee| callee.intrinsic) != asked {
         return Some(());
     }

@@ -5,10 +5,11 @@
 //! version may draw on several.
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
 
 use pelamis_cpython::{Frame, GilBound};
 use pelamis_optimizer::{Feedback, Site};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::Step;
 use crate::callees::WeakCode;
@@ -23,8 +24,17 @@ pub(crate) fn revision() -> u64 {
 #[derive(Default)]
 pub(crate) struct Profile {
     feedback: Feedback,
-    changed_at: FxHashMap<u32, u64>,
+    changes: FxHashMap<u32, Change>,
     acquaintances: Acquaintances,
+}
+
+/// A site's latest change.
+#[derive(Default)]
+struct Change {
+    revision: u64,
+    /// Of the site as it became. Comparing with a copy would cost more than observing does, and a
+    /// change that goes unnoticed only puts off a recompilation.
+    digest: u64,
 }
 
 impl Profile {
@@ -38,11 +48,14 @@ impl Profile {
     }
 
     pub(crate) fn has_changed_since(&self, offset: u32, revision: u64) -> bool {
-        self.changed_at.get(&offset).is_some_and(|&changed| changed > revision)
+        self.changes.get(&offset).is_some_and(|latest| latest.revision > revision)
     }
 
     /// Notes what a stopped frame is about to do at `offset`, and says whether that is news.
     pub(crate) fn observe(&mut self, offset: u32, step: &Step, frame: Frame) -> bool {
+        if step.needs_no_feedback() {
+            return !self.feedback.contains_key(&offset) && self.amend(offset, |_| {});
+        }
         self.amend_with(offset, |site, known| observe::step(site, known, step, frame))
     }
 
@@ -56,13 +69,14 @@ impl Profile {
         offset: u32,
         change: impl FnOnce(&mut Site, &mut Acquaintances),
     ) -> bool {
-        let before = self.feedback.get(&offset).cloned();
         let site = self.feedback.entry(offset).or_default();
         change(site, &mut self.acquaintances);
-        let has_changed = before.as_ref() != Some(site);
+        let (digest, latest) =
+            (FxBuildHasher.hash_one(site), self.changes.entry(offset).or_default());
+        let has_changed = latest.revision == 0 || latest.digest != digest;
         if has_changed {
             REVISION.update(|revision| revision + 1);
-            self.changed_at.insert(offset, revision());
+            *latest = Change { revision: revision(), digest };
         }
         has_changed
     }

@@ -221,7 +221,7 @@ impl Record {
 
     /// Whether the code has earned another version. Without the sampler there is no telling.
     pub(crate) fn can_pay(&self) -> bool {
-        self.heat.get() / budget::inflation() >= self.price.get()
+        u64::from(self.heat.get()) >= u64::from(self.price.get()) * u64::from(budget::inflation())
             || self.is_selected.get()
             || !RUNTIME.is_sampling()
     }

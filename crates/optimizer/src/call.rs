@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 pub struct CodeId(pub i64);
 
 /// One callee of a site.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     /// What the function runs.
     pub code: CodeId,
@@ -23,7 +23,7 @@ pub struct Call {
 }
 
 /// How an instruction finds a function. An address is good while its class has that version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Route {
     /// It is the callable.
     Function {
@@ -58,7 +58,7 @@ pub enum Route {
 }
 
 /// A kind of right operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Right {
     /// An exact int or float.
     Number,
@@ -69,7 +69,7 @@ pub enum Right {
 }
 
 /// Where a parameter gets its value. An implicit argument is the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// The argument at this index.
     Argument(u8),

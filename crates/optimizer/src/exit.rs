@@ -167,9 +167,9 @@ pub enum Value {
     Slice(Box<[Value; 3]>),
     /// `iter(range(next, stop, step))`
     RangeIterator([i64; 3]),
-    /// The iterator of a list or tuple, which is borrowed.
+    /// The iterator of a list, tuple, str or bytes, which is borrowed.
     SequenceIterator {
-        /// The list or tuple.
+        /// What it goes through.
         sequence: i64,
         /// The next index.
         index: i64,

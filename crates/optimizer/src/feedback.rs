@@ -14,7 +14,7 @@ pub type Feedback = FxHashMap<u32, Site>;
 
 bitflags::bitflags! {
     /// A set of exact types. Subclasses are [`Types::OTHER`].
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Types: u32 {
         /// An int above `i64::MIN` that fits 64 bits.
         const INT = 1;
@@ -52,16 +52,22 @@ bitflags::bitflags! {
         const NULL = 1 << 16;
         /// Anything else.
         const OTHER = 1 << 17;
+        /// `frozenset`
+        const FROZENSET = 1 << 18;
     }
 }
 
 /// One instruction's history.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Site {
     /// The types of the action's operands, up to [`Site::OPERANDS`] of them.
     pub operands: SmallVec<[Types; 4]>,
     /// The latest [`Types::ARRAY`] among the operands.
     pub array: Option<ArrayType>,
+    /// An operand has been a str that is not all ASCII.
+    pub has_wide_text: bool,
+    /// How the classes of the operands answer a test of truth or equality, or `len`.
+    pub likeness: Likeness,
     /// Where a global or a module-level name was last found.
     pub variable: Option<Variable>,
     /// Where an attribute was found, for up to [`Site::RECEIVERS`] kinds of receiver.
@@ -98,8 +104,30 @@ impl Site {
     pub const CALLS: usize = 4;
 }
 
+/// What the classes that a site has met have in common. For truth and `len`, it is about those of
+/// [`Types::OTHER`] alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Likeness {
+    /// It has met none.
+    #[default]
+    Unknown,
+    /// The classes with these versions, up to [`Site::RECEIVERS`] of them, follow one model.
+    Of(Model, Vec<u32>),
+    /// Nothing.
+    Mixed,
+}
+
+/// How a class performs an operation without running code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Model {
+    /// As `object` does: an instance is true, and equals only itself.
+    Object,
+    /// By the length at this offset.
+    Sized(i32),
+}
+
 /// One kind of `array.array`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ArrayType {
     /// The `array.array` type, which the host keeps for ever.
     pub class: i64,
@@ -110,7 +138,7 @@ pub struct ArrayType {
 }
 
 /// An entry of a combined dict whose keys are all strings. Its key is the code's own name object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DictEntry {
     /// The keys object's index size and kind, which together fix where its entries are.
     pub shape: u16,
@@ -120,7 +148,7 @@ pub struct DictEntry {
 
 /// Where a name lives. The frame's globals and builtins are exact dicts, and a module-level name
 /// has a place only if the frame's namespace is its globals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variable {
     /// In the globals.
     Global(DictEntry),
@@ -129,7 +157,7 @@ pub enum Variable {
 }
 
 /// How an attribute is reached without running any code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attribute {
     /// The receivers for which this holds.
     pub receiver: Receiver,
@@ -140,18 +168,25 @@ pub struct Attribute {
 }
 
 /// A kind of attribute owner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Receiver {
     /// An object whose type has this nonzero version.
     Instance(u32),
     /// A class that has this nonzero version and whose metaclass is `type`.
     Class(u32),
+    /// A class that has another metaclass.
+    Metaclassed {
+        /// Its nonzero version.
+        version: u32,
+        /// That of the metaclass.
+        metaclass: u32,
+    },
     /// An exact module. The place is an entry.
     Module,
 }
 
 /// Where an attribute is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     /// At this index of the instance's values.
     Value(u8),
@@ -165,22 +200,41 @@ pub enum Place {
         value: i64,
         /// It is a method that takes the receiver as its first argument. For method loads only.
         method: bool,
-        /// Instances have values, one of which could come to hide it.
-        shadowable: bool,
+        /// What could come to hide it.
+        shadow: Shadow,
     },
+    /// In the receiver, which is a class, at this address. It is no descriptor, but its own class
+    /// can change. For loads only.
+    Mutable(i64),
     /// In a static method of the class, or in a class method for a method load.
     Wrapped {
         /// The descriptor, whose function can be replaced.
         wrapper: i64,
         /// It is a class method.
         binds_class: bool,
-        /// As for the last.
-        shadowable: bool,
+        /// What could come to hide it.
+        shadow: Shadow,
+    },
+}
+
+/// What an instance has that could come to hide an attribute of its class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shadow {
+    /// Nothing.
+    None,
+    /// Its values.
+    Values,
+    /// A dict, if it has one.
+    Dict {
+        /// Where it keeps that.
+        offset: i32,
+        /// Other instances of its class may have values instead.
+        may_have_values: bool,
     },
 }
 
 /// What `isinstance` says while two classes keep their versions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Answer {
     /// The object's type.
     pub types: Types,
@@ -193,7 +247,7 @@ pub struct Answer {
 }
 
 /// A call to a function that the compiler knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Callee {
     /// Which one.
     pub intrinsic: Intrinsic,
@@ -202,7 +256,7 @@ pub struct Callee {
 }
 
 /// How a callee is recognised. The addresses are those of static data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Identity {
     /// The callable is this type, such as `range`.
     Type(i64),

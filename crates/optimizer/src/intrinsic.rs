@@ -3,7 +3,7 @@
 use crate::Leaf;
 
 /// Who defines a built-in function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     /// The `builtins` module.
     Builtins,
@@ -16,10 +16,10 @@ pub enum Owner {
 }
 
 /// A built-in function that the compiler knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Intrinsic(pub(crate) Builtin);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Builtin {
     Abs,
     Enumerate,
@@ -29,6 +29,7 @@ pub(crate) enum Builtin {
     Len,
     Max,
     Min,
+    Ord,
     Range,
     Reversed,
     Type,
@@ -46,7 +47,7 @@ pub(crate) enum Builtin {
     Get,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FloatClass {
     Finite,
     Infinite,
@@ -68,6 +69,7 @@ impl Intrinsic {
             (Builtins, "len") => Builtin::Len,
             (Builtins, "max") => Builtin::Max,
             (Builtins, "min") => Builtin::Min,
+            (Builtins, "ord") => Builtin::Ord,
             (Builtins, "range") => Builtin::Range,
             (Builtins, "type") => Builtin::Type,
             (Math, "ceil") => Builtin::Ceil,

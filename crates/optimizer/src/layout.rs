@@ -72,6 +72,7 @@ layout! {
     /// 32 bits.
     type_version: i32,
     type_flags: i32,
+    type_descriptor_get: i32,
     /// The flag of `list` and its subclasses.
     list_flag: i64,
     /// The flags of the types that mapping and sequence patterns match.
@@ -91,6 +92,15 @@ layout! {
     int_size: i64,
     float_value: i32,
     str_length: i32,
+    /// 32 bits, among which these are all set if the string is ASCII that lies within the object.
+    str_state: i32,
+    str_ascii_bits: i64,
+    /// The first character of such a string. Any other has a byte there too.
+    str_ascii_data: i32,
+    /// The array of the strings that are one ASCII character each.
+    ascii_characters: i64,
+    character_size: i64,
+    set_length: i32,
     /// The first byte.
     bytes_data: i32,
     /// The pointer to the first byte.
@@ -191,6 +201,7 @@ layout! {
     tuple_type: i64,
     dict_type: i64,
     set_type: i64,
+    frozenset_type: i64,
     module_type: i64,
     builtin_type: i64,
     function_type: i64,

@@ -46,7 +46,8 @@ leaves! {
     /// `(int)`: its value. Fails unless that fits 64 bits.
     UnboxInt(Word) -> Word: PURE,
     /// `(object)`, whose count has reached zero: frees it and returns zero. If a bounded walk
-    /// cannot show that this runs no Python code, sets the count back to one and fails.
+    /// cannot show that this runs no Python code, sets the count back to one and fails, perhaps
+    /// having done the first part of the work.
     Free(Word) -> Word: DISTINCT,
     /// `(number)`, an exact int or float whose count has reached zero.
     FreeNumber(Word) -> Word: DISTINCT,
@@ -65,7 +66,7 @@ leaves! {
     NewSlice(Word, Word, Word) -> Word: DISTINCT,
     /// `(next, stop, step)`, three words: `iter(range(next, stop, step))`.
     NewRangeIterator(Word, Word, Word) -> Word: DISTINCT,
-    /// `(list or tuple, index)`: its iterator at that index, even one past the end.
+    /// `(list, tuple, str or bytes, index)`: its iterator at that index, even one past the end.
     NewSequenceIterator(Word, Word) -> Word: DISTINCT,
     /// `(start, list or tuple, last item, index)`: see [`Value::Enumerate`](crate::Value::Enumerate).
     NewEnumerate(Word, Word, Word, Word) -> Word: DISTINCT,
@@ -97,6 +98,8 @@ leaves! {
     },
     /// `(dict, key)`: the value, borrowed, or null. Fails if hashing or comparing could run code.
     DictLookup(Word, Word) -> Word: Effects::reading(KEYS.union(ENTRIES).union(TYPES)),
+    /// `(dict, word)`: likewise for an int.
+    DictLookupInt(Word, Word) -> Word: Effects::reading(KEYS.union(ENTRIES).union(TYPES)),
     /// `(dict, key, value)`: stores, and hands over the dict's reference to the old value, or
     /// returns null. Fails like [`Leaf::DictLookup`].
     DictExchange(Word, Word, Word) -> Word: Effects::writing(KEYS.union(ENTRIES).union(DETACHES)),
@@ -104,6 +107,8 @@ leaves! {
     NoteDictStore(Word, Word) -> Word: DISTINCT,
     /// `(set, key)`: one if it is a member, else zero. Fails like [`Leaf::DictLookup`].
     SetContains(Word, Word) -> Word: Effects::reading(KEYS.union(TYPES)),
+    /// `(set, word)`: likewise for an int.
+    SetContainsInt(Word, Word) -> Word: Effects::reading(KEYS.union(TYPES)),
     /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
     IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
 

@@ -28,8 +28,8 @@ pub use build::{INLINING_DEPTH, handler};
 pub use call::{Call, CodeId, Right, Route, Source};
 pub use exit::{Completion, FrameSnapshot, Origin, Reason, Resume, Snapshot, Target, Value};
 pub use feedback::{
-    Answer, ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Place, Receiver, Site,
-    Types, Variable,
+    Answer, ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Likeness, Model, Place,
+    Receiver, Shadow, Site, Types, Variable,
 };
 pub use host::{Constant, ConstantValue, Host, Opaque};
 pub use intrinsic::{Intrinsic, Owner};

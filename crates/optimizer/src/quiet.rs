@@ -12,7 +12,7 @@ use crate::alias::{
 /// Its C signature is `(count, argument) -> result`, all words. The action's operands are borrowed,
 /// and lie where the layout's `operands` says. A definition has the frame's globals after them. It
 /// fails as a [`Leaf`](crate::Leaf) does, and like one it needs no frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Quiet {
     /// The function.
     pub address: i64,
@@ -25,7 +25,7 @@ pub struct Quiet {
 }
 
 /// What the result of a [`Quiet`] function is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gives {
     /// A new reference.
     Object,
@@ -44,9 +44,9 @@ pub enum Gives {
 }
 
 /// What a [`Quiet`] function may change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Changes {
-    /// No object that could be reached.
+    /// Nothing that compiled code reads itself.
     Nothing,
     /// How far iterators have come.
     Iterators,

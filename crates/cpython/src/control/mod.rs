@@ -98,8 +98,8 @@ pub trait Control {
     /// Sends calls to `router`.
     fn route(scope: Scope, router: Router);
 
-    /// Says that the router has no more use for this code's calls.
-    fn unroute(code: Code);
+    /// Stops sending this code's calls, where that can be done, unless they are still `wanted`.
+    fn unroute_unless(code: Code, wanted: impl FnOnce() -> bool);
 
     /// Gives all calls back to the interpreter.
     fn stop_routing();

@@ -32,7 +32,7 @@ pub(crate) fn parts(callable: Object, arguments: &[Object]) -> Option<Parts<'_>>
     let descriptor = callable.exactly::<PyMethodDescrObject>()?;
     let (&receiver, rest) = arguments.split_first()?;
     let (class, owner) = (receiver.class(), descriptor.d_type);
-    (class == owner || class.built_in_base() == Some(owner)).then_some((
+    (class == owner || class.lineage().contains(&owner)).then_some((
         descriptor.d_method,
         Some(receiver),
         rest,

@@ -131,19 +131,13 @@ fn slot_of<'a>(owner: Object, descriptor: Object, access: Access) -> Option<&'a 
 /// What the instance itself has for the name.
 #[inline(always)]
 fn own_value(owner: Object, name: Object, finding: Finding) -> Option<Option<Object>> {
-    let class = owner.class();
-    let dict = match class.0.tp_dictoffset.get() {
-        _ if class.has(Class::MANAGED_DICT) => match attribute::storage(owner) {
-            Some(Storage::Values(values)) => {
-                return Some(finding.index.and_then(|index| values.slot(index.into()).get()));
-            }
-            Some(Storage::Dict(dict)) => Some(dict),
-            None => None,
-        },
-        0 => None,
-        // SAFETY: that is where the type says its instances keep their dicts.
-        offset @ 1.. => unsafe { &*owner.0.trailing::<Slot>(offset as usize) }.get(),
-        _ => return None,
+    let dict = match owner.class().has(Class::MANAGED_DICT).then(|| attribute::storage(owner)) {
+        Some(Some(Storage::Values(values))) => {
+            return Some(finding.index.and_then(|index| values.slot(index.into()).get()));
+        }
+        Some(Some(Storage::Dict(dict))) => Some(dict),
+        Some(None) => None,
+        None => attribute::unmanaged_dict(owner)?,
     };
     dict.map_or(Some(None), |dict| Dict::new(dict)?.lookup(name))
 }

@@ -3,12 +3,14 @@
 use super::attributes::{self, Found};
 use super::displays::as_text;
 use super::iterators::{is_container, is_iterable, is_short, is_short_range};
-use super::operators::{find, has_quiet_length, truth_of};
-use super::{Quiet, objects};
+use super::operators::{find, truth_of};
+use super::{DECLINED, Quiet, library, objects};
 use crate::classify::{self, Identity};
 use crate::code::bytes;
 use crate::control::is_audited;
 use crate::dict::{Dict, Set};
+use crate::key::Key;
+use crate::likeness::has_quiet_length;
 use crate::mirror::{PyASCIIObject, PyListObject, PyLongObject, PyTupleObject, PyTypeObject};
 use crate::operations::{builtin, call_with};
 use crate::sequence::Str;
@@ -29,7 +31,7 @@ const JOIN_FREES_THE_GIL: usize = 1 << 20;
 
 /// A call of the built-in that the function was made for.
 #[derive(Clone, Copy)]
-struct Call<'a> {
+pub(super) struct Call<'a> {
     callable: Object,
     /// With any implicit one.
     all: &'a [Object],
@@ -47,7 +49,7 @@ impl<'a> Call<'a> {
 
     /// `identity` is the address of the callable's definition, or of the type that it is.
     #[inline(always)]
-    fn new(operands: &'a [Option<Object>], identity: usize) -> Option<Self> {
+    pub(super) fn new(operands: &'a [Option<Object>], identity: usize) -> Option<Self> {
         let (callable, all) = Self::split(operands)?;
         let parts = builtin::parts(callable, all);
         let actual = parts.map_or(callable.address(), |parts| parts.0.address());
@@ -57,12 +59,17 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn arguments(self) -> &'a [Object] {
+    pub(super) fn receiver(self) -> Option<Object> {
+        self.parts?.1
+    }
+
+    #[inline(always)]
+    pub(super) fn arguments(self) -> &'a [Object] {
         self.parts.map_or(self.all, |parts| parts.2)
     }
 
     #[inline(always)]
-    fn make(self) -> Option<Owned> {
+    pub(super) fn make(self) -> Option<Owned> {
         let direct = self.parts.and_then(|parts| builtin::call_directly(parts, None));
         direct.unwrap_or_else(|| call_with(self.callable, self.all, None))
     }
@@ -72,19 +79,21 @@ impl<'a> Call<'a> {
 pub fn call(operands: &[Option<Object>]) -> Option<Quiet> {
     let (callable, all) = Call::split(operands)?;
     let described = classify::builtin(callable)?;
-    let identity = match (described.identity, builtin::parts(callable, all)) {
+    let parts = builtin::parts(callable, all);
+    parts.and_then(|parts| parts.1).into_iter().for_each(|it| library::meet(it.class()));
+    let identity = match (described.identity, parts) {
         (Identity::Type(address), _) => address,
         (_, parts) => parts?.0.address(),
     } as usize;
     let (owner, name) = (described.owner.to_str().ok()?, described.name.to_str().ok()?);
     match owner {
-        "builtins" => function(name, identity),
+        "builtins" => function(name, all.len(), identity),
         "math" => PURE_MATH.split(' ').any(|known| known == name).then(|| math(identity)),
         _ => method(owner, name, identity),
     }
 }
 
-fn function(name: &str, identity: usize) -> Option<Quiet> {
+fn function(name: &str, count: usize, identity: usize) -> Option<Quiet> {
     /// Performs the call in the built-in's place.
     macro_rules! own {
         ($gives:ident, $arguments:pat => $plan:expr) => {
@@ -114,7 +123,14 @@ fn function(name: &str, identity: usize) -> Option<Quiet> {
                 .then_some(move || Some(i64::from(ffi::PyUnicode_ReadChar(it, 0))))?
         }),
         "bool" => own!(Flag, [it] => truth_of(it).map(answer)?),
+        "str" if count > 1 => given!(|arguments| {
+            matches!(arguments, [data, codec @ ..] if !codec.is_empty() && is_ascii(*data, codec))
+        }),
         "str" => own!(Str, [it] => as_text(it, false)?),
+        "hash" => own!(Int, [it] => {
+            let hash = it.hash().map(|hash| hash as i64).filter(|&hash| hash != DECLINED)?;
+            move || Some(hash)
+        }),
         "repr" => own!(Str, [it] => as_text(it, true)?),
         "hasattr" => own!(Flag, [owner, name] => {
             let found = attribute(owner, name)?;
@@ -170,15 +186,22 @@ fn math(identity: usize) -> Quiet {
     })
 }
 
+/// Has a built-in method perform the call, if its receiver and its arguments pass a test.
+macro_rules! given_method {
+    ($identity:expr, $changes:ident, |$receiver:pat_param, $arguments:pat_param| $test:expr) => {
+        quiet!(Object, $changes, $identity, |operands, identity| {
+            let call = $crate::quiet::calls::Call::new(operands, identity)?;
+            let ($receiver, $arguments) = (call.receiver()?, call.arguments());
+            $test.then_some(move || call.make())?
+        })
+    };
+}
+
+pub(super) use given_method;
+
 fn method(owner: &str, name: &str, identity: usize) -> Option<Quiet> {
     macro_rules! given {
-        ($changes:ident, |$receiver:pat_param, $arguments:pat_param| $test:expr) => {
-            quiet!(Object, $changes, identity, |operands, identity| {
-                let call = Call::new(operands, identity)?;
-                let ($receiver, $arguments) = (call.parts?.1?, call.arguments());
-                $test.then_some(move || call.make())?
-            })
-        };
+        ($($rest:tt)+) => { given_method!(identity, $($rest)+) };
     }
     Some(match (owner, name) {
         ("str" | "bytes", _) if TEXT_METHODS.split(' ').any(|known| known == name) => {
@@ -197,9 +220,7 @@ fn method(owner: &str, name: &str, identity: usize) -> Option<Quiet> {
         ("str", "encode") => given!(Nothing, |text, arguments| {
             names_built_in_codec(arguments) && Str::new(text)?.ascii().is_some()
         }),
-        ("bytes", "decode") => given!(Nothing, |text, arguments| {
-            names_built_in_codec(arguments) && is_text(text) && bytes(text).is_ascii()
-        }),
+        ("bytes", "decode") => given!(Nothing, |data, codec| is_ascii(data, codec)),
         ("dict", "items" | "keys" | "values") | ("list", "copy") | ("int", "bit_length") => {
             given!(Nothing, |_, _| true)
         }
@@ -229,7 +250,7 @@ fn method(owner: &str, name: &str, identity: usize) -> Option<Quiet> {
             Set::new(set)?.contains(*arguments.first()?).is_some()
         }),
         ("bytearray", "append") => given!(Containers, |_, arguments| all_ints(arguments)),
-        _ => return None,
+        _ => return library::method(owner, name, identity),
     })
 }
 
@@ -250,10 +271,15 @@ fn all_ints(arguments: &[Object]) -> bool {
 
 #[inline(always)]
 fn names_built_in_codec(arguments: &[Object]) -> bool {
-    match *arguments {
-        [name] => matches!(Str::new(name).and_then(Str::ascii), Some(b"utf-8" | b"ascii")),
-        _ => arguments.is_empty(),
-    }
+    let text = |&it| Str::new(it).and_then(Str::ascii);
+    arguments.first().is_none_or(|name| matches!(text(name), Some(b"utf-8" | b"ascii")))
+        && arguments.get(1).is_none_or(|errors| text(errors).is_some())
+}
+
+/// Whether it is bytes that decode without an error.
+#[inline(always)]
+fn is_ascii(data: Object, codec: &[Object]) -> bool {
+    names_built_in_codec(codec) && data.class() == Class::bytes() && bytes(data).is_ascii()
 }
 
 #[inline(always)]

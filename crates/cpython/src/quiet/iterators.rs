@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::operators::has_quiet_length;
 use super::{Quiet, exactly};
 use crate::dict::Dict;
 use crate::ints::DIGIT_BITS;
+use crate::likeness::has_quiet_length;
 use crate::mirror::{DictIterator, Enumerate, PySliceObject, SequenceIterator, SetIterator, Zip};
 use crate::operations::call_with;
 use crate::{Class, Object, allocate, ffi, free, generator};

@@ -36,6 +36,7 @@ pub mod attributes;
 pub mod calls;
 pub mod displays;
 pub mod iterators;
+pub(crate) mod library;
 pub mod operators;
 
 use std::cell::Cell;
@@ -115,7 +116,8 @@ fn given<'a>(count: usize) -> &'a [Option<Object>] {
 /// The operands of an instruction that takes no null.
 #[inline(always)]
 fn objects(operands: &[Option<Object>]) -> &[Object] {
-    crate::object::filled(operands)
+    // SAFETY: it takes none, and both are pointers.
+    unsafe { std::slice::from_raw_parts(operands.as_ptr().cast(), operands.len()) }
 }
 
 #[inline(always)]

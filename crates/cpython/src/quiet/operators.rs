@@ -4,20 +4,14 @@ use std::ffi::c_int;
 
 use super::{Quiet, exactly};
 use crate::dict::{Dict, Set};
-use crate::mirror::{PyASCIIObject, PyLongObject};
-use crate::object::answer;
-use crate::{Class, Object, ffi, free, key};
+use crate::key::Key;
+use crate::likeness::{has_quiet_length, is_sequence};
+use crate::mirror::PyLongObject;
+use crate::sequence::Str;
+use crate::{Class, Object, ffi, free, key, likeness};
 
 const EQUAL: usize = 2;
 const NOT_EQUAL: usize = 3;
-
-#[inline]
-fn is_sequence(class: Class) -> bool {
-    class == Class::str()
-        || class == Class::list()
-        || class == Class::tuple()
-        || class == Class::bytes()
-}
 
 macro_rules! on_ints {
     ($($text:literal $name:ident = $symbol:ident,)+) => {
@@ -72,7 +66,9 @@ pub fn compare(test: usize) -> Quiet {
         let by_type = class.0.tp_richcompare.get().filter(|_| is_ordered && class == right.class());
         let equality = match (by_type, test) {
             (Some(_), _) => false,
-            (None, EQUAL | NOT_EQUAL) if key::is_quiet(left) => key::equal(left, right)?,
+            (None, EQUAL | NOT_EQUAL) if key::is_quiet(left) || key::compares_by_identity(left) => {
+                left.equals(right)?
+            }
             _ => return None,
         };
         move || match by_type {
@@ -90,8 +86,8 @@ pub fn contains() -> Quiet {
             set.contains(item)?
         } else if let Some(items) = container.items() {
             find(items, item)?.is_some()
-        } else if container.is::<PyASCIIObject>() && item.is::<PyASCIIObject>() {
-            answer(ffi::PyUnicode_Contains(container, item)).ok()?
+        } else if let (Some(text), Some(part)) = (Str::new(container), Str::new(item)) {
+            text.contains(part)?
         } else {
             Dict::new(container)?.lookup(item)?.is_some()
         };
@@ -130,9 +126,9 @@ pub fn delete_item() -> Quiet {
 /// The index of the first item that equals `wanted`, if there is one.
 #[inline]
 pub(super) fn find(items: &[Object], wanted: Object) -> Option<Option<usize>> {
-    key::is_quiet(wanted).then_some(())?;
+    (key::is_quiet(wanted) || key::compares_by_identity(wanted)).then_some(())?;
     for (index, &item) in items.iter().enumerate() {
-        if key::equal(wanted, item)? {
+        if wanted.equals(item)? {
             return Some(Some(index));
         }
     }
@@ -152,22 +148,11 @@ pub(super) fn truth_of(value: Object) -> Option<bool> {
     if value == Object::none() || value == Object::false_object() {
         return Some(false);
     }
-    let class = value.class().0;
-    let has_own_truth = class.tp_as_number.get().is_some_and(|it| it.nb_bool.get() != 0);
-    let can_be_false = has_own_truth
-        || class.tp_as_mapping.get().is_some_and(|it| it.mp_length.get() != 0)
-        || class.tp_as_sequence.get().is_some_and(|it| it.sq_length.get() != 0);
-    if !can_be_false {
+    let class = value.class();
+    if likeness::is_always_true(class) {
         return Some(true);
     }
-    let is_built_in = key::is_number(value) || (!has_own_truth && has_quiet_length(value.class()));
+    let is_built_in =
+        key::is_number(value) || (!likeness::has_own_truth(class) && has_quiet_length(class));
     is_built_in.then(|| ffi::PyObject_IsTrue(value) > 0)
-}
-
-#[inline]
-pub(super) fn has_quiet_length(class: Class) -> bool {
-    is_sequence(class)
-        || [Class::dict(), Class::set(), Class::frozenset(), Class::bytearray()].contains(&class)
-        || (class.inherits(|it| Some(it.tp_as_mapping.get()?.mp_length.get()))
-            && class.inherits(|it| Some(it.tp_as_sequence.get()?.sq_length.get())))
 }

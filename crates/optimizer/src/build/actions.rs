@@ -1,7 +1,7 @@
 //! Chooses how each action is built: natively, as an opaque call, or as an exit.
 
-use pelamis_graph::{Comparison, Machine, Node};
-use pelamis_mir::{Action, After, BinaryOp, Kind, Names, UnaryOp};
+use pelamis_graph::{Comparison, Node};
+use pelamis_mir::{Action, After, CompareOp, Names, UnaryOp};
 use smallvec::{SmallVec, smallvec};
 
 use super::FunctionBuilder;
@@ -9,7 +9,7 @@ use super::control::Path;
 use super::frame::Slot;
 use crate::emit::{Emit, FRAME, word};
 use crate::operators::Python;
-use crate::{Entry, Identity, Leaf, Reason, Types, alias};
+use crate::{Entry, Identity, Leaf, Model, Reason, Types, alias};
 
 /// What a natively built action leaves on the stack.
 pub(super) type Results = SmallVec<[Slot; 2]>;
@@ -161,7 +161,7 @@ impl FunctionBuilder<'_> {
             Action::Binary(op) | Action::InPlace(op) => one(self.arithmetic(op)?),
             Action::Compare(op) | Action::CompareToBool(op) => {
                 let holds =
-                    self.compare_numbers(op, [0, 1]).or_else(|| self.compare_strings(op))?;
+                    self.compare_numbers(op, [0, 1]).or_else(|| self.compare_objects(op))?;
                 one(self.box_bool(holds, false))
             }
             Action::GetIterator => self.get_iterator()?,
@@ -227,51 +227,19 @@ impl FunctionBuilder<'_> {
         Path::Ended
     }
 
-    fn branch_on_truth(&mut self) -> Path {
-        let native = (!self.step.site.generic).then(|| self.truth()).flatten();
-        let native = native.or_else(|| self.quiet().map(|quiet| self.call_quietly(quiet)));
-        match native.or_else(|| self.call_opaque().map(|flag| self.take_flag(flag[0]))) {
-            Some(truth) => self.fork(truth, |_, _| {}),
-            None => {
-                self.leave(Reason::Unsupported);
-                Path::Ended
-            }
-        }
-    }
-
-    /// Whether an opaque test gave an object, which nothing else needs.
-    pub(super) fn take_flag(&mut self, flag: Node) -> Node {
-        let object = self.own(flag, true);
-        self.graph.effect(Python::ReleaseQuietly, &[object]);
-        self.graph.differs(flag, 0)
-    }
-
-    /// The truth of the first operand, as zero or one.
-    fn truth(&mut self) -> Option<Node> {
-        let (types, value) = (self.types(0), self.operand(0));
-        if types == Types::NONE {
-            let is_none = self.is(value, self.layout.none);
-            self.require(is_none, Reason::Type);
-            return Some(self.graph.int(0));
-        }
-        let present = types - Types::NONE;
-        if !Self::is_numeric(present) && !self.has_length(present) {
-            return None;
-        }
-        let may_be_none = types.contains(Types::NONE);
-        let is_none =
-            if may_be_none { self.is(value, self.layout.none) } else { self.graph.int(0) };
-        let [truth] = self.choose(is_none, |this, is_none| {
-            if is_none {
-                [this.graph.int(0)]
-            } else if Self::is_numeric(present) {
-                [this.is_nonzero(value, present)]
-            } else {
-                let length = this.length(value, present);
-                [this.graph.differs(length, 0)]
-            }
-        });
-        Some(truth)
+    /// `==` and `!=` on strings and on objects that equal only themselves, as zero or one.
+    fn compare_objects(&mut self, op: CompareOp) -> Option<Node> {
+        matches!(op, CompareOp::Equal | CompareOp::NotEqual).then_some(())?;
+        let equal = self.strings_are_equal().or_else(|| {
+            (self.model()? == Model::Object).then(|| {
+                for index in [0, 1] {
+                    let value = self.operand(index);
+                    self.expect_model(value);
+                }
+                self.are_identical()
+            })
+        })?;
+        Some(self.graph.equals(equal, (op == CompareOp::Equal).into()))
     }
 
     /// The bool that says whether the first operand's type has a flag.
@@ -293,38 +261,5 @@ impl FunctionBuilder<'_> {
         }
         let [left, right] = [left, right].map(|value| self.address(value));
         self.graph.compare(Comparison::Equal, left, right)
-    }
-
-    /// The local `s`, if the step may be `s += t` on strings.
-    fn string_that_may_grow(&self) -> Option<usize> {
-        let (Action::Binary(BinaryOp::Add) | Action::InPlace(BinaryOp::Add)) = self.step.action
-        else {
-            return None;
-        };
-        let next = self.next_instruction(self.step.node);
-        let Some(&Kind::Serial { action: Action::StoreLocal(index), .. }) =
-            next.map(|next| &self.scope.unit.function.nodes[next].kind)
-        else {
-            return None;
-        };
-        let may_be_text = |types: Types| types.is_empty() || types.contains(Types::STR);
-        let local = Slot::Object(self.frame.locals[index as usize]);
-        (self.frame.get(self.step.operands[0]) == local
-            && [0, 1].map(|i| self.types(i)).into_iter().all(may_be_text))
-        .then_some(index as usize)
-    }
-
-    /// Empties that local first, as the interpreter does: with the only reference, the string can
-    /// grow where it is and a loop of appends is not quadratic.
-    fn let_string_grow_in_place(&mut self, index: usize) {
-        let left = self.operand(0);
-        let [left_is_text, right_is_text] = [0, 1].map(|index| {
-            let value = self.operand(index);
-            let address = self.address(value);
-            self.has_type(address, self.layout.str_type)
-        });
-        let both = self.graph.binary(Machine::And, left_is_text, right_is_text);
-        let [kept] = self.choose(both, |this, both| [if both { this.null() } else { left }]);
-        self.frame.locals[index] = kept;
     }
 }

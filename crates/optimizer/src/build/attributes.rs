@@ -5,13 +5,14 @@ use pelamis_graph::Node;
 use super::FunctionBuilder;
 use super::actions::Results;
 use super::frame::Slot;
+use super::mappings::KeysOf;
 use crate::alias::{ATTRIBUTES, FIXED, TYPES};
 use crate::emit::{Emit, word};
 use crate::operators::Lender;
-use crate::{Attribute, Place, Reason, Receiver};
+use crate::{Attribute, Leaf, Place, Reason, Receiver, Shadow};
 
 fn lender(place: Place) -> Lender {
-    if let Place::Class { .. } | Place::Wrapped { .. } = place {
+    if let Place::Class { .. } | Place::Wrapped { .. } | Place::Mutable(_) = place {
         Lender::Class
     } else {
         Lender::Heap
@@ -35,11 +36,11 @@ impl FunctionBuilder<'_> {
             let found = this.borrow_from(lender(attribute.place), found);
             let implicit = match (attribute.place, attribute.receiver) {
                 (Place::Class { method: true, .. }, _) => Some(receiver),
-                (Place::Wrapped { binds_class: true, .. }, Receiver::Class(_)) => Some(receiver),
-                (Place::Wrapped { binds_class: true, .. }, _) => {
+                (Place::Wrapped { binds_class: true, .. }, Receiver::Instance(_)) => {
                     let class = this.current_type(owner);
                     Some(this.borrow(class))
                 }
+                (Place::Wrapped { binds_class: true, .. }, _) => Some(receiver),
                 _ => None,
             };
             this.callee(found, implicit)
@@ -106,16 +107,19 @@ impl FunctionBuilder<'_> {
                 let dict = self.dict_of(owner, attribute.receiver);
                 self.read_variable(dict, entry, name)
             }
-            Place::Class { value, shadowable, .. } => {
-                if shadowable {
-                    self.require_unshadowed(owner, attribute, name);
-                }
+            Place::Class { value, shadow, .. } => {
+                self.require_unshadowed(owner, attribute, shadow, name);
                 self.graph.int(value)
             }
-            Place::Wrapped { wrapper, shadowable, .. } => {
-                if shadowable {
-                    self.require_unshadowed(owner, attribute, name);
-                }
+            Place::Mutable(value) => {
+                let value = self.graph.int(value);
+                let class = self.current_type(value);
+                let binds = self.graph.load(class, word(self.layout.type_descriptor_get, TYPES));
+                self.reject(binds, Reason::Changed);
+                value
+            }
+            Place::Wrapped { wrapper, shadow, .. } => {
+                self.require_unshadowed(owner, attribute, shadow, name);
                 let wrapper = self.graph.int(wrapper);
                 let function =
                     self.load_present(wrapper, word(self.layout.wrapper_callable, TYPES));
@@ -125,12 +129,28 @@ impl FunctionBuilder<'_> {
         }
     }
 
-    fn require_unshadowed(&mut self, owner: Node, attribute: Attribute, name: u32) {
-        if let Receiver::Instance(version) = attribute.receiver {
-            self.instance_values(owner, attribute);
-            let class = self.current_type(owner);
-            let keys = self.graph.load(class, word(self.layout.type_shared_keys, TYPES));
-            self.require_absent(keys, name, version);
+    fn require_unshadowed(&mut self, owner: Node, attribute: Attribute, shadow: Shadow, name: u32) {
+        match (shadow, attribute.receiver) {
+            (Shadow::Values, Receiver::Instance(version)) => {
+                self.instance_values(owner, attribute);
+                let class = self.current_type(owner);
+                let keys = self.graph.load(class, word(self.layout.type_shared_keys, TYPES));
+                self.require_absent(keys, name, KeysOf::Instances(version));
+            }
+            (Shadow::Dict { offset, may_have_values }, _) => {
+                if may_have_values {
+                    let (has_values, _) = self.find_values(owner, attribute);
+                    self.reject(has_values, Reason::Changed);
+                }
+                let dict = self.graph.load(owner, word(offset, TYPES));
+                let [none, name] = [0, self.host.name(name)].map(|word| self.graph.int(word));
+                let [own] = self.choose(dict, |this, has_dict| match has_dict {
+                    true => [this.graph.leaf(this.host, Leaf::DictLookup, &[dict, name])],
+                    false => [none],
+                });
+                self.reject(own, Reason::Changed);
+            }
+            _ => {}
         }
     }
 
@@ -149,7 +169,7 @@ impl FunctionBuilder<'_> {
                 let dict = self.dict_of(owner, attribute.receiver);
                 self.replace_entry(dict, entry, name, value)
             }
-            Place::Class { .. } | Place::Wrapped { .. } => {
+            Place::Class { .. } | Place::Wrapped { .. } | Place::Mutable(_) => {
                 unreachable!("feedback places no store in a class")
             }
         }

@@ -9,10 +9,11 @@ use super::FunctionBuilder;
 use super::floats::Rounding;
 use super::frame::Slot;
 use super::numbers::Raw;
+use super::sequences::Sequence;
 use crate::alias::FIXED;
 use crate::emit::{Emit, word};
 use crate::intrinsic::Builtin;
-use crate::{Identity, Leaf, Reason};
+use crate::{Identity, Leaf, Reason, Types};
 
 /// The operand that holds the first argument. Before it come the two slots of the callee.
 pub(super) const FIRST: usize = 2;
@@ -35,6 +36,7 @@ impl FunctionBuilder<'_> {
                 let length = self.length(value, self.types(FIRST));
                 self.box_number(length)
             }
+            Builtin::Ord => self.ordinal(FIRST),
             Builtin::Type => {
                 let object = self.operand_address(FIRST);
                 let class = self.current_type(object);
@@ -96,6 +98,9 @@ impl FunctionBuilder<'_> {
             Builtin::Libm(leaf) => count == leaf.arity() && numeric,
             Builtin::Max | Builtin::Min => (2..=3).contains(&count) && numeric,
             Builtin::Len => count == 1 && self.has_length(self.types(FIRST)),
+            Builtin::Ord => {
+                count == 1 && self.readable_kind(self.types(FIRST)) == Some(Sequence::Ascii)
+            }
             Builtin::Range => {
                 (1..=3).contains(&count)
                     && arguments.into_iter().all(|index| self.is_integral(index))
@@ -140,7 +145,8 @@ impl FunctionBuilder<'_> {
         self.require(same, Reason::Changed);
     }
 
-    /// The address of the object whose method is called, which must have exactly this type.
+    /// The address of the object whose method is called. It must have exactly this type, unless the
+    /// site has seen a subclass of `list`.
     fn receiver(&mut self, identity: Identity, class: i64) -> Node {
         let receiver = if let Identity::Definition(_) = identity {
             let bound = self.operand_address(usize::from(!self.layout.null_above_callable));
@@ -148,7 +154,12 @@ impl FunctionBuilder<'_> {
         } else {
             self.operand_address(1)
         };
-        self.require_type(receiver, class);
+        if class == self.layout.list_type && self.types(1).contains(Types::OTHER) {
+            let is_list = self.type_has_flag(receiver, self.layout.list_flag);
+            self.require(is_list, Reason::Type);
+        } else {
+            self.require_type(receiver, class);
+        }
         receiver
     }
 

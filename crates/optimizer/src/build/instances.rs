@@ -12,21 +12,23 @@ use crate::{Attribute, Place, Reason};
 impl FunctionBuilder<'_> {
     /// Leaves unless the instance has values.
     pub(super) fn instance_values(&mut self, owner: Node, attribute: Attribute) -> Node {
+        let (has_values, values) = self.find_values(owner, attribute);
+        self.require(has_values, Reason::Changed);
+        values
+    }
+
+    /// Whether the instance has values, and where they would be.
+    pub(super) fn find_values(&mut self, owner: Node, attribute: Attribute) -> (Node, Node) {
         if let Some(valid) = self.layout.values_valid {
             let values =
                 self.graph.with_constant(Machine::Add, owner, attribute.inline_values.into());
-            let is_valid = self.graph.load(values, byte(valid, TYPES));
-            self.require(is_valid, Reason::Changed);
-            return values;
+            return (self.graph.load(values, byte(valid, TYPES)), values);
         }
         let pointer = self.graph.load(owner, word(self.layout.instance_values, TYPES));
         if !self.values_share_a_place() {
-            self.require(pointer, Reason::Changed);
-            return pointer;
+            return (pointer, pointer);
         }
-        let is_values = self.graph.with_constant(Machine::And, pointer, 1);
-        self.require(is_values, Reason::Changed);
-        self.graph.with_constant(Machine::Add, pointer, 1)
+        [Machine::And, Machine::Add].map(|op| self.graph.with_constant(op, pointer, 1)).into()
     }
 
     /// Leaves unless the instance has a dict.

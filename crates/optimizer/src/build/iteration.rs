@@ -24,7 +24,9 @@ impl FunctionBuilder<'_> {
                 iterator
             }
             _ => {
-                let kind = self.sequence_kind(self.types(0)).filter(|kind| kind.holds_objects())?;
+                let kind = self.readable_kind(self.types(0));
+                let kind =
+                    kind.filter(|it| !matches!(it, Sequence::ByteArray | Sequence::Array(_)))?;
                 let sequence = self.operand(0);
                 self.expect_sequence(sequence, kind);
                 Slot::SequenceIterator([sequence, self.graph.int(0)], kind)

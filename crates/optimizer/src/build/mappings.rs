@@ -6,7 +6,17 @@ use super::FunctionBuilder;
 use super::actions::Results;
 use crate::alias::{ENTRIES, KEYS, TYPES};
 use crate::emit::{Emit, byte, word};
-use crate::{DictEntry, Leaf, Reason, Types};
+use crate::operators::Python;
+use crate::{CodeId, DictEntry, Leaf, Reason, Types};
+
+/// Tells apart the keys from which a name is proved absent.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum KeysOf {
+    /// The globals of this inlined code, or else of the function itself.
+    Globals(Option<CodeId>),
+    /// The instances of the class with this version.
+    Instances(u32),
+}
 
 impl FunctionBuilder<'_> {
     /// `dict[key]`
@@ -36,10 +46,11 @@ impl FunctionBuilder<'_> {
 
     /// `key in container`, as zero or one.
     pub(super) fn contains(&mut self) -> Option<Node> {
-        if self.types(1) == Types::SET {
-            let (key, set) = (self.operand_address(0), self.operand(1));
-            let set = self.expect(set, self.layout.set_type);
-            return Some(self.try_leaf(Leaf::SetContains, &[set, key]));
+        let types = self.types(1);
+        if !types.is_empty() && (Types::SET | Types::FROZENSET).contains(types) {
+            let set = self.operand(1);
+            let set = self.expect_types(set, types);
+            return Some(self.seek([Leaf::SetContains, Leaf::SetContainsInt], set, 0));
         }
         let dict = self.dict_operand(1)?;
         let found = self.look_up(dict, 0);
@@ -48,8 +59,18 @@ impl FunctionBuilder<'_> {
 
     /// The address of the value for the key in an operand, or null.
     pub(super) fn look_up(&mut self, dict: Node, key: usize) -> Node {
-        let key = self.operand_address(key);
-        self.try_leaf(Leaf::DictLookup, &[dict, key])
+        self.seek([Leaf::DictLookup, Leaf::DictLookupInt], dict, key)
+    }
+
+    /// Calls the first leaf on a container and a key, or the second if that spares an int its box.
+    fn seek(&mut self, [by_object, by_int]: [Leaf; 2], container: Node, key: usize) -> Node {
+        let value = self.operand(key);
+        let has_box = matches!(self.graph.op(value), Python::Borrow(_) | Python::Own(_));
+        let (leaf, key) = match self.types(key) == Types::INT && !has_box {
+            true => (by_int, self.unbox_int(value)),
+            false => (by_object, self.address(value)),
+        };
+        self.try_leaf(leaf, &[container, key])
     }
 
     fn dict_operand(&mut self, index: usize) -> Option<Node> {
@@ -114,8 +135,8 @@ impl FunctionBuilder<'_> {
     }
 
     /// Leaves if the keys hold the name. The proof is cached by the keys' version, so new keys
-    /// cost one lookup and no recompilation. `owner` tells apart the keys that are asked about.
-    pub(super) fn require_absent(&mut self, keys: Node, name: u32, owner: u32) {
+    /// cost one lookup and no recompilation.
+    pub(super) fn require_absent(&mut self, keys: Node, name: u32, owner: KeysOf) {
         let name = self.host.name(name);
         let cache = *self.caches.entry((name, owner)).or_insert_with(|| self.host.new_cache());
         let [cache, name] = [cache, name].map(|address| self.graph.int(address));

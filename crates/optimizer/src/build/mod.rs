@@ -29,6 +29,8 @@ mod quiet;
 mod routes;
 mod sequences;
 mod slices;
+mod strings;
+mod truth;
 mod types;
 mod variables;
 mod virtuals;
@@ -47,6 +49,7 @@ use self::frame::Frame;
 pub use self::inlining::INLINING_DEPTH;
 use self::inlining::{Caller, Returned};
 use self::loops::Loop;
+use self::mappings::KeysOf;
 use crate::emit::FRAME;
 use crate::operators::Python;
 use crate::{CodeId, Host, Layout, Request, Resume, Site, Types, Unit};
@@ -157,8 +160,8 @@ struct FunctionBuilder<'a> {
     /// The types of constants and of new objects.
     known: FxHashMap<Node, Types>,
     constant_slices: FxHashMap<Node, [Option<i64>; 3]>,
-    /// The cache of each proof that a name is absent, by name and type version.
-    caches: FxHashMap<(i64, u32), i64>,
+    /// The cache of each proof that a name is absent, by name and by what has the keys.
+    caches: FxHashMap<(i64, KeysOf), i64>,
     resumes: Vec<Resume>,
     resume_ids: FxHashMap<Resume, u32>,
     /// The blocks of each callee that has been considered, if it can be inlined.

@@ -1,7 +1,6 @@
 //! Lists, tuples, strings and buffers: length, indexing, building and unpacking.
 
 use pelamis_graph::{Access, AliasSet, Comparison, Machine, Memory, Node};
-use pelamis_mir::CompareOp;
 
 use super::FunctionBuilder;
 use super::actions::Results;
@@ -9,7 +8,7 @@ use super::exits::Values;
 use super::frame::Slot;
 use crate::alias::{BUFFERS, FIXED, ITEMS, KEYS, LENGTHS};
 use crate::emit::{Emit, WORD, word};
-use crate::{ArrayType, Leaf, Reason, Types};
+use crate::{ArrayType, Leaf, Model, Reason, Types};
 
 /// A type whose items have places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +17,8 @@ pub(super) enum Sequence {
     Tuple,
     ListOrTuple,
     Str,
+    /// A str of ASCII that lies within the object.
+    Ascii,
     Bytes,
     ByteArray,
     Array(ArrayType),
@@ -34,7 +35,7 @@ impl Sequence {
     fn extent(self) -> AliasSet {
         match self {
             Self::List | Self::ListOrTuple | Self::ByteArray | Self::Array(_) => LENGTHS,
-            Self::Tuple | Self::Str | Self::Bytes => FIXED,
+            Self::Tuple | Self::Str | Self::Ascii | Self::Bytes => FIXED,
         }
     }
 }
@@ -53,6 +54,12 @@ impl FunctionBuilder<'_> {
         })
     }
 
+    /// Likewise for a sequence whose items are to be read.
+    pub(super) fn readable_kind(&self, types: Types) -> Option<Sequence> {
+        let is_ascii = types == Types::STR && !self.step.site.has_wide_text;
+        if is_ascii { Some(Sequence::Ascii) } else { self.sequence_kind(types) }
+    }
+
     /// The address of a value that must be this kind of sequence.
     pub(super) fn expect_sequence(&mut self, value: Node, kind: Sequence) -> Node {
         let class = match kind {
@@ -62,6 +69,7 @@ impl FunctionBuilder<'_> {
                 return self.expect_one_of(value, &[self.layout.list_type, self.layout.tuple_type]);
             }
             Sequence::Str => self.layout.str_type,
+            Sequence::Ascii => return self.expect_ascii(value),
             Sequence::Bytes => self.layout.bytes_type,
             Sequence::ByteArray => self.layout.bytearray_type,
             Sequence::Array(array) => array.class,
@@ -81,21 +89,35 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn has_length(&self, types: Types) -> bool {
-        types == Types::DICT || self.sequence_kind(types).is_some()
+        self.sequence_kind(types).is_some() || self.length_offset(types).is_some()
+    }
+
+    /// Where the length of a container that is no sequence lies.
+    fn length_offset(&self, types: Types) -> Option<i32> {
+        match (types, self.model()) {
+            (Types::DICT, _) => Some(self.layout.dict_length),
+            (Types::SET | Types::FROZENSET, _) => Some(self.layout.set_length),
+            (Types::OTHER, Some(Model::Sized(offset))) => Some(offset),
+            _ => None,
+        }
     }
 
     /// The length of a value whose types [have one](Self::has_length).
     pub(super) fn length(&mut self, value: Node, types: Types) -> Node {
         let Some(kind) = self.sequence_kind(types) else {
-            let dict = self.expect(value, self.layout.dict_type);
-            return self.graph.load(dict, word(self.layout.dict_length, KEYS));
+            let offset = self.length_offset(types).expect("it has a length");
+            let (container, alias) = match types {
+                Types::OTHER => (self.expect_model(value), KEYS | LENGTHS),
+                _ => (self.expect_types(value, types), KEYS),
+            };
+            return self.graph.load(container, word(offset, alias));
         };
         let sequence = self.expect_sequence(value, kind);
         self.sequence_length(sequence, kind)
     }
 
     pub(super) fn sequence_length(&mut self, sequence: Node, kind: Sequence) -> Node {
-        let is_str = kind == Sequence::Str;
+        let is_str = matches!(kind, Sequence::Str | Sequence::Ascii);
         let offset = if is_str { self.layout.str_length } else { self.layout.object_size };
         self.graph.load(sequence, word(offset, kind.extent()))
     }
@@ -109,6 +131,7 @@ impl FunctionBuilder<'_> {
             Sequence::Tuple => (sequence, Memory::I64, layout.tuple_items, FIXED),
             Sequence::ListOrTuple => (self.items_of_either(sequence), Memory::I64, 0, ITEMS),
             Sequence::Bytes => (sequence, Memory::U8, layout.bytes_data, FIXED),
+            Sequence::Ascii => (sequence, Memory::U8, layout.str_ascii_data, FIXED),
             Sequence::ByteArray => (storage(layout.bytearray_data), Memory::U8, 0, BUFFERS),
             Sequence::Array(array) => (storage(layout.array_data), array.element, 0, BUFFERS),
             Sequence::Str => unreachable!("a character's width depends on its string"),
@@ -138,7 +161,11 @@ impl FunctionBuilder<'_> {
         }
         let (address, access) = self.place(sequence, kind, index);
         let item = self.graph.load(address, access);
-        if kind.holds_objects() { self.borrow(item) } else { self.box_number(item) }
+        match kind {
+            Sequence::Ascii => self.character(item),
+            _ if kind.holds_objects() => self.borrow(item),
+            _ => self.box_number(item),
+        }
     }
 
     /// The index in an operand, counted from the start. Leaves if it is out of range.
@@ -160,6 +187,7 @@ impl FunctionBuilder<'_> {
         if let Some(bounds) = self.slice_operand(1) {
             return self.load_slice(kind, bounds);
         }
+        let kind = self.readable_kind(self.types(0))?;
         self.is_integral(1).then(|| {
             let sequence = self.sequence_operand(0, kind);
             let index = self.checked_index(sequence, kind, 1);
@@ -176,9 +204,7 @@ impl FunctionBuilder<'_> {
             Sequence::List => None,
             Sequence::ByteArray => Some(Memory::U8),
             Sequence::Array(array) => Some(array.element),
-            Sequence::Tuple | Sequence::ListOrTuple | Sequence::Str | Sequence::Bytes => {
-                return None;
-            }
+            _ => return None,
         };
         if !self.is_integral(2) {
             return None;
@@ -221,7 +247,7 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn unpack(&mut self) -> Option<Results> {
-        let kind = self.sequence_kind(self.types(0))?;
+        let kind = self.readable_kind(self.types(0))?;
         let sequence = self.sequence_operand(0, kind);
         let (length, count) =
             (self.sequence_length(sequence, kind), self.step.results.len() as i64);
@@ -271,15 +297,5 @@ impl FunctionBuilder<'_> {
         self.initialize(address, access, item);
         let longer = self.graph.with_constant(Machine::Add, length, 1);
         self.graph.store(list, word(self.layout.object_size, LENGTHS), longer);
-    }
-
-    /// `==` and `!=` on exact strings, as zero or one.
-    pub(super) fn compare_strings(&mut self, op: CompareOp) -> Option<Node> {
-        let both = self.types(0) == Types::STR && self.types(1) == Types::STR;
-        (both && matches!(op, CompareOp::Equal | CompareOp::NotEqual)).then(|| {
-            let strings = [0, 1].map(|index| self.sequence_operand(index, Sequence::Str));
-            let equal = self.graph.leaf(self.host, Leaf::StrEqual, &strings);
-            self.graph.equals(equal, (op == CompareOp::Equal).into())
-        })
     }
 }

@@ -1,13 +1,14 @@
 //! Asks about the classes of objects.
 
 use pelamis_graph::{Access, Machine, Memory, Node};
+use smallvec::SmallVec;
 
 use super::FunctionBuilder;
 use super::virtuals::Form;
 use crate::alias::TYPES;
 use crate::emit::{Emit, word};
 use crate::operators::{Number, Python};
-use crate::{Answer, Leaf, Reason, Receiver, Types};
+use crate::{Answer, Leaf, Likeness, Model, Reason, Receiver, Types};
 
 impl FunctionBuilder<'_> {
     /// The type of an object whose `__class__` may be assigned.
@@ -33,14 +34,62 @@ impl FunctionBuilder<'_> {
         match receiver {
             Receiver::Instance(version) => self.has_version(class, version),
             Receiver::Module => self.graph.equals(class, self.layout.module_type),
-            Receiver::Class(version) => {
+            Receiver::Class(version) | Receiver::Metaclassed { version, .. } => {
+                let is_class = match receiver {
+                    Receiver::Metaclassed { metaclass, .. } => self.has_version(class, metaclass),
+                    _ => self.graph.equals(class, self.layout.type_type),
+                };
                 // Only a type has a version to read.
-                let is_class = self.graph.equals(class, self.layout.type_type);
                 let readable = self.graph.select(is_class, owner, class);
                 let unchanged = self.has_version(readable, version);
                 self.graph.binary(Machine::And, is_class, unchanged)
             }
         }
+    }
+
+    /// The address of a built-in type that objects can be tested for.
+    pub(super) fn class_of(&self, types: Types) -> Option<i64> {
+        let layout = self.layout;
+        Some(match types {
+            Types::INT => layout.int_type,
+            Types::FLOAT => layout.float_type,
+            Types::BOOL => layout.bool_type,
+            Types::STR => layout.str_type,
+            Types::BYTES => layout.bytes_type,
+            Types::BYTEARRAY => layout.bytearray_type,
+            Types::LIST => layout.list_type,
+            Types::TUPLE => layout.tuple_type,
+            Types::DICT => layout.dict_type,
+            Types::SET => layout.set_type,
+            Types::FROZENSET => layout.frozenset_type,
+            _ => return None,
+        })
+    }
+
+    /// The address of a value that must have one of some types that can be tested for.
+    pub(super) fn expect_types(&mut self, value: Node, types: Types) -> Node {
+        let classes: SmallVec<[i64; 2]> = types.iter().filter_map(|it| self.class_of(it)).collect();
+        self.expect_one_of(value, &classes)
+    }
+
+    /// The model that all the classes which the step has met follow.
+    pub(super) fn model(&self) -> Option<Model> {
+        let Likeness::Of(model, _) = self.step.site.likeness else { return None };
+        Some(model)
+    }
+
+    /// The address of a value that must be of one of those classes.
+    pub(super) fn expect_model(&mut self, value: Node) -> Node {
+        let Likeness::Of(_, versions) = &self.step.site.likeness else {
+            unreachable!("the step has a model");
+        };
+        let (address, mut any) = (self.address(value), self.graph.int(0));
+        for &version in versions {
+            let matches = self.is_receiver(address, Receiver::Instance(version));
+            any = self.graph.binary(Machine::Or, any, matches);
+        }
+        self.require(any, Reason::Changed);
+        address
     }
 
     /// Likewise for a value that may be virtual, and a kind of receiver that a program has defined.

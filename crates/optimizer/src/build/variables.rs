@@ -5,6 +5,7 @@ use pelamis_mir::Action;
 
 use super::FunctionBuilder;
 use super::actions::Results;
+use super::mappings::KeysOf;
 use crate::alias::{CELLS, DETACHES, FIXED};
 use crate::emit::{Emit, FRAME, WORD, word};
 use crate::operators::{Lender, Python};
@@ -93,7 +94,8 @@ impl FunctionBuilder<'_> {
             Variable::Global(entry) => self.read_variable(globals, entry, name),
             Variable::Builtin(entry) => {
                 let global_keys = self.keys(globals);
-                self.require_absent(global_keys, name, 0);
+                let inlined = self.callers.last().map(|caller| caller.call.code);
+                self.require_absent(global_keys, name, KeysOf::Globals(inlined));
                 let builtins =
                     self.scope_dict(self.layout.frame_builtins, self.layout.function_builtins);
                 self.read_variable(builtins, entry, name)

@@ -9,8 +9,9 @@ use pelamis_backend::Options;
 use pelamis_graph::Memory;
 use pelamis_mir::{Action, Bytecode};
 use pelamis_optimizer::{
-    Answer, ArrayType, Attribute, Call, Callee, DictEntry, Entry, Identity, Intrinsic, Owner,
-    Place, Receiver, Right, Route, Site, Source, Types, Variable, later_entries,
+    Answer, ArrayType, Attribute, Call, Callee, DictEntry, Entry, Identity, Intrinsic, Likeness,
+    Model, Owner, Place, Receiver, Right, Route, Shadow, Site, Source, Types, Variable,
+    later_entries,
 };
 
 use crate::host::{ITSELF, compile};
@@ -45,10 +46,15 @@ fn types(rng: &mut Rng) -> Types {
 
 fn attribute(rng: &mut Rng, action: Action) -> Attribute {
     let method = matches!(action, Action::LoadMethod(_)) && rng.bool();
-    let in_class = Place::Class { value: 0x8_0000, method, shadowable: rng.bool() };
-    let places = [Place::Value(1), Place::Slot(16), Place::Entry(ENTRY), in_class];
+    let dict = Shadow::Dict { offset: 24, may_have_values: rng.bool() };
+    let shadow = pick(rng, &[Shadow::None, Shadow::Values, dict]);
+    let in_class = Place::Class { value: 0x8_0000, method, shadow };
+    let places =
+        [Place::Value(1), Place::Slot(16), Place::Entry(ENTRY), in_class, Place::Mutable(0x8_0000)];
     let usable = if let Action::StoreAttribute(_) = action { &places[..3] } else { &places };
-    let receivers = [Receiver::Instance(rng.u32(1..4)), Receiver::Class(9), Receiver::Module];
+    let metaclassed = Receiver::Metaclassed { version: 9, metaclass: 10 };
+    let receivers =
+        [Receiver::Instance(rng.u32(1..4)), Receiver::Class(9), metaclassed, Receiver::Module];
     Attribute { receiver: pick(rng, &receivers), place: pick(rng, usable), inline_values: 16 }
 }
 
@@ -93,7 +99,7 @@ fn site(
     raises: bool,
 ) -> Option<Site> {
     let names =
-        "abs float int isinstance len max range range floor sqrt sin pow append insert pop get";
+        "abs float int isinstance len max ord range range floor sqrt sin pow append insert pop get";
     let name = pick(rng, &names.split(' ').collect::<Vec<_>>());
     let owners = [Owner::Builtins, Owner::Math, Owner::List, Owner::Dict];
     let intrinsic = owners.into_iter().find_map(|owner| Intrinsic::find(owner, name)).unwrap();
@@ -103,6 +109,8 @@ fn site(
     (rng.u8(..100) > 0).then(|| Site {
         operands: (0..operands).map(|_| types(rng)).collect(),
         array: Some(ArrayType { class: 0x9_0000, descriptor: 0x9_0008, element }),
+        has_wide_text: rng.bool(),
+        likeness: Likeness::Of(pick(rng, &[Model::Object, Model::Sized(16)]), vec![1, 2]),
         variable: Some(pick(rng, &[Variable::Global(ENTRY), Variable::Builtin(ENTRY)])),
         attributes: (0..rng.u8(1..4)).map(|_| attribute(rng, action)).collect(),
         callee: Some(Callee { intrinsic, identity }),

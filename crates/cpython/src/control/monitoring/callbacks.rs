@@ -81,7 +81,7 @@ fn start(thread: Thread, frame: Frame) -> Option<Owned> {
         return Monitoring::decline(Call { thread, frame }).0;
     }
     let router = ROUTER.get().unwrap_or(|call| {
-        Monitoring::unroute(call.frame.code());
+        Monitoring::unroute_unless(call.frame.code(), || false);
         Monitoring::decline(call)
     });
     router(Call { thread, frame }).0

@@ -78,8 +78,8 @@ impl Control for Monitoring {
     }
 
     #[inline]
-    fn unroute(code: Code) {
-        if tool::events(Scope::Code(code)) == START && !census::is_open() {
+    fn unroute_unless(code: Code, wanted: impl FnOnce() -> bool) {
+        if !wanted() && tool::events(Scope::Code(code)) == START && !census::is_open() {
             tool::remove(Scope::Code(code), START);
         }
     }

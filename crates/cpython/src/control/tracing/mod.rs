@@ -37,7 +37,7 @@ impl Control for Tracing {
     }
 
     #[inline]
-    fn unroute(_: Code) {}
+    fn unroute_unless(_: Code, _: impl FnOnce() -> bool) {}
 
     fn stop_routing() {
         hook::remove();
