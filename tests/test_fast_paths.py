@@ -3,8 +3,9 @@
 import pytest
 
 PROGRAM = """
-import math, pelamis
+import enum, io, math, pelamis, random
 from array import array
+from collections import deque
 
 class Point:
     scale = 2
@@ -15,14 +16,14 @@ class Slim:
     __slots__ = ("x",)
     __init__ = Point.__init__
 
-LIMIT = 10
+LIMIT, Colour = 10, enum.Enum("Colour", "RED BLUE")
 
 def probe(a, n):
     for i in range(n):
         result = {statement}
     return result
 
-argument = {argument}
+argument, before = {argument}, None  # A new global could move the others.
 for _ in range(300):
     probe(argument, 3)
 before = pelamis.stats()
@@ -61,21 +62,38 @@ CASES = {
     "dict views": ("{1: 2}", "0\n        for x, y in a.items(): result += x * y"),
     "displays": ("'k'", "{a: i}, {'x': i, 'y': a}, [*(i, a)]"),
     "reflection": ("Point()", "hasattr(a, 'y'), getattr(a, 'x'), issubclass(Point, Slim)"),
+    "deque": ("deque([1])", "a.append(i), len(a), not a, a.popleft()"),
+    "stream": ("io.BytesIO()", "a.write(b'x'), a.tell(), a.read(i)"),
+    "random": ("random.Random(1)", "a.random(), a.getrandbits(i), a.uniform(0, i)"),
+    "enum": ("Colour.RED", "a == Colour.BLUE, a != None, a in [Colour.RED]"),
     "instance": ("Point()", "a.x * a.scale * Point.scale; a.x = i * 0.5"),
     "slots": ("Slim()", "a.x; a.x = i"),
     "for over list": ("[1, 2, 3]", "0\n        for x in a: result += x"),
     "for over tuple": ("(1, 2, 3)", "0\n        for x in a: result += x"),
+    "for over str": ("'abc'", "0\n        for x in a: result += x == 'b'"),
     "for over range": ("-2", "0\n        for x in range(9, i, a): result += x"),
 }
 
+# These need no quiet call either.
+INLINE_CASES = {
+    "ASCII": ("'abc'", "ord(a[i]) + (a[i] == 'b') + (a != a[i])"),
+    "plain objects": ("Point()", "not a, a == a, a != None"),
+    "mixed truth": ("[None, '', [1]]", "1 if a[i] else 0"),
+    "list subclass": ("type('Rows', (list,), {})()", "a.append(i), len(a), not a, a.pop()"),
+    "frozenset": ("frozenset({1, 2})", "i in a, len(a)"),
+    "enum member": ("Colour.RED", "a is Colour.BLUE"),
+}
 
-@pytest.mark.parametrize(("argument", "statement"), CASES.values(), ids=CASES)
-def test_is_native(python, argument, statement):
+
+@pytest.mark.parametrize("name", [*CASES, *INLINE_CASES])
+def test_is_native(python, name):
+    argument, statement = (CASES | INLINE_CASES)[name]
     program = PROGRAM.format(argument=argument, statement=statement)
     outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "probe"})
     assert outcome.status == 0, outcome.stderr[-2000:]
     assert "Return[1]" in outcome.stderr
     assert "Call[Opaque]" not in outcome.stderr
+    assert name in CASES or "Call[Quiet]" not in outcome.stderr
 
     plain = python("-c", program.partition("after =")[0])
     assert outcome.stdout == plain.stdout

@@ -121,6 +121,7 @@ static void objects(void) {
         FIELD(am_await, Cell<Option<Unary>>);
         FIELD(am_aiter, Cell<Option<Unary>>);
         FIELD(am_anext, Cell<Option<Unary>>);
+        FIELD(am_send, Cell<Option<Sender>>);
     }
     {
         MIRROR(PyNumberMethods);
@@ -356,9 +357,15 @@ static void callables(void) {
     {
         MIRROR(PyGenObject);
         FIELD(gi_frame_state, Cell<i8>);
+        FIELD(gi_exc_state, _PyErr_StackItem);
+        CONSTANT(GENERATOR_CREATED, (uint8_t)FRAME_CREATED);
+        CONSTANT(GENERATOR_EXECUTING, FRAME_EXECUTING);
         CONSTANT(GENERATOR_FRAME, offsetof(Self, gi_iframe));
         CONSTANT(GENERATOR_SUSPENDED, (uint8_t)FRAME_SUSPENDED);
         CONSTANT(GENERATOR_CLEARED, FRAME_CLEARED);
+#if !SINCE(12)
+        CONSTANT(GENERATOR_COMPLETED, FRAME_COMPLETED);
+#endif
 #if SINCE(13)
         CONSTANT(ASYNC_WRAP_INTRINSIC, INTRINSIC_ASYNC_GEN_WRAP);
 #endif
@@ -451,6 +458,7 @@ static void frames(void) {
     {
         MIRROR(_PyErr_StackItem);
         FIELD(exc_value, Slot);
+        FIELD(previous_item, Cell<Option<Ref<_PyErr_StackItem>>>);
     }
     {
         MIRROR(PyThreadState);

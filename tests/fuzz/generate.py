@@ -284,6 +284,8 @@ class CallerWriter(Writer):
                 "sum([{int} for {ivar} in (1, 2000)])", "len({{k: {ivar} for k in E if {test}}})",
                 "len({{k & {ivar} for k in E.values()}})", "T.find('x')", "T.count('t')",
                 "ord(T[{index}])", "len(T.split('e'))", "I.count({ivar})", "I.index(I[{index}])",
+                "sum(k ^ {ivar} for k in relayed(I))", "E.get({ivar} * 3 - 1, 2)", "len(Q)",
+                "len([k for k in T if k != 't'])", "(Q.append({ivar}) or Q.popleft())",
                 "E.get({ivar}, -1)", "E.setdefault({ivar} & 3, {ivar})", "len(S)",
             )  # fmt: skip
         return super().int()
@@ -310,7 +312,8 @@ class CallerWriter(Writer):
                 "not {thing}", "{thing} == {thing}", "{thing} != {ovar}", "{ivar} in S",
                 "isinstance({thing}, Child)", "isinstance({thing}, (Slim, Mirror))",
                 "isinstance({ovar}, tuple)", "isinstance({ivar}, int)", "T.startswith('te')",
-                "isinstance({fvar}, int | None)", "T.isalpha()", "is_late", "is_late",
+                "isinstance({fvar}, int | None)", "T.isalpha()", "is_late",
+                "T[{index}] == 't'", "T == {ovar}", "not Q", "{ivar} - 1 in S", "is_late",
             )  # fmt: skip
         return super().test()
 

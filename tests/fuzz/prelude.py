@@ -8,6 +8,7 @@ import traceback
 import types
 import weakref
 from array import array
+from collections import deque
 
 gc.disable()  # When it runs may differ.
 log = []
@@ -242,6 +243,11 @@ def pause(value):
     return 5
 
 
+def relayed(items, depth=2):
+    yield from relayed(items, depth - 1) if depth else items
+    yield depth
+
+
 async def ticks():
     yield await pause(1)
     yield 2000
@@ -279,7 +285,7 @@ def prepare_callees(call, state, odd, changes):
     """Share a call's state with the callees. Once they are hot, give them odd values too."""
     is_late = call >= WARM_CALLS and call % 4 == 0
     shared = dict(zip("IFLANBDo", state, strict=True), is_late=is_late)
-    shared |= {"E": {0: 5, 1: 3000, 2: call}, "S": {1, 2, 5}, "T": "text"}
+    shared |= {"E": {0: 5, 1: 3000, 2: call}, "S": {1, 2, 5}, "T": "text", "Q": deque([7], 3)}
     if call >= WARM_CALLS and call % 5 == 1:
         shared["T"] = ODD_TEXTS[call // 5 % len(ODD_TEXTS)]
     elif call >= WARM_CALLS and call % 10 == 3:

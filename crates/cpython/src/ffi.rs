@@ -130,6 +130,7 @@ unsafe extern "C" {
     pub(crate) safe fn PyObject_DelItem(container: Object, key: Object) -> c_int;
     pub(crate) safe fn PyObject_GetIter(iterable: Object) -> Option<Owned>;
     pub(crate) safe fn _PyGen_FetchStopIterationValue(value: &mut Option<Owned>) -> c_int;
+    pub(crate) safe fn _PyGen_SetStopIterationValue(value: Object) -> c_int;
     pub(crate) safe fn PyIter_Check(object: Object) -> c_int;
     pub(crate) fn PyIter_Next(iterator: Object) -> Option<Owned>;
     pub(crate) safe fn PyIter_Send(

@@ -105,6 +105,19 @@ impl Frame {
         self.0.position.set(self.code().position(offset).wrapping_sub(RESUMES_AFTER));
     }
 
+    /// Where a suspended frame goes on.
+    #[inline]
+    pub(crate) fn next_offset(self) -> u32 {
+        let next = self.0.position.get().wrapping_add(RESUMES_AFTER);
+        ((next.addr() - self.code().position(0).addr()) / size_of::<u16>()) as u32
+    }
+
+    /// Has it go on after the instruction in progress, which is one unit long.
+    #[inline]
+    pub(crate) fn pass_instruction(self) {
+        self.0.position.update(|position| position.wrapping_add(1 - RESUMES_AFTER));
+    }
+
     /// A slot of the operand stack, counted from the bottom, while the frame is stopped. The
     /// caller must know that the stack is that deep: not every event records its height.
     pub fn operand(self, index: usize) -> Option<Object> {
@@ -180,7 +193,6 @@ impl Frame {
     }
 
     /// Releases, top first, what the operand stack holds beyond `depth`.
-    #[cfg(Py_3_12)]
     pub(crate) fn truncate_stack(self, depth: u32) {
         for top in ((self.code().local_count() + depth) as usize..self.height()).rev() {
             self.set_height(top);

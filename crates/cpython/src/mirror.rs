@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_ulong, c_void};
-use std::mem::offset_of;
+use std::mem::{MaybeUninit, offset_of};
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicI32, AtomicU8, AtomicUsize};
@@ -58,6 +58,7 @@ impl<T> Deref for Ref<T> {
 pub(crate) type Slot = Cell<Option<Object>>;
 pub(crate) type Visit = extern "C" fn(Object, *mut c_void) -> c_int;
 pub(crate) type Unary = extern "C" fn(Object) -> Option<Owned>;
+pub(crate) type Sender = extern "C" fn(Object, Object, &mut MaybeUninit<Option<Owned>>) -> c_int;
 pub(crate) type Getter = extern "C" fn(Object, Option<Object>, Class) -> Option<Owned>;
 pub(crate) type TraceFunction =
     extern "C" fn(*mut c_void, Ref<PyFrameObject>, c_int, Object) -> c_int;

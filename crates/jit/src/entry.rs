@@ -32,12 +32,14 @@ pub(crate) fn route(call: Call) -> Handled {
     let code = frame.code();
     let record = if RUNTIME.mode().is_test() { Record::attach(code) } else { Record::of(code) };
     Interpreter::unroute_unless(code, || record.is_some_and(Record::wants_calls));
-    let Some((record, version)) =
-        record.and_then(|it| Some((it, version_for(thread, frame, it, entry_of(&call, it)?)?)))
-    else {
-        return Interpreter::decline(call);
-    };
-    Interpreter::accept(call, || run(thread, frame, record, &version, native_stack::limit()))
+    if let Some(record) = record.filter(|record| record.is_hot())
+        && let Some(entry) = entry_of(&call, record)
+        && let stack_limit = native_stack::limit()
+        && let Some(version) = version_for(thread, frame, record, entry, stack_limit)
+    {
+        return Interpreter::accept(call, || run(thread, frame, record, &version, stack_limit));
+    }
+    Interpreter::decline(call)
 }
 
 #[inline]
@@ -77,7 +79,8 @@ fn call_with_care(thread: Thread, frame: Frame, stack_limit: usize) -> Option<Ow
         hotness::note_native_call(record);
         // Making a generator is left to the interpreter.
         if !record.code.is_resumable()
-            && let Some(version) = version_for(thread, frame, record, Entry::Call)
+            && record.is_hot()
+            && let Some(version) = version_for(thread, frame, record, Entry::Call, stack_limit)
         {
             if breaker::is_set(thread) && breaker::serve(thread).is_err() {
                 thread.pop_frame(frame);
@@ -94,23 +97,40 @@ fn call_with_care(thread: Thread, frame: Frame, stack_limit: usize) -> Option<Ow
 /// Whether a frame may move into native code now.
 #[inline]
 pub(crate) fn can_enter(thread: Thread, frame: Frame, record: &Record) -> bool {
+    can_enter_above(thread, frame, record, native_stack::limit())
+}
+
+#[inline(always)]
+pub(crate) fn can_enter_above(
+    thread: Thread,
+    frame: Frame,
+    record: &Record,
+    stack_limit: usize,
+) -> bool {
     record.is_switched_on()
         && record.admits(frame)
         && thread.remaining_depth() > DEPTH_MARGIN
         && !Interpreter::is_watched(thread, record.code)
-        && native_stack::pointer() >= native_stack::limit()
+        && native_stack::pointer() >= stack_limit
 }
 
-/// The version that is to run a call. Without one, takes the next step towards having one.
-#[inline]
-fn version_for(thread: Thread, frame: Frame, record: &Record, entry: Entry) -> Option<Rc<Version>> {
-    let version = record.is_hot().then(|| record.version(entry))?;
+/// The version that is to run hot code. Without one, takes the next step towards having one.
+#[inline(always)]
+pub(crate) fn version_for(
+    thread: Thread,
+    frame: Frame,
+    record: &Record,
+    entry: Entry,
+    stack_limit: usize,
+) -> Option<Rc<Version>> {
+    let version = record.version(entry);
     if version.is_none() {
         record.calls.add(1);
         (record.can_pay() && !record.shuns_calls.get() && record.refusal().is_none())
             .then_some(())?;
     }
-    can_enter(thread, frame, record).then(|| version.or_else(|| prepare(thread, record, entry)))?
+    can_enter_above(thread, frame, record, stack_limit)
+        .then(|| version.or_else(|| prepare(thread, record, entry)))?
 }
 
 #[inline(never)]
@@ -151,7 +171,7 @@ fn call(
 
 /// Runs a call's frame for as long as native code can.
 #[inline(always)]
-fn run(
+pub(crate) fn run(
     thread: Thread,
     frame: Frame,
     record: &Record,

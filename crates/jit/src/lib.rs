@@ -32,6 +32,7 @@ mod record;
 mod restore;
 mod runtime;
 mod sampler;
+mod turns;
 mod window;
 
 #[global_allocator]

@@ -6,18 +6,18 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope};
+use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope, generator};
 use pelamis_optimizer::Entry;
 
 use crate::analysis::Analysis;
 use crate::budget::{self, Quote};
 use crate::callees::WeakCode;
 use crate::compile::{self, Failure, Version};
-use crate::entry;
 use crate::exits::History;
 use crate::profile::Profile;
 use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::window::Pace;
+use crate::{entry, turns};
 
 /// A generator's turns must average this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_TURN: u64 = 64;
@@ -74,6 +74,9 @@ impl Record {
 
     #[cold]
     fn make<'a>(code: Code) -> Option<&'a Self> {
+        if code.is_resumable() {
+            generator::intercept(turns::take);
+        }
         let record = Self {
             code,
             weak: WeakCode::new(code),

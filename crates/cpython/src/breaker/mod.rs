@@ -53,3 +53,8 @@ pub fn serve(thread: Thread) -> Result<(), Raised> {
 pub(crate) fn without_collection<T>(body: impl FnOnce() -> T) -> T {
     body()
 }
+
+/// Only 3.11 has anything to do on the way back to the interpreter.
+#[cfg(Py_3_12)]
+#[inline]
+pub(crate) fn settle(_: Thread) {}

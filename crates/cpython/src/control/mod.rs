@@ -146,6 +146,10 @@ pub trait Control {
     /// Has the interpreter finish and pop such a frame, which is whole and innermost.
     fn resume(thread: Thread, frame: Frame, continuation: Continuation) -> Option<Owned>;
 
+    /// Unlinks the frame of a generator whose turn has not ended in a native `yield`, and gives
+    /// what evaluating it would have.
+    fn end_turn(thread: Thread, frame: Frame, ending: Ending) -> Option<Owned>;
+
     /// Tells other tools of the StopIteration in flight, which the frame is about to swallow.
     fn report_stop(thread: Thread, frame: Frame);
 

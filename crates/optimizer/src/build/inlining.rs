@@ -21,8 +21,9 @@ const CALLEE_STEPS: usize = 160;
 /// How many all of them may have together, beyond which only tiny ones are inlined.
 const TOTAL_STEPS: usize = 600;
 const TINY_STEPS: usize = 16;
-/// How deeply calls may nest.
-pub const INLINING_DEPTH: usize = 5;
+/// How deeply calls may nest. The last levels are for tiny ones.
+pub const INLINING_DEPTH: usize = 7;
+const TINY_LEVELS: usize = 2;
 
 /// A function that is making an inlined call.
 pub(super) struct Caller<'a> {
@@ -90,9 +91,12 @@ impl<'a> FunctionBuilder<'a> {
     fn admit(&mut self, code: CodeId) -> Option<(Unit<'a>, Rc<Blocks>)> {
         let unit = *self.request.callees.get(&code)?;
         let steps = unit.feedback.len();
-        let budget = if steps <= TINY_STEPS { 2 * TOTAL_STEPS } else { TOTAL_STEPS };
+        let (budget, depth) = match steps <= TINY_STEPS {
+            true => (3 * TOTAL_STEPS, INLINING_DEPTH),
+            false => (TOTAL_STEPS, INLINING_DEPTH - TINY_LEVELS),
+        };
         let recurs = self.callers.iter().any(|caller| caller.call.code == code);
-        if recurs || self.callers.len() >= INLINING_DEPTH || self.inlined_steps + steps > budget {
+        if recurs || self.callers.len() >= depth || self.inlined_steps + steps > budget {
             return None;
         }
         let compile_unseen = self.request.compile_unseen;

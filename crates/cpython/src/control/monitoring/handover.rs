@@ -77,7 +77,7 @@ fn undo_prologue(frame: Frame) {
 
 /// Readies a frame for the interpreter to repeat its last instruction, and returns where that starts.
 #[inline]
-fn prepare_return(frame: Frame, result: Owned) -> u32 {
+pub(super) fn prepare_return(frame: Frame, result: Owned) -> u32 {
     let offset = frame.offset().expect("native code records where it returns");
     frame.close();
     // Before 3.14 an instruction may return a constant that it names, with prefixes if need be.

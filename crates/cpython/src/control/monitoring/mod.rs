@@ -120,7 +120,7 @@ impl Control for Monitoring {
         let offset = call
             .frame
             .offset()
-            .filter(|_| call.frame.can_open() && !call.frame.delegates_by_index())?;
+            .filter(|_| call.frame.can_open() && !call.frame.delegates_by_index(1))?;
         offset.checked_sub(handover::has_dropped_first_value(call.thread).into())
     }
 
@@ -177,6 +177,14 @@ impl Control for Monitoring {
     }
 
     fn resume(thread: Thread, frame: Frame, continuation: Continuation) -> Option<Owned> {
+        handover::resume(thread, frame, continuation)
+    }
+
+    fn end_turn(thread: Thread, frame: Frame, ending: Ending) -> Option<Owned> {
+        let continuation = match ending {
+            Ending::Returned(result) => Continuation::At(handover::prepare_return(frame, result)),
+            Ending::Left(continuation) => continuation,
+        };
         handover::resume(thread, frame, continuation)
     }
 }

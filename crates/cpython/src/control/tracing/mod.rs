@@ -73,13 +73,7 @@ impl Control for Tracing {
             }
             frame.open();
             thread.link(frame);
-            let result = match body() {
-                Ending::Returned(result) => {
-                    thread.unlink(frame);
-                    Some(result)
-                }
-                Ending::Left(continuation) => thread.hand_back(frame, continuation),
-            };
+            let result = Self::end_turn(thread, frame, body());
             breaker::settle(thread);
             result
         }))
@@ -136,6 +130,17 @@ impl Control for Tracing {
         let result = thread.hand_back(frame, continuation);
         thread.pop_frame(frame);
         result
+    }
+
+    #[inline(always)]
+    fn end_turn(thread: Thread, frame: Frame, ending: Ending) -> Option<Owned> {
+        match ending {
+            Ending::Returned(result) => {
+                thread.unlink(frame);
+                Some(result)
+            }
+            Ending::Left(continuation) => thread.hand_back(frame, continuation),
+        }
     }
 }
 

@@ -1,15 +1,25 @@
 //! The frames of generators and coroutines, which lie within those objects.
 
-#[cfg(not(Py_3_14))]
+mod slots;
+mod turn;
+
+use std::cell::Cell;
+
+pub use self::slots::intercept;
+pub use self::turn::{Delegation, Reply, Turn};
 use crate::mirror::{GENERATOR_FRAME, PyGenObject, Ref};
-use crate::{Class, Frame, Object};
+use crate::{Class, Frame, GilBound, Object};
+
+/// The frame that native code has last filled for a `yield`.
+static YIELDED: GilBound<Cell<Option<Frame>>> = GilBound::new(Cell::new(None));
 
 impl Frame {
     /// Finishes a frame that native code has filled for a `yield`, `depth` slots beyond its locals.
     #[inline]
     pub fn suspend(self, depth: u32) {
         self.set_height((self.code().local_count() + depth) as usize);
-        // From 3.12 on the interpreter is left to run the `yield` itself.
+        YIELDED.set(Some(self));
+        // From 3.12 on the interpreter may be left to run the `yield` itself.
         #[cfg(not(Py_3_12))]
         {
             // SAFETY: only a generator's own frame gets as far as a `yield`.
@@ -19,14 +29,15 @@ impl Frame {
         }
     }
 
-    /// Whether it is being resumed within a `yield from` that walks a sequence by index.
+    /// Whether it is being resumed within a `yield from` that walks a sequence by index. `sent`
+    /// values have been pushed for that.
     #[cfg(Py_3_12)]
     #[inline]
-    pub(crate) fn delegates_by_index(self) -> bool {
+    pub(crate) fn delegates_by_index(self, sent: usize) -> bool {
         const AFTER_YIELD_FROM: u16 = 2;
         // SAFETY: the frame stands at a RESUME, whose argument says what it follows.
         let follows = || unsafe { self.0.position.get().read() }.to_le() >> 8 & 3;
-        matches!(self.slots(), [.., index, _] if index.get().number().is_some())
+        self.slots().iter().nth_back(sent).is_some_and(|index| index.get().number().is_some())
             && follows() == AFTER_YIELD_FROM
     }
 }
@@ -49,6 +60,11 @@ pub(crate) fn is_coroutine(object: Object) -> bool {
 /// The frame within an object, if that is a generator.
 #[cfg(not(Py_3_14))]
 pub(crate) fn frame_of(object: Object) -> Option<Frame> {
-    let frame = object.exactly::<PyGenObject>()?.trailing(GENERATOR_FRAME);
-    std::ptr::NonNull::new(frame).map(|frame| Frame(Ref(frame)))
+    object.exactly().map(frame_within)
+}
+
+#[inline]
+fn frame_within(generator: Ref<PyGenObject>) -> Frame {
+    // SAFETY: it lies within the object.
+    Frame(Ref(unsafe { generator.0.byte_add(GENERATOR_FRAME) }.cast()))
 }

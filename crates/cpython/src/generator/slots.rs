@@ -1,0 +1,91 @@
+//! Has the slots through which C code resumes generators and coroutines ask native code first.
+//!
+//! That covers every built-in that consumes one, and slows no other call. The types are shared by
+//! all interpreters, and the slots are never given back.
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::sync::OnceLock;
+
+use super::{Reply, Turn};
+use crate::mirror::{Sender, Unary};
+use crate::state::interpreter;
+use crate::{Class, Object, Owned, Thread, breaker, ffi};
+
+/// Takes a turn, or leaves it to the interpreter with `None`.
+type Taker = fn(Turn) -> Option<Reply>;
+
+struct Interception {
+    taker: Taker,
+    next: Unary,
+    /// Generators and coroutines have the same.
+    send: Sender,
+}
+
+static INTERCEPTION: OnceLock<Interception> = OnceLock::new();
+
+/// From now on, offers turns to `taker`.
+pub fn intercept(taker: Taker) {
+    let iterate = &Class::generator().0.tp_iternext;
+    let methods = [Class::generator(), Class::coroutine()].map(|it| it.0.tp_as_async.get());
+    if let (Some(own_next), [Some(generators), Some(coroutines)]) = (iterate.get(), methods)
+        && let Some(own_send) = generators.am_send.get()
+        && INTERCEPTION.set(Interception { taker, next: own_next, send: own_send }).is_ok()
+    {
+        iterate.set(Some(next));
+        generators.am_send.set(Some(send));
+        coroutines.am_send.set(Some(send));
+    }
+}
+
+#[inline(always)]
+fn interception() -> &'static Interception {
+    INTERCEPTION.get().expect("it is set before the slots are")
+}
+
+#[inline(always)]
+fn offer(generator: Object, value: Object) -> Option<Reply> {
+    let thread = Thread::current();
+    let is_ours = std::ptr::eq(&*thread.0.interp, interpreter()) && thread.0.tracing.get() == 0;
+    let turn = is_ours.then(|| Turn::new(thread, generator, value))??;
+    let reply = thread.natively(|| (interception().taker)(turn))?;
+    breaker::settle(thread);
+    Some(reply)
+}
+
+extern "C" fn next(generator: Object) -> Option<Owned> {
+    match offer(generator, Object::none()) {
+        Some(Reply::Yielded(item)) => return Some(item),
+        Some(Reply::Returned(result)) if *result != Object::none() => {
+            ffi::_PyGen_SetStopIterationValue(*result);
+        }
+        Some(_) => {}
+        None => return (interception().next)(generator),
+    }
+    None
+}
+
+extern "C" fn send(
+    generator: Object,
+    value: Object,
+    result: &mut MaybeUninit<Option<Owned>>,
+) -> c_int {
+    let (status, object) = match offer(generator, value) {
+        Some(Reply::Yielded(item)) => (1, Some(item)),
+        Some(Reply::Returned(value)) => (0, Some(value)),
+        Some(Reply::Raised) => (-1, None),
+        None => return (interception().send)(generator, value, result),
+    };
+    result.write(object);
+    status
+}
+
+/// Resumes a generator as CPython does.
+#[inline]
+pub(super) fn send_plainly(generator: Object, value: Object) -> Reply {
+    let mut result = MaybeUninit::new(None);
+    let status = (interception().send)(generator, value, &mut result);
+    // SAFETY: it was initialized above.
+    let result = unsafe { result.assume_init() };
+    result.map_or(Reply::Raised, if status > 0 { Reply::Yielded } else { Reply::Returned })
+}
