@@ -252,6 +252,15 @@ static void containers(void) {
         FIELD(hash, isize);
     }
     {
+        MIRROR(RangeIterator);
+#if !SINCE(12)
+        FIELD(index, Cell<i64>);
+#endif
+        FIELD(start, Cell<i64>);
+        FIELD(step, Cell<i64>);
+        FIELD(length, Cell<i64>);
+    }
+    {
         MIRROR(SequenceIterator);
         FIELD(index, Cell<isize>);
         FIELD(sequence, Slot);

@@ -7,7 +7,9 @@ use std::mem::offset_of;
 use std::ptr::NonNull;
 
 pub(crate) use crate::breaker::without_collection;
-use crate::mirror::{Enumerate, NEGATIVE_SMALL_INTS, PyTupleObject, Ref, SequenceIterator, Zip};
+use crate::mirror::{
+    Enumerate, NEGATIVE_SMALL_INTS, PyTupleObject, RangeIterator, Ref, SequenceIterator, Zip,
+};
 use crate::operations::call_with;
 use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, ints, reserve, spares, state};
 
@@ -118,8 +120,24 @@ pub fn range(start: i64, stop: i64, step: i64) -> Owned {
 
 /// `iter(range(start, stop, step))`, for a nonzero step.
 pub fn range_iterator(start: i64, stop: i64, step: i64) -> Owned {
-    let range = range(start, stop, step);
-    surely(|| ffi::PyObject_GetIter(*range))
+    // Nearer to the ends of a word, CPython may choose another type.
+    const BOUND: u64 = 1 << 61;
+    if [start, stop, step].iter().any(|it| it.unsigned_abs() > BOUND) {
+        let range = range(start, stop, step);
+        return surely(|| ffi::PyObject_GetIter(*range));
+    }
+    let distance = ((stop - start) * step.signum()).max(0) as u64;
+    // SAFETY: it is whole once these fields are set.
+    unsafe {
+        let iterator = surely(|| ffi::_PyObject_New(Class::range_iterator()));
+        let fields = iterator.cast::<RangeIterator>();
+        #[cfg(not(Py_3_12))]
+        fields.index.set(0);
+        fields.start.set(start);
+        fields.step.set(step);
+        fields.length.set(distance.div_ceil(step.unsigned_abs()) as i64);
+        iterator
+    }
 }
 
 /// The iterator of an exact list, tuple, str or bytes, about to give the item at `index`.

@@ -3,6 +3,7 @@
 //! The table and the mirrors come from the headers that Pelamis was built against. Patch releases
 //! have moved fields, so they are compared with what CPython's own functions and types say.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::mem::offset_of;
 use std::sync::OnceLock;
@@ -108,6 +109,7 @@ fn check_sizes() -> Verdict {
         (Class::code(), offset_of!(PyCodeObject, co_code_adaptive), "a code object"),
         (Class::frame(), frame_size, "a frame"),
         (Class::tuple(), offset_of!(PyTupleObject, ob_item), "a tuple"),
+        (Class::range_iterator(), size_of::<RangeIterator>(), "a range iterator"),
     ];
     sizes.iter().try_for_each(|&(class, size, what)| require(class.0.tp_basicsize == size, what))
 }
@@ -154,17 +156,14 @@ fn check_objects(table: &Table) -> Verdict {
     drop(float);
     require(interpreter().free_floats.get() == freed, "the free floats")?;
 
-    let iterator = allocate::range_iterator(3, 38, 5);
-    let field = |name: &str| {
-        // SAFETY: the table's offsets lie within the size that a range iterator has always had.
-        unsafe { iterator.0.trailing::<i64>(table[name] as usize).read() }
-    };
-    let fields = ["range_iterator_start", "range_iterator_step", "range_iterator_length"];
-    require(fields.map(field) == [3, 5, 7], "a range iterator")?;
+    let iterator = allocate::surely(|| ffi::PyObject_GetIter(*allocate::range(3, 38, 5)));
+    // SAFETY: its size has been checked.
+    let it = unsafe { iterator.cast::<RangeIterator>() };
+    require([&it.start, &it.step, &it.length].map(Cell::get) == [3, 5, 7], "a range iterator")?;
 
     for sequence in [allocate::list(0), allocate::tuple(0)] {
         let iterator = allocate::sequence_iterator(*sequence, 0);
-        // SAFETY: as above.
+        // SAFETY: the mirror is no larger than such an iterator has always been.
         let held = unsafe { iterator.cast::<SequenceIterator>() }.sequence.get();
         require(held == Some(*sequence), "a sequence iterator")?;
     }

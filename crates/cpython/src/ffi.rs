@@ -74,6 +74,7 @@ unsafe extern "C" {
     pub(crate) safe fn PyFunction_New(code: Code, globals: Object) -> Option<Owned>;
 
     // Memory.
+    pub(crate) fn _PyObject_New(class: Class) -> Option<Owned>;
     pub(crate) fn _Py_Dealloc(object: Object);
     pub(crate) safe fn PyMem_Calloc(count: usize, size: usize) -> *mut c_void;
     pub(crate) fn PyMem_Realloc(block: *mut c_void, size: usize) -> *mut c_void;

@@ -181,6 +181,7 @@ impl Frame {
     }
 
     /// Adds to the operand stack of a frame that is whole.
+    #[inline]
     pub fn push_result(self, result: Owned) {
         self.push(StackRef::new(Some(result)));
     }
@@ -193,11 +194,16 @@ impl Frame {
     }
 
     /// Releases, top first, what the operand stack holds beyond `depth`.
+    #[cfg(Py_3_12)]
     pub(crate) fn truncate_stack(self, depth: u32) {
-        for top in ((self.code().local_count() + depth) as usize..self.height()).rev() {
-            self.set_height(top);
-            self.capacity()[top].get().release();
-        }
+        ((self.code().local_count() + depth) as usize..self.height())
+            .for_each(|_| self.release_top());
+    }
+
+    pub(crate) fn release_top(self) {
+        let top = self.height() - 1;
+        self.set_height(top);
+        self.capacity()[top].get().release();
     }
 
     /// Every slot that the frame has room for.

@@ -1,9 +1,8 @@
 //! A code object's MIR, and what the profiler needs to know of each instruction.
 
-use pelamis_cpython::generator::Delegation;
 use pelamis_cpython::quiet::OPERAND_LIMIT;
 use pelamis_cpython::{Code, Frame, Object};
-use pelamis_mir::{Action, Function, Kind, Node};
+use pelamis_mir::{Action, Function, Kind};
 use pelamis_optimizer::Entry;
 use smallvec::SmallVec;
 
@@ -37,8 +36,6 @@ pub(crate) struct Step {
     pub(crate) heads_loop: bool,
     /// Whether a generator or a coroutine goes on here.
     pub(crate) resumes: bool,
-    /// It does so within a `yield from` or an `await`.
-    pub(crate) delegation: Option<Delegation>,
     /// Whether compiled code could catch what the action raises.
     pub(crate) has_handler: bool,
 }
@@ -78,10 +75,6 @@ impl Analysis {
                 step.resumes |= entry == Entry::Resume(offset);
             }
         }
-        for delegation in delegations(&function, &steps) {
-            let resumption = steps[delegation.yields_at as usize + 1].as_mut();
-            resumption.into_iter().for_each(|step| step.delegation = Some(delegation));
-        }
         let has_loops = steps.iter().flatten().any(|step| step.heads_loop);
         let actions = || steps.iter().flatten().filter_map(|step| step.action);
         let is_long = actions().count() >= WORTHWHILE_STEPS
@@ -111,20 +104,4 @@ fn steps(function: &Function, length: u32) -> Vec<Option<Box<Step>>> {
         }
     }
     steps
-}
-
-fn delegations(function: &Function, steps: &[Option<Box<Step>>]) -> Vec<Delegation> {
-    let describe = |node: &Node| {
-        let Kind::Serial { action: Action::Send, after, .. } = &node.kind else { return None };
-        let [yields, ends] = after.points() else { return None };
-        let sends_at = node.before.as_ref()?.offset;
-        Some(Delegation {
-            slot: *steps[sends_at as usize].as_ref()?.operands.first()?,
-            sends_at,
-            yields_at: yields.offset,
-            ends_at: ends.offset,
-            kept: ends.stack.len() as u32 - 1,
-        })
-    };
-    function.nodes.values().filter_map(describe).collect()
 }

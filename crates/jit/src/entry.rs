@@ -4,6 +4,7 @@
 //! Each runs an activation and, if that leaves early, hands the frame to the interpreter.
 //! Compiled code polls only at loop headers, so calls from it serve the eval breaker here.
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use pelamis_cpython::{
@@ -21,7 +22,7 @@ use crate::{exits, hotness, window};
 /// Comparisons and built-ins take levels of recursion that their native forms do not. So the last
 /// frames before the limit are interpreted, and a RecursionError comes from where it would have.
 /// Inlined calls take up to two levels each without a check.
-const DEPTH_MARGIN: i32 = 4 + 2 * INLINING_DEPTH as i32;
+pub(crate) const DEPTH_MARGIN: i32 = 4 + 2 * INLINING_DEPTH as i32;
 
 /// Decides where a call from the interpreter runs.
 pub(crate) fn route(call: Call) -> Handled {
@@ -48,8 +49,7 @@ fn entry_of(call: &Call, record: &Record) -> Option<Entry> {
         return Some(Entry::Call);
     }
     let is_wanted = record.wants_calls() || RUNTIME.mode().is_test();
-    let offset = is_wanted.then(|| Interpreter::resumption(call))??;
-    record.analysis()?.step(offset)?.resumes.then_some(Entry::Resume(offset))
+    is_wanted.then(|| Interpreter::resumption(call))?.map(Entry::Resume)
 }
 
 /// Runs a frame that native code has just pushed, and pops it.
@@ -101,12 +101,7 @@ pub(crate) fn can_enter(thread: Thread, frame: Frame, record: &Record) -> bool {
 }
 
 #[inline(always)]
-pub(crate) fn can_enter_above(
-    thread: Thread,
-    frame: Frame,
-    record: &Record,
-    stack_limit: usize,
-) -> bool {
+fn can_enter_above(thread: Thread, frame: Frame, record: &Record, stack_limit: usize) -> bool {
     record.is_switched_on()
         && record.admits(frame)
         && thread.remaining_depth() > DEPTH_MARGIN
@@ -135,7 +130,10 @@ pub(crate) fn version_for(
 
 #[inline(never)]
 fn prepare(thread: Thread, record: &Record, entry: Entry) -> Option<Rc<Version>> {
-    record.analysis()?;
+    let analysis = record.analysis()?;
+    if let Entry::Resume(offset) = entry {
+        analysis.step(offset).filter(|step| step.resumes)?;
+    }
     if entry == Entry::Call
         && RUNTIME.mode() != Mode::Always
         && !record.profile.borrow().feedback().contains_key(&0)
@@ -180,6 +178,8 @@ pub(crate) fn run(
 ) -> Ending {
     RUNTIME.counters.native_entries.add(1);
     let activation = Activation::new(thread, frame, record, version, stack_limit);
+    // Whatever departure it comes to hold is taken, so there is nothing to drop.
+    let activation = ManuallyDrop::new(activation);
     activation.run().map_or_else(|| Ending::Left(carry_on(&activation)), Ending::Returned)
 }
 

@@ -13,11 +13,12 @@ use crate::analysis::Analysis;
 use crate::budget::{self, Quote};
 use crate::callees::WeakCode;
 use crate::compile::{self, Failure, Version};
+use crate::entry;
 use crate::exits::History;
 use crate::profile::Profile;
 use crate::runtime::{Counter, Mode, RUNTIME};
+use crate::turns::Turns;
 use crate::window::Pace;
-use crate::{entry, turns};
 
 /// A generator's turns must average this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_TURN: u64 = 64;
@@ -75,7 +76,7 @@ impl Record {
     #[cold]
     fn make<'a>(code: Code) -> Option<&'a Self> {
         if code.is_resumable() {
-            generator::intercept(turns::take);
+            generator::intercept::<Turns>();
         }
         let record = Self {
             code,

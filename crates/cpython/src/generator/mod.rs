@@ -1,12 +1,13 @@
 //! The frames of generators and coroutines, which lie within those objects.
 
+mod relay;
 mod slots;
 mod turn;
 
 use std::cell::Cell;
 
-pub use self::slots::intercept;
-pub use self::turn::{Delegation, Reply, Turn};
+pub use self::slots::{Taker, intercept};
+pub use self::turn::{Reply, Turn};
 use crate::mirror::{GENERATOR_FRAME, PyGenObject, Ref};
 use crate::{Class, Frame, GilBound, Object};
 
@@ -21,25 +22,39 @@ impl Frame {
         YIELDED.set(Some(self));
         // From 3.12 on the interpreter may be left to run the `yield` itself.
         #[cfg(not(Py_3_12))]
-        {
-            // SAFETY: only a generator's own frame gets as far as a `yield`.
-            let generator =
-                Ref::<PyGenObject>(unsafe { self.0.0.byte_sub(GENERATOR_FRAME) }.cast());
-            generator.gi_frame_state.set(crate::mirror::GENERATOR_SUSPENDED as i8);
-        }
+        // SAFETY: only a generator's own frame gets as far as a `yield`.
+        unsafe { generator_around(self) }
+            .gi_frame_state
+            .set(crate::mirror::GENERATOR_SUSPENDED as i8);
     }
 
-    /// Whether it is being resumed within a `yield from` that walks a sequence by index. `sent`
-    /// values have been pushed for that.
+    /// Whether it is about to go on with a `yield from` that walks a sequence by index.
+    /// `sent` values have been pushed for that.
     #[cfg(Py_3_12)]
     #[inline]
     pub(crate) fn delegates_by_index(self, sent: usize) -> bool {
-        const AFTER_YIELD_FROM: u16 = 2;
-        // SAFETY: the frame stands at a RESUME, whose argument says what it follows.
-        let follows = || unsafe { self.0.position.get().read() }.to_le() >> 8 & 3;
         self.slots().iter().nth_back(sent).is_some_and(|index| index.get().number().is_some())
-            && follows() == AFTER_YIELD_FROM
+            && is_after_yield_from(self.0.position.get())
     }
+}
+
+/// `resumption` is where a frame goes on: a RESUME, whose argument says what it follows, or the
+/// first instruction after the prologue, which has none.
+#[inline(always)]
+fn is_after_yield_from(resumption: *const u16) -> bool {
+    const AFTER_YIELD_FROM: u8 = 2;
+    // SAFETY: it is in the frame's code.
+    let [_, argument] = unsafe { resumption.read() }.to_ne_bytes();
+    argument & 3 == AFTER_YIELD_FROM
+}
+
+/// # Safety
+///
+/// The frame must be a generator's or a coroutine's own.
+#[inline(always)]
+unsafe fn generator_around(frame: Frame) -> Ref<PyGenObject> {
+    // SAFETY: as the caller says.
+    Ref(unsafe { frame.0.0.byte_sub(GENERATOR_FRAME) }.cast())
 }
 
 /// Whether the interpreter goes through this iterable without an iterator, as 3.15 can. In a

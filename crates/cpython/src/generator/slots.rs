@@ -12,11 +12,14 @@ use crate::mirror::{Sender, Unary};
 use crate::state::interpreter;
 use crate::{Class, Object, Owned, Thread, breaker, ffi};
 
-/// Takes a turn, or leaves it to the interpreter with `None`.
-type Taker = fn(Turn) -> Option<Reply>;
+/// What turns are offered to.
+pub trait Taker {
+    /// Takes a turn, or leaves it to the interpreter with `None`.
+    fn take(turn: Turn) -> Option<Reply>;
+}
 
+/// CPython's own functions.
 struct Interception {
-    taker: Taker,
     next: Unary,
     /// Generators and coroutines have the same.
     send: Sender,
@@ -24,17 +27,17 @@ struct Interception {
 
 static INTERCEPTION: OnceLock<Interception> = OnceLock::new();
 
-/// From now on, offers turns to `taker`.
-pub fn intercept(taker: Taker) {
+/// From now on, offers turns to `T`.
+pub fn intercept<T: Taker>() {
     let iterate = &Class::generator().0.tp_iternext;
     let methods = [Class::generator(), Class::coroutine()].map(|it| it.0.tp_as_async.get());
     if let (Some(own_next), [Some(generators), Some(coroutines)]) = (iterate.get(), methods)
         && let Some(own_send) = generators.am_send.get()
-        && INTERCEPTION.set(Interception { taker, next: own_next, send: own_send }).is_ok()
+        && INTERCEPTION.set(Interception { next: own_next, send: own_send }).is_ok()
     {
-        iterate.set(Some(next));
-        generators.am_send.set(Some(send));
-        coroutines.am_send.set(Some(send));
+        iterate.set(Some(next::<T>));
+        generators.am_send.set(Some(send::<T>));
+        coroutines.am_send.set(Some(send::<T>));
     }
 }
 
@@ -44,17 +47,17 @@ fn interception() -> &'static Interception {
 }
 
 #[inline(always)]
-fn offer(generator: Object, value: Object) -> Option<Reply> {
+fn offer<T: Taker>(generator: Object, value: Object) -> Option<Reply> {
     let thread = Thread::current();
     let is_ours = std::ptr::eq(&*thread.0.interp, interpreter()) && thread.0.tracing.get() == 0;
     let turn = is_ours.then(|| Turn::new(thread, generator, value))??;
-    let reply = thread.natively(|| (interception().taker)(turn))?;
+    let reply = thread.natively(|| T::take(turn))?;
     breaker::settle(thread);
     Some(reply)
 }
 
-extern "C" fn next(generator: Object) -> Option<Owned> {
-    match offer(generator, Object::none()) {
+extern "C" fn next<T: Taker>(generator: Object) -> Option<Owned> {
+    match offer::<T>(generator, Object::none()) {
         Some(Reply::Yielded(item)) => return Some(item),
         Some(Reply::Returned(result)) if *result != Object::none() => {
             ffi::_PyGen_SetStopIterationValue(*result);
@@ -65,12 +68,12 @@ extern "C" fn next(generator: Object) -> Option<Owned> {
     None
 }
 
-extern "C" fn send(
+extern "C" fn send<T: Taker>(
     generator: Object,
     value: Object,
     result: &mut MaybeUninit<Option<Owned>>,
 ) -> c_int {
-    let (status, object) = match offer(generator, value) {
+    let (status, object) = match offer::<T>(generator, value) {
         Some(Reply::Yielded(item)) => (1, Some(item)),
         Some(Reply::Returned(value)) => (0, Some(value)),
         Some(Reply::Raised) => (-1, None),

@@ -3,13 +3,11 @@
 
 use std::ptr::NonNull;
 
-use super::{YIELDED, frame_within};
+use super::{YIELDED, frame_within, is_after_yield_from};
 use crate::mirror::{
     GENERATOR_CREATED, GENERATOR_EXECUTING, GENERATOR_SUSPENDED, PyGenObject, Ref,
 };
-use crate::{
-    Class, Continuation, Control, Ending, Frame, Interpreter, Object, Owned, Thread, Toll, breaker,
-};
+use crate::{Control, Ending, Frame, Interpreter, Object, Owned, Thread, Toll, breaker};
 
 /// From 3.13 on a second state follows the usual one, for a `yield` that delegates.
 const DELEGATING: u8 = cfg!(Py_3_13) as u8;
@@ -19,8 +17,8 @@ const DELEGATING: u8 = cfg!(Py_3_13) as u8;
 pub struct Turn {
     /// The thread that sends it.
     pub thread: Thread,
-    generator: Ref<PyGenObject>,
-    value: Object,
+    pub(super) generator: Ref<PyGenObject>,
+    pub(super) value: Object,
 }
 
 /// What a turn has come to.
@@ -29,21 +27,6 @@ pub enum Reply {
     Yielded(Owned),
     Returned(Owned),
     Raised,
-}
-
-/// The places in a `yield from` at which a frame is suspended.
-#[derive(Clone, Copy)]
-pub struct Delegation {
-    /// The slot of the operand stack that holds the delegate.
-    pub slot: u32,
-    /// The instruction that resumes the delegate.
-    pub sends_at: u32,
-    /// The one that yields its item.
-    pub yields_at: u32,
-    /// The one that takes its result.
-    pub ends_at: u32,
-    /// How many slots lie beneath that result.
-    pub kept: u32,
 }
 
 impl Turn {
@@ -71,6 +54,17 @@ impl Turn {
         self.frame().next_offset()
     }
 
+    /// Whether it goes on within a `yield from`, or perhaps an `await`.
+    #[inline(always)]
+    pub(super) fn is_delegating(self) -> bool {
+        match cfg!(Py_3_13) {
+            true => {
+                self.generator.gi_frame_state.get() == (GENERATOR_SUSPENDED as i8).wrapping_add(1)
+            }
+            false => is_after_yield_from(self.frame().0.position.get().wrapping_add(1)),
+        }
+    }
+
     /// Whether native code could take the frame there.
     #[inline]
     pub fn can_run(self) -> bool {
@@ -88,80 +82,35 @@ impl Turn {
         frame.open();
         self.begin();
         YIELDED.set(None);
-        match body() {
+        self.thread.paying(Toll::INTERPRETER, || match body() {
             Ending::Returned(item) if YIELDED.get() == Some(frame) => {
                 frame.close();
                 self.suspend();
                 Reply::Yielded(item)
             }
             ending => self.hand_over(ending),
-        }
-    }
-
-    /// The same turn of the generator to which this one delegates, if that is ready for it.
-    #[inline(always)]
-    pub fn delegate(self, delegation: &Delegation) -> Option<Self> {
-        let delegate = self.frame().operand(delegation.slot as usize)?;
-        (delegate.class() == Class::generator())
-            .then(|| Self::new(self.thread, delegate, self.value))?
+        })
     }
 
     /// Has CPython take the turn.
     #[inline]
-    pub fn interpret(self) -> Reply {
+    pub(super) fn interpret(self) -> Reply {
         super::slots::send_plainly(self.generator.object(), self.value)
     }
 
-    /// Has `resume` take the turn of the [delegate](Self::delegate), and passes its item on. If that
-    /// only ends, this turn is still to be taken, and is given back: asking it again does no harm.
     #[inline(always)]
-    pub fn relay(self, at: &Delegation, resume: impl FnOnce() -> Reply) -> Result<Reply, Self> {
-        let (thread, frame) = (self.thread, self.frame());
-        self.begin();
-        frame.set_offset(at.sends_at);
-        let reply = thread.refunding(Toll::INTERPRETER, resume);
-        let is_unseen = !Interpreter::may_be_watched(thread, frame.code())
-            || !Interpreter::is_watched(thread, frame.code());
-        let continuation = match reply {
-            Reply::Yielded(item) if is_unseen => {
-                frame.set_offset(at.yields_at);
-                self.suspend();
-                return Ok(Reply::Yielded(item));
-            }
-            Reply::Returned(result) if is_unseen && *result == Object::none() => {
-                frame.set_offset(at.yields_at);
-                self.suspend();
-                return Err(Self { value: Object::none(), ..self });
-            }
-            Reply::Yielded(item) => {
-                frame.push_result(item);
-                Continuation::At(at.yields_at)
-            }
-            Reply::Returned(result) => {
-                frame.truncate_stack(at.kept);
-                frame.push_result(result);
-                Continuation::At(at.ends_at)
-            }
-            Reply::Raised => Continuation::Raise,
-        };
-        Ok(self.hand_over(Ending::Left(continuation)))
-    }
-
-    #[inline(always)]
-    fn begin(self) {
+    pub(super) fn begin(self) {
         let (thread, handled) = (self.thread, &self.generator.gi_exc_state);
         handled.previous_item.set(Some(thread.0.exc_info.replace(Ref(NonNull::from(handled)))));
         self.generator.gi_frame_state.set(GENERATOR_EXECUTING as i8);
-        thread.pay(Toll::INTERPRETER);
         thread.link(self.frame());
     }
 
     /// Does what the `yield` at the frame's position does.
     #[inline(always)]
-    fn suspend(self) {
+    pub(super) fn suspend(self) {
         let frame = self.frame();
         self.thread.unlink(frame);
-        self.thread.refund(Toll::INTERPRETER);
         self.detach();
         // SAFETY: the position is in the code. The argument says whether that `yield` delegates.
         let [_, argument] = unsafe { frame.0.position.get().read() }.to_ne_bytes();
@@ -180,9 +129,8 @@ impl Turn {
 
     /// Has the interpreter take the rest of the turn.
     #[inline(never)]
-    fn hand_over(self, ending: Ending) -> Reply {
+    pub(super) fn hand_over(self, ending: Ending) -> Reply {
         let result = Interpreter::end_turn(self.thread, self.frame(), ending);
-        self.thread.refund(Toll::INTERPRETER);
         let state = self.generator.gi_frame_state.get() as u8;
         let has_yielded = state.wrapping_sub(GENERATOR_SUSPENDED as u8) <= DELEGATING;
         #[cfg(not(Py_3_12))]

@@ -144,7 +144,7 @@ impl Control for Tracing {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn is_watched(thread: Thread) -> bool {
     thread.0.c_profilefunc.get().is_some()
         || (thread.0.c_tracefunc.get().is_some() && !thread.is_traced())
