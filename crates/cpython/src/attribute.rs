@@ -11,6 +11,8 @@ use crate::mirror::{
 use crate::{Class, Object, ffi, lookup};
 
 const OBJECT_MEMBER: c_int = 16;
+/// It reads as `None` while it is null. Such a read is left to CPython, as a missing one is.
+const OPTIONAL_MEMBER: c_int = 6;
 const READ_ONLY: c_int = 1;
 const AUDITED: c_int = 2;
 /// How many words before an instance its managed dict is.
@@ -305,6 +307,8 @@ pub(crate) fn in_slot(class: Class, descriptor: Object, access: Access) -> Optio
     let member = descriptor.d_member;
     let forbidden = if access == Access::Store { READ_ONLY } else { AUDITED };
     let applies = ffi::PyType_IsSubtype(class, descriptor.d_type) != 0;
-    (applies && member.kind == OBJECT_MEMBER && member.flags & forbidden == 0)
+    let is_object =
+        member.kind == OBJECT_MEMBER || (member.kind == OPTIONAL_MEMBER && access != Access::Store);
+    (applies && is_object && member.flags & forbidden == 0)
         .then_some(Location::Slot(member.offset.try_into().ok()?))
 }

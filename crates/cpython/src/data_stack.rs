@@ -34,7 +34,7 @@ impl Thread {
             let all = function.func_defaults.get()?.exactly::<PyTupleObject>()?.items();
             &all[all.len().checked_sub(missing)?..]
         };
-        self.push_filled(function, |index| {
+        self.push_filled(function, code.0.co_argcount as usize, |index| {
             let default = || Some(defaults.get(index - arguments.len())?.retain().surrender());
             arguments.get(index).copied().or_else(default)
         })
@@ -51,21 +51,26 @@ impl Thread {
     ) -> Option<Frame> {
         let mut parameters = binding::Parameters::new();
         binding::bind(function, arguments, keywords, &mut parameters)?;
-        self.push_filled(function, |index| Some(parameters.get_mut(index)?.take()?.surrender()))
+        let count = parameters.len();
+        self.push_filled(function, count, |index| {
+            Some(parameters.get_mut(index)?.take()?.surrender())
+        })
     }
 
-    /// `local` gives the reference for each slot. It is not called if there is no room.
+    /// `parameter` gives the reference for each of `count`. It is not called if there is no room.
+    /// Native code needs no more, and anything else needs the [rest cleared](Frame::clear_variables).
     #[inline(always)]
     fn push_filled(
         self,
         function: Ref<PyFunctionObject>,
-        mut local: impl FnMut(usize) -> Option<Object>,
+        count: usize,
+        mut parameter: impl FnMut(usize) -> Option<Object>,
     ) -> Option<Frame> {
         let frame = self.push_unfilled(function)?;
         let slots = frame.first_slot().cast::<StackRef>();
-        for index in 0..frame.code().local_count() as usize {
-            let value = StackRef::plain(local(index));
-            // SAFETY: there is room for the locals. A volatile loop stays a loop: `memset` costs more.
+        for index in 0..count {
+            let value = StackRef::plain(parameter(index));
+            // SAFETY: there is room for the locals. A volatile loop stays a loop: `memcpy` costs more.
             unsafe { slots.add(index).write_volatile(value) };
         }
         Some(frame)

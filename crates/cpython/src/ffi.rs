@@ -186,6 +186,20 @@ unsafe extern "C" {
     ) -> c_int;
     pub(crate) fn PyUnicode_New(length: usize, highest: u32) -> Option<Owned>;
     pub(crate) safe fn PyUnicode_Contains(text: Object, part: Object) -> c_int;
+    pub(crate) safe fn PyUnicode_Find(
+        text: Object,
+        part: Object,
+        start: isize,
+        stop: isize,
+        direction: c_int,
+    ) -> isize;
+    pub(crate) safe fn PyUnicode_Tailmatch(
+        text: Object,
+        part: Object,
+        start: isize,
+        stop: isize,
+        direction: c_int,
+    ) -> isize;
     pub(crate) safe fn PyUnicode_Append(left: &mut Option<Owned>, right: Object);
     pub(crate) safe fn PyUnicode_AsUTF8(string: Object) -> *const c_char;
     pub(crate) safe fn PyUnicode_FromOrdinal(character: u32) -> Option<Owned>;

@@ -151,6 +151,13 @@ impl Frame {
         self.set_height(self.code().local_count() as usize);
     }
 
+    /// Empties the locals other than parameters, in a frame that native code has just pushed.
+    #[inline]
+    pub fn clear_variables(self) {
+        let variables = self.locals().iter().skip(self.code().parameter_count() as usize);
+        variables.for_each(|slot| slot.set(StackRef::plain(None)));
+    }
+
     /// Puts the slots that native code has filled in the interpreter's form.
     #[inline]
     pub(crate) fn close(self) {

@@ -9,6 +9,7 @@ use crate::{Class, Object, lookup};
 pub fn is_instance(object: Object, classes: Object) -> Option<bool> {
     let single = [classes];
     let classes = classes.exactly::<PyTupleObject>().map_or(&single[..], |tuple| tuple.items());
+    let mut has_missed = false;
     for &class in classes {
         if class == object.class().0.object() {
             return Some(true);
@@ -18,7 +19,8 @@ pub fn is_instance(object: Object, classes: Object) -> Option<bool> {
         if object.class().lineage().contains(&class) {
             return Some(true);
         }
-        reports_itself(object.class()).then_some(())?;
+        (std::mem::replace(&mut has_missed, true) || reports_itself(object.class()))
+            .then_some(())?;
     }
     Some(false)
 }

@@ -17,6 +17,8 @@ use crate::record::Record;
 
 /// A function with a larger frame is not inlined, so that there is always a chunk for one.
 const SLOT_LIMIT: u32 = 200;
+/// Nor is one whose own graph has more nodes. A call is little beside it, and it is compiled once.
+const SIZE_LIMIT: usize = 1_500;
 /// How many functions are offered to the optimizer at most.
 const CANDIDATE_LIMIT: usize = 256;
 
@@ -155,6 +157,7 @@ impl<'a> Candidate<'a> {
         let (code, profile) = (record.code, record.profile.borrow());
         let is_suitable = !code.is_resumable()
             && code.slot_count() <= SLOT_LIMIT
+            && record.size.get() <= SIZE_LIMIT
             && !profile.feedback().is_empty()
             && Interpreter::tools(code).is_some();
         let function = &is_suitable.then(|| record.analysis())??.function;

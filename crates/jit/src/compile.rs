@@ -138,6 +138,9 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         };
         let draft = Draft::new(&request)?;
         let (size, calls) = (draft.size(), draft.opaque_calls());
+        if entry == Entry::Call {
+            record.size.set(size);
+        }
         if !record.pay(Quote::new(&draft)) {
             dump::log(code, format_args!("{entry:?} waits: {size} nodes, {calls} opaque calls"));
             return Ok(None);

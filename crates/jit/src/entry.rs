@@ -72,6 +72,7 @@ pub(crate) fn call_from_native(caller: &Activation<'_>, frame: Frame) -> Option<
 
 #[inline(never)]
 fn call_with_care(thread: Thread, frame: Frame, stack_limit: usize) -> Option<Owned> {
+    frame.clear_variables();
     if RUNTIME.is_counting() {
         window::open(thread);
     }

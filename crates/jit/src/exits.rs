@@ -265,7 +265,7 @@ fn note_early_exit(activation: &Activation<'_>) {
 pub(crate) fn watch(thread: Thread, frame: Frame) {
     if let Some(record) = Record::of(frame.code())
         && let Some(analysis) = record.analysis()
-        && (analysis.has_loops || !record.is_warm())
+        && ((analysis.has_loops && record.may_enter_a_loop()) || !record.is_warm())
         && record.is_switched_on()
         && record.admits(frame)
         && window::attend(thread, record)

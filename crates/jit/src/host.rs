@@ -102,6 +102,10 @@ impl Host for CodeHost<'_> {
         opaque::function(action, results, self.code)
     }
 
+    fn python_call(&self) -> Opaque {
+        opaque::python_call()
+    }
+
     fn new_cache(&self) -> i64 {
         let cache = Rc::new(Cell::new(-1));
         let address = Cell::as_ptr(&cache) as i64;

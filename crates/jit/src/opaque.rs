@@ -160,6 +160,18 @@ pub(crate) fn function(action: Action, results: usize, code: Code) -> Option<Opa
     })
 }
 
+pub(crate) fn python_call() -> Opaque {
+    opaque!(@ 0, |caller, operands, _: i64| match operands.push_plain_frame() {
+        Some(frame) => operands.finish(entry::call_from_native(caller, frame)),
+        None => call_other(caller, operands),
+    })
+}
+
+#[inline(never)]
+fn call_other(caller: &Activation<'_>, operands: Operands) -> Outcome {
+    call_any(caller, operands, None)
+}
+
 /// The frame of a Python callee needs many registers, which a C callee should not pay to save.
 #[inline(always)]
 fn call_any(caller: &Activation<'_>, operands: Operands, keywords: Option<Object>) -> Outcome {

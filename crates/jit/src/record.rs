@@ -35,6 +35,8 @@ pub(crate) struct Record {
     pub(crate) heat: Cell<u32>,
     /// How much heat the next version takes, as far as is known.
     price: Cell<u32>,
+    /// How many nodes its latest draft for a call had.
+    pub(crate) size: Cell<usize>,
     is_hot: Cell<bool>,
     is_selected: Cell<bool>,
     /// How much more the code must be traced before it is compiled, in the units of [`Pace`].
@@ -85,6 +87,7 @@ impl Record {
             later_versions: RefCell::default(),
             heat: Cell::new(0),
             price: Cell::new(budget::threshold(code)),
+            size: Cell::new(0),
             is_hot: Cell::new(false),
             is_selected: Cell::new(false),
             warmup: Cell::new(Pace::current().first_warmup),

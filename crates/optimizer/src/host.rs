@@ -31,6 +31,10 @@ pub trait Host {
     /// the interpreter does.
     fn opaque(&self, action: Action, results: usize) -> Option<Opaque>;
 
+    /// A function that does as the one for an [`Action::Call`] without keywords, and is quicker
+    /// for a Python callee.
+    fn python_call(&self) -> Opaque;
+
     /// The address of a new word, set to -1, that lasts as long as the compiled code.
     fn new_cache(&self) -> i64;
 

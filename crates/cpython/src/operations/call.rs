@@ -72,6 +72,13 @@ impl Operands {
         self.push_call(*callable, arguments, keywords)
     }
 
+    /// Likewise for a call without keywords, if they fit one for one.
+    #[inline(always)]
+    pub fn push_plain_frame(&self) -> Option<Frame> {
+        let (&callable, arguments) = self.rest(self.find_callable()).split_first()?;
+        self.thread.push_frame(callable.exactly().filter(|_| is_python(callable))?, arguments)
+    }
+
     /// On success the frame has taken over the references to the callable and the arguments.
     #[inline(always)]
     pub(super) fn push_call(

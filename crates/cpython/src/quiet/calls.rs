@@ -4,7 +4,7 @@ use super::attributes::{self, Found};
 use super::displays::as_text;
 use super::iterators::{is_container, is_iterable, is_short, is_short_range};
 use super::operators::{find, truth_of};
-use super::{DECLINED, Quiet, library, objects};
+use super::{DECLINED, Quiet, library, objects, strings};
 use crate::classify::{self, Identity};
 use crate::code::bytes;
 use crate::control::is_audited;
@@ -89,6 +89,9 @@ pub fn call(operands: &[Option<Object>]) -> Option<Quiet> {
     match owner {
         "builtins" => function(name, all.len(), identity),
         "math" => PURE_MATH.split(' ').any(|known| known == name).then(|| math(identity)),
+        "str" => strings::method(name, identity)
+            .and_then(|it| it.accepting(operands))
+            .or_else(|| method(owner, name, identity)),
         _ => method(owner, name, identity),
     }
 }

@@ -38,6 +38,7 @@ pub mod displays;
 pub mod iterators;
 pub(crate) mod library;
 pub mod operators;
+mod strings;
 
 use std::cell::Cell;
 

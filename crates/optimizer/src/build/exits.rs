@@ -9,7 +9,7 @@ use super::inlining::Caller;
 use super::{FunctionBuilder, virtuals};
 use crate::emit::{ACTIVATION, Emit, frame_slot};
 use crate::operators::Python;
-use crate::{Leaf, Opaque, Reason, Resume, Target};
+use crate::{Call, Leaf, Opaque, Reason, Resume, Route, Target};
 
 /// How much of an object's id in a state is its name. The rest is the depth of its frame.
 const NAME_BITS: u32 = 24;
@@ -175,7 +175,13 @@ impl<'a> FunctionBuilder<'a> {
     pub(super) fn call_opaque(&mut self) -> Option<Values> {
         let step = self.step;
         let results = step.results.len() + usize::from(step.action == Action::Send);
-        let function = self.host.opaque(step.action, results)?;
+        let is_function = |call: &Call| !matches!(call.route, Route::Constructor { .. });
+        let function = match step.action {
+            Action::Call { keywords: None } if step.site.calls.iter().any(is_function) => {
+                self.host.python_call()
+            }
+            action => self.host.opaque(action, results)?,
+        };
         let mut targets = step.after.points().iter().map(|point| target(point, step.results));
         let (next, if_null) = (targets.next()?, targets.next());
         // A value that is tested stays on the stack until its side of the fork pops it.

@@ -58,6 +58,10 @@ impl Host for Imaginary<'_> {
         (action != Action::Display).then_some(Opaque { address: 0x5_0000, argument: 0 })
     }
 
+    fn python_call(&self) -> Opaque {
+        Opaque { address: 0x5_0008, argument: 0 }
+    }
+
     fn new_cache(&self) -> i64 {
         0x6_0000
     }
