@@ -5,12 +5,13 @@
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
-use pelamis_cpython::{Code, GilBound};
+use pelamis_cpython::{Code, GilBound, VERSION};
 use pelamis_optimizer::Draft;
 
 use crate::runtime::Counter;
-use crate::sampler::{BUSY_TICKS, NATIVE_TICKS};
+use crate::sampler::{BUSY_TICKS, NATIVE_TICKS, PERIOD};
 
 /// The heat of one tick in the interpreter.
 pub(crate) const TICK_HEAT: u32 = 8_000;
@@ -23,11 +24,14 @@ const NODES_PER_TICK: f64 = 300.0;
 const LEAST_MARKUP: f64 = 0.3;
 const MARKUP_PER_OPAQUE_SHARE: f64 = 400.0;
 const MOST_MARKUP: f64 = 5.0;
+/// An event takes about 250 ns, and a third of that is taken to be lost.
+const RISKED_PER_EVENT: f64 = 80e-6;
 /// The ticks that may be risked before prices rise, and the share of the run that is added to them.
 const FREE_TICKS: f64 = 8.0;
 const FREE_SHARE: f64 = 0.01;
 /// Native time is taken to have saved this much of itself, but for this many ticks for each call out.
-const NATIVE_GAIN: f64 = 0.5;
+/// Later interpreters leave less to gain.
+const NATIVE_GAIN: f64 = if matches!(VERSION, (3, 11)) { 0.5 } else { 0.3 };
 const TICKS_PER_OPAQUE_CALL: f64 = 100e-6;
 
 /// How many opaque calls native code has made.
@@ -49,9 +53,6 @@ pub(crate) struct Quote {
 }
 
 impl Quote {
-    /// Profiling for the length of a window.
-    pub(crate) const WINDOW: Self = Self { ticks: 1.0, markup: MOST_MARKUP / 2.0 };
-
     pub(crate) fn new(draft: &Draft<'_>) -> Self {
         let opaque_share = draft.opaque_calls() as f64 / draft.size() as f64;
         let markup = MOST_MARKUP.min(LEAST_MARKUP + MARKUP_PER_OPAQUE_SHARE * opaque_share);
@@ -63,10 +64,17 @@ impl Quote {
         (f64::from(TICK_HEAT) * self.markup * self.ticks) as u32
     }
 
-    pub(crate) fn spend(self) {
-        RISKED.update(|risked| risked + self.ticks * self.markup / MOST_MARKUP);
+    /// Accounts for the time that the draft has taken, whether or not it became a version.
+    pub(crate) fn spend(self, time: Duration) {
+        RISKED.update(|risked| risked + time.div_duration_f64(PERIOD) * self.markup / MOST_MARKUP);
         review();
     }
+}
+
+/// Accounts for one event of a window.
+#[inline]
+pub(crate) fn spend_on_event() {
+    RISKED.update(|risked| risked + RISKED_PER_EVENT);
 }
 
 /// What all prices are multiplied by.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use pelamis_backend::{self as backend, Options};
@@ -15,6 +16,7 @@ use crate::callees::Candidates;
 use crate::host::{CodeHost, Holdings};
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
+use crate::sampler::NATIVE_TICKS;
 use crate::{dump, profile, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
@@ -117,6 +119,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             show(pass, graph);
         }
     };
+    let (mut quote, native_ticks) = (None, NATIVE_TICKS.load(Relaxed));
     let compiled = contain(|| {
         // No work is wasted once not even the smallest version would fit.
         Allowance::claim(1)?;
@@ -141,7 +144,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         if entry == Entry::Call {
             record.size.set(size);
         }
-        if !record.pay(Quote::new(&draft)) {
+        if !record.pay(*quote.insert(Quote::new(&draft))) {
             dump::log(code, format_args!("{entry:?} waits: {size} nodes, {calls} opaque calls"));
             return Ok(None);
         }
@@ -169,6 +172,9 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             inlined: optimized.inlined,
         }))
     });
+    // The sampler takes a compilation that native code has asked for to be more of that.
+    NATIVE_TICKS.store(native_ticks, Relaxed);
+    quote.into_iter().for_each(|quote| quote.spend(start.elapsed()));
     let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()??;
     let (size, time) = (version.code.size(), start.elapsed());
     sampler::quicken();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use pelamis_cpython::{Code, Control, Frame, GilBound, Interpreter, Scope, Thread, sampling};
 use pelamis_optimizer::INLINING_DEPTH;
 
-use crate::budget::{self, Quote, TICK_HEAT};
+use crate::budget::{self, TICK_HEAT};
 use crate::record::Record;
 use crate::runtime::RUNTIME;
 use crate::sampler::{BUSY_TICKS, PERIOD};
@@ -89,7 +89,6 @@ fn credit(thread: Thread, frame: Frame, amount: u32) {
     }
     if !record.is_warm() && record.can_pay() {
         record.heat.update(|heat| heat.saturating_sub(WINDOW_HEAT));
-        Quote::WINDOW.spend();
         window::attend(thread, record);
     } else if analysis.has_loops && record.may_enter_a_loop() {
         window::attend(thread, record);

@@ -239,7 +239,6 @@ impl Record {
         let can_pay = self.can_pay();
         if can_pay {
             self.heat.set(0);
-            quote.spend();
         }
         can_pay
     }

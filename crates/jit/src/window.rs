@@ -13,7 +13,7 @@ use crate::analysis::{Analysis, Step};
 use crate::compile::Version;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::{callees, entry, hotness};
+use crate::{budget, callees, entry, hotness};
 
 /// How many events a window lasts.
 const LENGTH: u32 = 6_000;
@@ -93,6 +93,7 @@ pub(crate) fn close(thread: Thread) {
 /// Uses up one event of the window, and says whether it is still open.
 pub(crate) fn spend(thread: Thread) -> bool {
     EVENTS_LEFT.update(|left| left.saturating_sub(1));
+    budget::spend_on_event();
     let has_time = EVENTS_LEFT.get() > 0 || RUNTIME.is_counting();
     let stays_open = has_time && thread.remaining_depth() > RECURSION_MARGIN;
     if !stays_open {
