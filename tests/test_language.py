@@ -163,3 +163,17 @@ def test_a_listed_instruction_still_exits(python, action):
     outcome = python("-m", "pelamis", "--always", "-c", source, env={"PELAMIS_DUMP": "*"})
     assert outcome.status == 0, outcome.stderr[-2000:]
     assert ": Unsupported" in outcome.stderr
+
+
+@pytest.mark.parametrize("body", ["raise KeyError(i)", "return int('x' * i)"])
+def test_an_exception_that_keeps_escaping_takes_no_exit(python, body):
+    program = f"""
+import operator
+def probe(i): {body}
+for i in range(1, 1000):
+    try: operator.call(probe, i)
+    except Exception: pass
+"""
+    outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "probe"})
+    assert "Call[HandBack]" in outcome.stderr
+    assert outcome.stderr.count("Call left at") < 10

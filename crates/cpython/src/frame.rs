@@ -187,6 +187,13 @@ impl Frame {
         self.close();
     }
 
+    /// Makes whole a frame that native code has filled, `depth` slots beyond its locals.
+    #[inline]
+    pub fn seal(self, depth: u32) {
+        self.set_height((self.code().local_count() + depth) as usize);
+        self.close();
+    }
+
     /// Adds to the operand stack of a frame that is whole.
     #[inline]
     pub fn push_result(self, result: Owned) {

@@ -27,10 +27,17 @@ pub(crate) struct Activation<'a> {
     pub(crate) version: &'a Version,
     /// Callees are interpreted once the machine stack is below this.
     pub(crate) stack_limit: usize,
-    pub(crate) departure: Cell<Option<Box<Departure>>>,
+    pub(crate) leaving: Cell<Option<Leaving>>,
 }
 
 /// How compiled code left, once its frames are whole again.
+pub(crate) enum Leaving {
+    /// There is nothing to learn from it.
+    AsPlanned(Continuation),
+    ByExit(Box<Departure>),
+}
+
+/// What an exit leaves behind.
 pub(crate) struct Departure {
     pub(crate) exit: Exit,
     /// The innermost frame, and how it goes on.
@@ -51,10 +58,10 @@ impl<'a> Activation<'a> {
         stack_limit: usize,
     ) -> Self {
         let breaker = breaker::flag(thread);
-        Self { breaker, thread, frame, record, version, stack_limit, departure: Cell::new(None) }
+        Self { breaker, thread, frame, record, version, stack_limit, leaving: Cell::new(None) }
     }
 
-    /// Runs the code, which gives the function's result or leaves a departure.
+    /// Runs the code, which gives the function's result or says how it is leaving.
     #[inline(always)]
     pub(crate) fn run(&self) -> Option<Owned> {
         type Compiled = extern "C" fn(&Activation<'_>, Frame) -> Option<Owned>;

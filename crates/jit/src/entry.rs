@@ -13,7 +13,7 @@ use pelamis_cpython::{
 };
 use pelamis_optimizer::{Entry, INLINING_DEPTH, Reason};
 
-use crate::activation::{Activation, Departure};
+use crate::activation::{Activation, Departure, Leaving};
 use crate::compile::Version;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
@@ -179,7 +179,7 @@ pub(crate) fn run(
 ) -> Ending {
     RUNTIME.counters.native_entries.add(1);
     let activation = Activation::new(thread, frame, record, version, stack_limit);
-    // Whatever departure it comes to hold is taken, so there is nothing to drop.
+    // Whatever it comes to hold is taken, so there is nothing to drop.
     let activation = ManuallyDrop::new(activation);
     activation.run().map_or_else(|| Ending::Left(carry_on(&activation)), Ending::Returned)
 }
@@ -223,8 +223,10 @@ fn carry_on(first: &Activation<'_>) -> Continuation {
 
 /// Learns from an exit, and finishes any inlined calls. Returns how the activation's frame goes on.
 fn unwind(activation: &Activation<'_>) -> (Reason, Continuation) {
-    let departure =
-        activation.departure.take().expect("code that returns null has left by an exit");
+    let departure = match activation.leaving.take().expect("code that returns null says why") {
+        Leaving::AsPlanned(continuation) => return (Reason::Unsupported, continuation),
+        Leaving::ByExit(departure) => departure,
+    };
     let is_watched = exits::review(activation, &departure);
     let Departure { exit, mut frame, mut continuation, calls } = *departure;
     // The interpreter serves a poll from within an inlined call.

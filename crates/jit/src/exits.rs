@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Thread};
+use pelamis_mir::Action;
 use pelamis_optimizer::{Entry, Reason};
 use rustc_hash::FxHashMap;
 
@@ -23,7 +24,7 @@ const DISCARDS_PER_SITE: u32 = 3;
 /// About what an exit loses, with the interpreting and profiling that follow. In the default mode a
 /// stale version is kept until its exits have lost what it cost, or samples show as much. So one recompilation takes in
 /// many lessons, and a loop's one way out costs none.
-const STALE_EXIT_COST: Duration = Duration::from_micros(40);
+const STALE_EXIT_COST: Duration = Duration::from_micros(20);
 /// How often paths without feedback may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
 /// How often a version may leave an inlined call for nothing, before that stays a call.
@@ -99,6 +100,12 @@ impl Review<'_> {
                 RUNTIME.refill_stress_counter();
                 return false;
             }
+            Reason::Unsupported | Reason::Opaque if self.note_escape(reason) => {
+                if self.is_due() {
+                    discard(self.activation);
+                }
+                return false;
+            }
             Reason::Unsupported | Reason::Opaque => {
                 self.note_unavoidable();
                 // Without a sampler, nothing else would bring a loop back.
@@ -161,6 +168,17 @@ impl Review<'_> {
     fn note_raise(&self) -> bool {
         self.departure.continuation == Continuation::Raise && self.has_handler() && {
             self.record.profile.borrow_mut().amend(self.site, |site| site.raises = true);
+            self.is_stale()
+        }
+    }
+
+    /// Likewise for one that leaves the version's own frame.
+    fn note_escape(&self, reason: Reason) -> bool {
+        let is_raise = |step: &Step| matches!(step.action, Some(Action::Raise | Action::Reraise));
+        let raises = self.departure.continuation == Continuation::Raise
+            || (reason == Reason::Unsupported && self.step().is_some_and(is_raise));
+        raises && self.departure.calls.is_empty() && !self.has_handler() && {
+            self.record.profile.borrow_mut().amend(self.site, |site| site.escapes = true);
             self.is_stale()
         }
     }

@@ -7,11 +7,11 @@ use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::operations::group;
 use pelamis_cpython::sequence::{self, List, Str};
 use pelamis_cpython::unwinding::{self, Origin};
-use pelamis_cpython::{Class, Frame, Object, Owned, Thread, Toll, allocate, free, generator};
+use pelamis_cpython::{Class, Continuation, Frame, Object, Owned, Thread, Toll, allocate, free, generator};
 use pelamis_graph::Machine;
 use pelamis_optimizer::Leaf;
 
-use crate::activation::Activation;
+use crate::activation::{Activation, Leaving};
 
 /// A result as compiled code reads it.
 trait Word {
@@ -151,6 +151,11 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         }
         Leaf::IsDelegate => leaf!(|it: Object| (!generator::is_walked_by_index(it)).then_some(())),
         Leaf::Suspend => leaf!(|frame: Frame, depth: u32| frame.suspend(depth)),
+        Leaf::HandBack => leaf!(|activation: &Activation<'_>, depth: u32, offset: i64| {
+            activation.frame.seal(depth);
+            let continuation = offset.try_into().map_or(Continuation::Raise, Continuation::At);
+            activation.leaving.set(Some(Leaving::AsPlanned(continuation)));
+        }),
 
         Leaf::IntPower => leaf!(|base: i64, exponent: i64| int_power(base, exponent)),
         Leaf::FloatRemainder => float_remainder as *const (),

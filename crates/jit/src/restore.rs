@@ -5,7 +5,7 @@ use pelamis_graph::runtime::{self, Completion};
 use pelamis_graph::{CapturedFrame, Exit};
 use pelamis_optimizer::{FrameSnapshot, Origin, Resume, Snapshot, Value};
 
-use crate::activation::{Activation, Departure};
+use crate::activation::{Activation, Departure, Leaving};
 use crate::inlined::PendingCall;
 
 /// Makes the frames whole, records the departure, and has the compiled function return null.
@@ -44,7 +44,7 @@ pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
     owned.into_iter().for_each(|address| drop(object(address).map(Object::adopt)));
     // From here on finalizers can run, and look at the frames.
     drop(releases);
-    activation.departure.set(Some(Box::new(departure)));
+    activation.leaving.set(Some(Leaving::ByExit(Box::new(departure))));
     Completion::Return(vec![runtime::Value::Word(0)])
 }
 

@@ -93,6 +93,8 @@ pub struct Site {
     pub finalizes: bool,
     /// An exception has come from here.
     pub raises: bool,
+    /// One has, or a `raise` has run, that no handler of the function's could catch.
+    pub escapes: bool,
 }
 
 impl Site {

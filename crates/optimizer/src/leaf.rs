@@ -140,6 +140,9 @@ leaves! {
     IsDelegate(Word) -> Word: Effects::reading(TYPES),
     /// `(frame, depth)`: finishes a frame that has been filled for a `yield`.
     Suspend(Word, Word) -> Word: Effects::writing(FRAME),
+    /// `(activation, depth, offset)`: finishes a frame that has been filled for the interpreter,
+    /// which is to go on at the offset or, if that is negative, with the exception in flight.
+    HandBack(Word, Word, Word) -> Word: Effects::writing(FRAME),
 
     /// `(base, exponent)`. Fails on a negative exponent and on overflow.
     IntPower(Word, Word) -> Word: PURE,

@@ -101,6 +101,9 @@ operators! {
         Finish(locals: u32, position: i64) => Info::new([1 + locals, 1, 1], [0, 0, 1]),
         /// Yields the first input, leaving the rest in the frame's locals and operand stack.
         Suspend(slots: u32, position: i64) => Info::new([1 + slots, 1, 1], [0, 0, 1]),
+        /// Leaves the inputs there, and has the interpreter go on as [`Leaf::HandBack`](crate::Leaf)
+        /// says. It takes more code than an exit, and far less time.
+        HandBack(slots: u32, position: i64, offset: i64) => Info::new([slots, 1, 1], [0, 0, 1]),
 
         /// Takes a number's value and its box so far, and yields the box, made now if need be.
         Materialize(number: Number) => Info::effect(2).yields(Rep::Tagged),

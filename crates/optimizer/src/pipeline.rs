@@ -70,8 +70,8 @@ pub struct Request<'a> {
 ///
 /// The frame must be the thread's current one. The code takes over the references in its slots.
 /// It ends in an exit, or returns a new reference, perhaps yielded, with the slots owning their
-/// objects again.
-/// Code entered at a loop always exits. The activation starts with the address of a byte that is
+/// objects again. It may also return null after [`Leaf::HandBack`](crate::Leaf).
+/// Code entered at a loop never returns an object. The activation starts with the address of a byte that is
 /// nonzero when the thread should poll. It is passed on to opaque calls and in snapshots.
 pub struct Optimized {
     /// The code.

@@ -13,6 +13,7 @@ use super::control::Path;
 use super::exits::{Values, target};
 use super::frame::Slot;
 use crate::emit::{Emit, FRAME};
+use crate::operators::Python;
 use crate::{Leaf, Opaque, Reason, Resume};
 
 /// How many nodes of the compiler's own clean-up are followed in search of a handler.
@@ -46,6 +47,13 @@ pub(super) struct Catcher<'a> {
     after: &'a Point,
 }
 
+/// What becomes of an exception.
+#[derive(Clone, Copy)]
+pub(super) enum Fate<'a> {
+    Caught(Catcher<'a>),
+    Escapes,
+}
+
 impl<'a> FunctionBuilder<'a> {
     fn catcher(&self) -> Option<Catcher<'a>> {
         let function = self.scope.unit.function;
@@ -65,18 +73,50 @@ impl<'a> FunctionBuilder<'a> {
         Some(Catcher { block, function, results, after: after.points().first()? })
     }
 
-    /// The step's handler, if the step has raised or there is no telling.
-    pub(super) fn expected_catcher(&self) -> Option<Catcher<'a>> {
+    /// If the step has raised or there is no telling. `stack` is what lies beneath its operands.
+    pub(super) fn expected_fate(&self, stack: &[Name]) -> Option<Fate<'a>> {
+        let has_one_part = |&name: &Name| self.frame.get(name).held().len() <= 1;
+        if self.has_escaped() && stack.iter().all(has_one_part) {
+            return Some(Fate::Escapes);
+        }
         let is_unknown = !self.scope.unit.feedback.contains_key(&self.frame.site);
-        (self.step.site.raises || is_unknown).then(|| self.catcher())?
+        (self.step.site.raises || is_unknown).then(|| self.catcher())?.map(Fate::Caught)
     }
 
-    /// Follows an opaque call that has a handler, and goes on where it returned.
-    pub(super) fn fork_on_exception(&mut self, catcher: Catcher<'a>, stack: &[Name]) {
+    fn has_escaped(&self) -> bool {
+        let function = self.scope.unit.function;
+        self.step.site.escapes
+            && self.callers.is_empty()
+            && self.owns_site()
+            && handler(function, self.step.node).is_none()
+    }
+
+    /// Ends the path by having the interpreter go on at an offset, or else raise.
+    fn hand_back(&mut self, stack: &[Name], offset: Option<u32>) {
+        self.allocate_virtuals_except(&[]);
+        self.frame.narrow(stack);
+        self.exit_all_loops();
+        let mut slots = self.frame.locals.clone();
+        for &name in stack {
+            slots.push(match offset {
+                Some(_) => self.object(name),
+                // No iterator will be used again, so what it holds can stand for it.
+                None => self.frame.get(name).objects().first().copied().unwrap_or(self.null()),
+            });
+        }
+        let offset = offset.map_or(-1, i64::from);
+        self.graph.terminate(Python::HandBack(slots.len() as u32, self.position(), offset), &slots);
+    }
+
+    /// Follows an opaque call that expects an exception, and goes on where it returned.
+    pub(super) fn fork_on_exception(&mut self, fate: Fate<'a>, stack: &[Name]) {
         let (returned, raised, _) = self.graph.catch();
         let frame = self.frame.clone();
         self.graph.enter(raised);
-        self.catch_new(catcher, stack);
+        match fate {
+            Fate::Caught(catcher) => self.catch_new(catcher, stack),
+            Fate::Escapes => self.hand_back(stack, None),
+        }
         self.graph.enter(returned);
         self.frame = frame;
     }
@@ -131,6 +171,7 @@ impl<'a> FunctionBuilder<'a> {
                 let position = self.raise_again();
                 self.catch(catcher, stack, position);
             }
+            _ if self.has_escaped() => self.hand_back(stack, Some(self.before().offset)),
             _ => self.leave(Reason::Unsupported),
         }
         Path::Ended

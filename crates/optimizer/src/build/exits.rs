@@ -193,10 +193,10 @@ impl<'a> FunctionBuilder<'a> {
         let operands: Values = step.operands.iter().map(|&name| self.object(name)).collect();
         let resume = Resume::AfterOpaque { results: results as u32, next, if_null };
         let state = self.frame_state(resume, stack, &[]);
-        let (position, catcher) = (self.position_value(), self.expected_catcher());
-        self.call(function, position, &operands, state, catcher.is_some());
-        if let Some(catcher) = catcher {
-            self.fork_on_exception(catcher, stack);
+        let (position, fate) = (self.position_value(), self.expected_fate(stack));
+        self.call(function, position, &operands, state, fate.is_some());
+        if let Some(fate) = fate {
+            self.fork_on_exception(fate, stack);
         }
         Some(self.take_results(results))
     }

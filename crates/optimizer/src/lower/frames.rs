@@ -197,22 +197,34 @@ impl Lowering<'_> {
         all
     }
 
-    /// Yields, leaving every slot with a reference of its own.
     pub(super) fn suspend(&mut self, copier: &mut Copier<'_>, old: Node, position: i64) {
         let (&result, slots) = copier.old.values(old).split_first().expect("there is a result");
         self.give_reference(copier, result, true);
+        let depth = self.fill_frame(copier, slots, position);
+        let (result, frame) = (copier.value(self, result), copier.new.parameter(FRAME));
+        copier.new.leaf(self.host, Leaf::Suspend, &[frame, depth]);
+        copier.new.return_values(&[result]);
+    }
+
+    pub(super) fn hand_back(&mut self, copier: &mut Copier<'_>, old: Node, position: i64, offset: i64) {
+        let depth = self.fill_frame(copier, copier.old.values(old), position);
+        let new = &mut copier.new;
+        let (activation, offset, null) = (new.parameter(ACTIVATION), new.int(offset), new.int(0));
+        new.leaf(self.host, Leaf::HandBack, &[activation, depth, offset]);
+        new.return_values(&[null]);
+    }
+
+    /// Leaves every slot with a reference of its own, and returns the depth of the operand stack.
+    fn fill_frame(&mut self, copier: &mut Copier<'_>, slots: &[Node], position: i64) -> Node {
         for (index, &value) in slots.iter().enumerate() {
             self.give_reference(copier, value, true);
             let object = copier.value(self, value);
             self.fill_slot(copier, index, object);
         }
-        let result = copier.value(self, result);
         let new = &mut copier.new;
         let (frame, position) = (new.parameter(FRAME), new.int(position));
         new.store(frame, word(self.layout.frame_position, alias::FRAME), position);
-        let depth = new.int((slots.len() - self.slots.own.len()) as i64);
-        new.leaf(self.host, Leaf::Suspend, &[frame, depth]);
-        new.return_values(&[result]);
+        new.int((slots.len() - self.slots.own.len()) as i64)
     }
 
     /// Returns, leaving the locals in the frame for the caller to release in order.

@@ -186,6 +186,10 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
                 self.suspend(copier, old, position);
                 return Sides::new();
             }
+            Python::HandBack(_, position, offset) => {
+                self.hand_back(copier, old, position, offset);
+                return Sides::new();
+            }
             op => unreachable!("{op} ends no block"),
         };
         let operands = self.operands(copier, old);

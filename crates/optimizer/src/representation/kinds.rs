@@ -149,7 +149,7 @@ pub(super) fn needing_boxes(graph: &Graph<Python>, node: Node) -> impl Iterator<
             (&values[..1], None)
         }
         Python::Opaque(..) => (&values[OPAQUE_HEADER..], graph.frame_state(node)),
-        Python::Suspend(..) => (values, None),
+        Python::Suspend(..) | Python::HandBack(..) => (values, None),
         _ => (&[][..], None),
     };
     direct.iter().copied().chain(state.into_iter().flat_map(|state| all_locals(graph, state)))

@@ -117,6 +117,7 @@ fn site(
         generic: rng.u8(..30) == 0,
         finalizes: rng.u8(..30) == 0,
         raises: raises && rng.bool(),
+        escapes: raises && rng.bool(),
         calls: (0..rng.u8(..3)).filter_map(|_| call(rng, action, operands, parameters)).collect(),
         answers: (0..rng.u8(..3))
             .map(|_| Answer { types: types(rng), object: 1, class: 2, is_instance: rng.bool() })
