@@ -7,7 +7,9 @@ use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::operations::group;
 use pelamis_cpython::sequence::{self, List, Str};
 use pelamis_cpython::unwinding::{self, Origin};
-use pelamis_cpython::{Class, Continuation, Frame, Object, Owned, Thread, Toll, allocate, free, generator};
+use pelamis_cpython::{
+    Class, Continuation, Frame, Object, Owned, Thread, Toll, allocate, free, generator,
+};
 use pelamis_graph::Machine;
 use pelamis_optimizer::Leaf;
 

@@ -206,7 +206,13 @@ impl Lowering<'_> {
         copier.new.return_values(&[result]);
     }
 
-    pub(super) fn hand_back(&mut self, copier: &mut Copier<'_>, old: Node, position: i64, offset: i64) {
+    pub(super) fn hand_back(
+        &mut self,
+        copier: &mut Copier<'_>,
+        old: Node,
+        position: i64,
+        offset: i64,
+    ) {
         let depth = self.fill_frame(copier, copier.old.values(old), position);
         let new = &mut copier.new;
         let (activation, offset, null) = (new.parameter(ACTIVATION), new.int(offset), new.int(0));
