@@ -30,10 +30,22 @@ class Vector:
     @staticmethod
     def zero(): return 0
 
+class Shifted(Vector):
+    def __init__(self, x): super().__init__(x + 1)
+    def plus(self, k): return super(Shifted, self).plus(k) + 1
+
+def halves(n):
+    while True:
+        n += 1
+        yield n // 2, n % 2
+def seldom_closes(x):
+    x += 1
+    return x if x else lambda: x
+
 class Other:
     def plus(self, k): return -k
 
-VECTOR, ITEMS = Vector(4), [7, 8, 9]
+VECTOR, ITEMS, HALVES = Vector(4), [7, 8, 9], halves(0)
 BOUND, MIXED = VECTOR.plus, [VECTOR, Other(), VECTOR]
 
 def probe(n):
@@ -61,6 +73,10 @@ CASES = {
     "closure": "result += add_five(i)",
     "method": "result += VECTOR.plus(i)",
     "bound method": "result += BOUND(i)",
+    "method bound on the spot": "plus = VECTOR.plus; result += plus(i); plus = None",
+    "super": "result += Shifted(i).plus(n)",
+    "cell": "result += seldom_closes(i)",
+    "generator": "for x, y in HALVES:\n            result += x\n            if y: break",
     "two classes": "result += MIXED[i].plus(i)",
     "class method": "result += Vector.unit().x",
     "static method": "result += Vector.zero() + i",
@@ -82,7 +98,7 @@ def test_needs_no_call_and_no_allocation(python, statement):
     assert outcome.status == 0, outcome.stderr[-2000:]
     latest = outcome.stderr.rpartition("probe: MIR")[2]
     assert "Return[1]" in latest
-    for call in "Opaque", "Quiet", "PushFrame", "NewTuple", "NewInstance":
+    for call in "Opaque", "Quiet", "PushFrame", "NewTuple", "NewInstance", "NewMethod", "NewCell":
         assert f"Call[{call}]" not in latest
 
     plain = python("-c", program.partition("after =")[0])
@@ -135,3 +151,22 @@ def decorate(names):
         setattr(point, name, Noisy(name))
 print(total(), decorate("abc"), decorate("cba"))
 """)
+
+
+@pytest.mark.parametrize(
+    "consumer", ["sum", "max", "sorted", "frozenset", "(lambda it, f=any: f(k < 0 for k in it))"]
+)
+def test_a_generator_runs_ahead_of_its_consumer(python, consumer):
+    program = f"""
+import pelamis
+
+def probe(n):
+    return {consumer}(k % 7 for k in range(n))
+
+for _ in range(300):
+    probe(3)
+before = pelamis.stats()["native_entries"]
+probe(50)
+print(pelamis.stats()["native_entries"] - before)
+"""
+    assert 2 <= int(python("-m", "pelamis", "--eager", "-c", program).stdout) <= 4

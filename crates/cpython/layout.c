@@ -396,8 +396,10 @@ static void callables(void) {
         FIELD(co_qualname, Object);
         FIELD(_co_firsttraceable, u32);
         FIELD(co_extra, Cell<Option<Ref<CodeExtra>>>);
-#if SINCE(12)
         FIELD(co_localspluskinds, Object);
+        CONSTANT(CELL_KIND, CO_FAST_CELL);
+        CONSTANT(FREE_KIND, CO_FAST_FREE);
+#if SINCE(12)
         FIELD(co_version, Cell<u32>);
         FIELD(_co_monitoring, Cell<Option<Ref<_PyCoMonitoringData>>>);
 #endif
@@ -614,8 +616,6 @@ static void events(void) {
     CONSTANT(LEGACY_LINE, PyTrace_LINE);
     CONSTANT(LEGACY_TRACER, PY_MONITORING_SYS_TRACE_ID);
     CONSTANT(LINE_OPCODE, INSTRUMENTED_LINE);
-    CONSTANT(CELL_KIND, CO_FAST_CELL);
-    CONSTANT(FREE_KIND, CO_FAST_FREE);
     CONSTANT(RETURN_OPCODE, RETURN_VALUE);
     CONSTANT(YIELD_OPCODE, YIELD_VALUE);
     CONSTANT(PREFIX_OPCODE, EXTENDED_ARG);

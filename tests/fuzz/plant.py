@@ -44,8 +44,8 @@ FAULTS = {
     ),
     "an inlined call's frame hides where its caller is": (
         "crates/optimizer/src/build/inlined_frames.rs",
-        "[caller.position, caller.call.toll.into()]",
-        "[self.callers[0].position, caller.call.toll.into()]",
+        "[caller.position, caller.toll.into()]",
+        "[self.callers[0].position, caller.toll.into()]",
     ),
     "a virtual tuple releases its first item first": (
         "crates/optimizer/src/build/virtuals.rs",

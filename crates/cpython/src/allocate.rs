@@ -102,6 +102,12 @@ pub fn cell(value: Option<Object>) -> Owned {
     container(|| ffi::PyCell_New(value))
 }
 
+/// A bound method.
+#[inline]
+pub fn method(function: Object, receiver: Object) -> Owned {
+    container(|| ffi::PyMethod_New(function, receiver))
+}
+
 /// `slice(start, stop, step)`
 #[inline]
 pub fn slice(start: Object, stop: Object, step: Object) -> Owned {

@@ -177,7 +177,8 @@ fn in_instance(owner: Object, name: Object, access: Access) -> Option<Location> 
     }
     let from_class = |shadow| {
         let value = inherited.filter(|_| access != Access::Store)?;
-        let is_method = access == Access::LoadMethod && value.class().has(Class::METHOD_DESCRIPTOR);
+        let is_method = value.is::<PyFunctionObject>()
+            || (access == Access::LoadMethod && value.class().has(Class::METHOD_DESCRIPTOR));
         let location = Location::Class { value, is_method, shadow };
         let plain = (is_method || is_inert(value)).then_some(location);
         plain.or_else(|| wrapped(value, access, shadow))
@@ -272,10 +273,12 @@ pub(crate) fn values<'a>(owner: Object) -> Option<&'a [Slot]> {
 pub(crate) fn forget_order(owner: Object, _room: usize) -> Option<()> {
     let Storage::Values(values) = storage(owner)? else { return None };
     #[cfg(Py_3_13)]
-    return (usize::from(values.capacity) == _room).then(|| values.size.set(0));
+    let count = (usize::from(values.capacity) == _room).then_some(&values.size)?;
     #[cfg(not(Py_3_13))]
     // SAFETY: the count of those that are set lies there.
-    return Some(unsafe { values.trailing::<u8>(0).sub(2).write(0) });
+    let count = unsafe { &*values.trailing::<std::cell::Cell<u8>>(0).sub(2) };
+    count.set(0);
+    Some(())
 }
 
 /// The dict of an instance whose class does not manage one, if it has any. `None` if its place

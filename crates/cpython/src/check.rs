@@ -71,6 +71,7 @@ fn addresses() -> impl Iterator<Item = (&'static str, i64)> {
         ("builtin_type", Class::builtin()),
         ("function_type", Class::function()),
         ("method_type", Class::method()),
+        ("super_type", Class::super_()),
         ("range_iterator_type", Class::range_iterator()),
         ("list_iterator_type", Class::list_iterator()),
         ("tuple_iterator_type", Class::tuple_iterator()),

@@ -9,8 +9,9 @@ use crate::{Object, allocate, ffi};
 const OPTIMIZED: c_int = 0x1;
 const VARIABLE_POSITIONAL: c_int = 0x4;
 const VARIABLE_KEYWORD: c_int = 0x8;
+const GENERATOR: c_int = 0x20;
 /// Generators, coroutines and asynchronous generators.
-const RESUMABLE: c_int = 0x20 | 0x80 | 0x200;
+const RESUMABLE: c_int = GENERATOR | 0x80 | 0x200;
 /// Coroutines, and generators that are marked as such.
 const AWAITABLE: c_int = 0x80 | 0x100;
 
@@ -62,6 +63,11 @@ impl Code {
     #[inline]
     pub fn is_resumable(self) -> bool {
         self.0.co_flags & RESUMABLE != 0
+    }
+
+    /// Whether a call makes a generator that a `for` loop can take.
+    pub fn is_generator(self) -> bool {
+        self.0.co_flags & GENERATOR != 0
     }
 
     pub(crate) fn is_awaitable(self) -> bool {

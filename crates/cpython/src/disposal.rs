@@ -10,12 +10,18 @@ impl Frame {
         if self.0.frame_obj.get().is_some() && self.bequeath() {
             return;
         }
+        self.release_contents();
+        self.0.code.get().release();
+    }
+
+    /// Releases all but its code.
+    #[inline(always)]
+    pub(crate) fn release_contents(self) {
         for slot in in_release_order(self.slots()) {
             slot.get().release();
         }
         drop(self.namespace().map(Object::adopt));
         self.0.function.get().release();
-        self.0.code.get().release();
     }
 
     /// Lets go of the frame object. If that lives on, moves the frame into it and says so.

@@ -38,9 +38,13 @@ impl Frame {
     }
 
     /// For the frame of an inlined call: whether anything has looked at it, or replaced its
-    /// function's code, after which only the interpreter can end it.
+    /// function's code, after which only the interpreter can end it. A generator's frame is its own
+    /// either way, so there only writes matter.
     #[inline(always)]
     pub fn is_disturbed(self) -> bool {
+        if self.code().is_resumable() {
+            return self.is_exposed() || self.has_proxies();
+        }
         // SAFETY: such a frame was pushed for a function.
         let function =
             unsafe { self.0.function.get().object_unchecked().cast::<PyFunctionObject>() };

@@ -3,7 +3,7 @@
 //! A function is `safe` if it checks its operands' types or takes any object. `Option<Owned>` and
 //! a negative int are how they report an exception.
 
-use std::ffi::{c_char, c_int, c_ulong, c_void};
+use std::ffi::{c_char, c_int, c_uint, c_ulong, c_void};
 
 use crate::mirror::*;
 use crate::{Class, Code, Frame, Object, Owned, Thread};
@@ -13,6 +13,28 @@ pub(crate) struct ArenaAllocator {
     pub(crate) context: *mut c_void,
     pub(crate) allocate: extern "C" fn(*mut c_void, usize) -> *mut c_void,
     pub(crate) free: unsafe extern "C" fn(*mut c_void, *mut c_void, usize),
+}
+
+/// A `PyType_Slot`.
+#[repr(C)]
+pub(crate) struct TypeSlot {
+    pub(crate) id: c_int,
+    pub(crate) function: usize,
+}
+
+impl TypeSlot {
+    pub(crate) const ITER: c_int = 62;
+    pub(crate) const NEXT: c_int = 63;
+}
+
+/// A `PyType_Spec`.
+#[repr(C)]
+pub(crate) struct TypeSpecification {
+    pub(crate) name: *const c_char,
+    pub(crate) size: c_int,
+    pub(crate) item_size: c_int,
+    pub(crate) flags: c_uint,
+    pub(crate) slots: *mut TypeSlot,
 }
 
 /// The bit of an argument count that lets a callee borrow the slot before its arguments.
@@ -163,6 +185,7 @@ unsafe extern "C" {
         result: Option<Owned>,
         place: *const c_char,
     ) -> Option<Owned>;
+    pub(crate) fn PyType_FromSpec(specification: &TypeSpecification) -> Option<Owned>;
     pub(crate) safe fn PyType_IsSubtype(class: Class, base: Class) -> c_int;
 
     // Numbers and strings.
@@ -178,7 +201,6 @@ unsafe extern "C" {
     pub(crate) safe fn PyNumber_InPlacePower(a: Object, b: Object, by: Object) -> Option<Owned>;
     pub(crate) safe fn PyFloat_FromDouble(value: f64) -> Option<Owned>;
     pub(crate) safe fn PyLong_FromLong(value: i64) -> Option<Owned>;
-    pub(crate) safe fn PyLong_AsLongAndOverflow(int: Object, overflow: &mut c_int) -> i64;
     pub(crate) fn PyBytes_AsStringAndSize(
         bytes: Object,
         data: &mut *const u8,
@@ -215,6 +237,7 @@ unsafe extern "C" {
 
     // Containers.
     pub(crate) safe fn PyCell_New(value: Option<Object>) -> Option<Owned>;
+    pub(crate) safe fn PyMethod_New(function: Object, receiver: Object) -> Option<Owned>;
     pub(crate) safe fn PySlice_New(start: Object, stop: Object, step: Object) -> Option<Owned>;
     pub(crate) safe fn PyTuple_New(length: usize) -> Option<Owned>;
     pub(crate) safe fn PyList_New(length: usize) -> Option<Owned>;

@@ -208,10 +208,15 @@ impl Frame {
     }
 
     /// Releases, top first, what the operand stack holds beyond `depth`.
-    #[cfg(Py_3_12)]
-    pub(crate) fn truncate_stack(self, depth: u32) {
+    pub fn truncate_stack(self, depth: u32) {
         ((self.code().local_count() + depth) as usize..self.height())
             .for_each(|_| self.release_top());
+    }
+
+    /// Adds nulls to the operand stack until it is that deep.
+    pub fn pad_stack(self, depth: u32) {
+        (self.height()..(self.code().local_count() + depth) as usize)
+            .for_each(|_| self.push(StackRef::new(None)));
     }
 
     pub(crate) fn release_top(self) {

@@ -33,6 +33,7 @@ mod frame;
 pub mod free;
 pub mod generator;
 mod gil;
+pub mod inheritance;
 pub mod instance;
 mod ints;
 mod key;

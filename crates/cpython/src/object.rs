@@ -216,15 +216,7 @@ impl Object {
         if digits <= 1 {
             return Some(sign * i64::from(int.ob_digit.get()));
         }
-        if digits == 2 {
-            // SAFETY: it has a second digit.
-            let high = unsafe { int.ob_digit.as_ptr().add(1).read() };
-            let size = i64::from(high) << crate::ints::DIGIT_BITS | i64::from(int.ob_digit.get());
-            return Some(sign.signum() * size);
-        }
-        let mut overflow = 0;
-        let value = ffi::PyLong_AsLongAndOverflow(self, &mut overflow);
-        (overflow == 0).then_some(value)
+        crate::ints::long_value(int, digits, sign < 0)
     }
 
     /// The value of an exact float.
@@ -364,6 +356,7 @@ impl Class {
     /// From 3.13 on.
     pub(crate) const INLINE_VALUES: c_ulong = 1 << 2;
     pub(crate) const MANAGED_DICT: c_ulong = 1 << 4;
+    pub(crate) const UNCALLABLE: c_ulong = 1 << 7;
     pub(crate) const IMMUTABLE: c_ulong = 1 << 8;
     pub(crate) const HEAP: c_ulong = 1 << 9;
     pub(crate) const COLLECTED: c_ulong = 1 << 14;

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use pelamis_cpython::generator::Batch;
 use pelamis_cpython::operations::Outcome;
 use pelamis_cpython::{
     Continuation, Control, Exposure, Frame, Interpreter, Owned, Scope, Thread, breaker,
@@ -27,6 +28,8 @@ pub(crate) struct Activation<'a> {
     pub(crate) version: &'a Version,
     /// Callees are interpreted once the machine stack is below this.
     pub(crate) stack_limit: usize,
+    /// What an [`Entry::Batch`](pelamis_optimizer::Entry) offers its items to.
+    pub(crate) batch: Option<&'a Batch>,
     pub(crate) leaving: Cell<Option<Leaving>>,
 }
 
@@ -58,7 +61,16 @@ impl<'a> Activation<'a> {
         stack_limit: usize,
     ) -> Self {
         let breaker = breaker::flag(thread);
-        Self { breaker, thread, frame, record, version, stack_limit, leaving: Cell::new(None) }
+        Self {
+            breaker,
+            thread,
+            frame,
+            record,
+            version,
+            stack_limit,
+            batch: None,
+            leaving: Cell::new(None),
+        }
     }
 
     /// Runs the code, which gives the function's result or says how it is leaving.

@@ -33,6 +33,8 @@ pub(crate) struct Step {
     /// Where the action's first operands are, from the bottom of the operand stack.
     pub(crate) operands: SmallVec<[u32; 4]>,
     pub(crate) operand_count: usize,
+    /// The name of the method that is loaded from a call's result straight away.
+    pub(crate) next_method: Option<u32>,
     pub(crate) heads_loop: bool,
     /// Whether a generator or a coroutine goes on here.
     pub(crate) resumes: bool,
@@ -99,6 +101,7 @@ fn steps(function: &Function, length: u32) -> Vec<Option<Box<Step>>> {
                 |operand| Some(before.stack.iter().rposition(|name| name == operand)? as u32);
             step.action = Some(*action);
             step.operand_count = operands.len();
+            step.next_method = pelamis_optimizer::method_loaded_next(function, id).map(|it| it.1);
             step.has_handler = pelamis_optimizer::handler(function, id).is_some();
             step.operands = operands.iter().take(OPERAND_LIMIT).map_while(slot).collect();
         }

@@ -74,6 +74,7 @@ pub(crate) fn find(step: &Step, frame: Frame) -> Option<Callee> {
         Action::LoadAttribute(name) => Callee::of_getter(operand(0)?, frame.code().name(name)),
         Action::LoadItem => Callee::of_load(operand(0)?),
         Action::StoreItem => Callee::of_store(operand(1)?),
+        Action::Next => Callee::of_next(operand(0)?),
         Action::Binary(op) => infix(op, false),
         Action::InPlace(op) => infix(op, true),
         _ => None,
@@ -87,6 +88,7 @@ pub(crate) fn note(site: &mut Site, known: &mut Vec<WeakCode>, callee: &Callee) 
     let (code, method) = (weak.id(), callee.function().address());
     let route = match callee.route {
         callee::Route::Function { implicit } => Route::Function { implicit },
+        callee::Route::Turn(offset) => Route::Turn(offset),
         callee::Route::Method => Route::Method,
         callee::Route::Constructor(version) => Route::Constructor { version, method },
         callee::Route::Getter(version, property) => {
@@ -155,7 +157,7 @@ impl<'a> Candidate<'a> {
     fn new(weak: &WeakCode, holdings: &'a RefCell<Holdings>) -> Option<Self> {
         let record = weak.record()?;
         let (code, profile) = (record.code, record.profile.borrow());
-        let is_suitable = !code.is_resumable()
+        let is_suitable = (code.is_generator() || !code.is_resumable())
             && code.slot_count() <= SLOT_LIMIT
             && record.size.get() <= SIZE_LIMIT
             && !profile.feedback().is_empty()

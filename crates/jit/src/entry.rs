@@ -38,7 +38,9 @@ pub(crate) fn route(call: Call) -> Handled {
         && let stack_limit = native_stack::limit()
         && let Some(version) = version_for(thread, frame, record, entry, stack_limit)
     {
-        return Interpreter::accept(call, || run(thread, frame, record, &version, stack_limit));
+        return Interpreter::accept(call, || {
+            run(Activation::new(thread, frame, record, &version, stack_limit))
+        });
     }
     Interpreter::decline(call)
 }
@@ -132,7 +134,7 @@ pub(crate) fn version_for(
 #[inline(never)]
 fn prepare(thread: Thread, record: &Record, entry: Entry) -> Option<Rc<Version>> {
     let analysis = record.analysis()?;
-    if let Entry::Resume(offset) = entry {
+    if let Entry::Resume(offset) | Entry::Batch(offset) = entry {
         analysis.step(offset).filter(|step| step.resumes)?;
     }
     if entry == Entry::Call
@@ -158,7 +160,7 @@ fn call(
     stack_limit: usize,
 ) -> Option<Owned> {
     thread.link(frame);
-    match run(thread, frame, record, version, stack_limit) {
+    match run(Activation::new(thread, frame, record, version, stack_limit)) {
         Ending::Returned(result) => {
             thread.unlink(frame);
             thread.pop_frame(frame);
@@ -170,15 +172,8 @@ fn call(
 
 /// Runs a call's frame for as long as native code can.
 #[inline(always)]
-pub(crate) fn run(
-    thread: Thread,
-    frame: Frame,
-    record: &Record,
-    version: &Version,
-    stack_limit: usize,
-) -> Ending {
+pub(crate) fn run(activation: Activation<'_>) -> Ending {
     RUNTIME.counters.native_entries.add(1);
-    let activation = Activation::new(thread, frame, record, version, stack_limit);
     // Whatever it comes to hold is taken, so there is nothing to drop.
     let activation = ManuallyDrop::new(activation);
     activation.run().map_or_else(|| Ending::Left(carry_on(&activation)), Ending::Returned)
@@ -210,8 +205,7 @@ fn carry_on(first: &Activation<'_>) -> Continuation {
         }
         // A breaker that serving has not cleared would stop the loop again before it had moved.
         let may_go_on = !breaker::is_set(thread) && can_enter(thread, frame, record);
-        let Some(version) = may_go_on.then(|| record.compiled(Entry::Loop(header))).flatten()
-        else {
+        let Some(version) = may_go_on.then(|| record.version_after_poll(header)).flatten() else {
             return continuation;
         };
         let activation = Activation::new(thread, frame, record, &version, stack_limit);

@@ -18,6 +18,9 @@ pub(crate) fn history(record: Option<&Record>) -> String {
         let entry = match version.entry {
             Entry::Call => "for calls".into(),
             Entry::Resume(offset) => format!("for resuming at {}", line(offset)),
+            Entry::Batch(offset) => {
+                format!("for running ahead of a built-in from {}", line(offset))
+            }
             Entry::Loop(header) => format!("for the loop at {}", line(header)),
         };
         let (size, entries) = (version.code.size(), version.entries.get());

@@ -66,7 +66,9 @@ fn inlining_caller(frame: Frame) -> Option<Frame> {
 }
 
 pub(crate) fn could_be_inlined(code: Code) -> bool {
-    code.length() <= INLINED_LENGTH && code.is_function() && !code.is_resumable()
+    code.length() <= INLINED_LENGTH
+        && code.is_function()
+        && (code.is_generator() || !code.is_resumable())
 }
 
 fn credit(thread: Thread, frame: Frame, amount: u32) {

@@ -1,8 +1,9 @@
 //! Has the interpreter finish the inlined calls that an exit interrupted.
 
+use pelamis_cpython::generator::inlined;
 use pelamis_cpython::operations::special;
-use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Owned, Thread, Toll};
-use pelamis_optimizer::Completion;
+use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Owned, Raised, Thread, Toll};
+use pelamis_optimizer::{Completion, Target};
 
 use crate::callees;
 
@@ -25,6 +26,9 @@ impl PendingCall {
         callee: Frame,
         continuation: Continuation,
     ) -> Continuation {
+        if let Completion::Iterate(ended) = self.completion {
+            return self.finish_turn(thread, continuation, ended);
+        }
         let mut result = Interpreter::resume(thread, callee, continuation);
         let mut outliving = self.outliving.into_iter();
         let mut take = || outliving.next().expect("the completion says what outlives the call");
@@ -42,5 +46,25 @@ impl PendingCall {
         drop(outliving);
         result.into_iter().for_each(|result| self.caller.push_result(result));
         continuation
+    }
+
+    fn finish_turn(
+        self,
+        thread: Thread,
+        continuation: Continuation,
+        ended: Target,
+    ) -> Continuation {
+        match inlined::finish(thread, continuation) {
+            Ok(Some(item)) => {
+                self.caller.push_result(item);
+                Continuation::At(self.next)
+            }
+            Ok(None) => {
+                self.caller.truncate_stack(ended.kept);
+                self.caller.pad_stack(ended.depth);
+                Continuation::At(ended.offset)
+            }
+            Err(Raised) => Continuation::Raise,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use pelamis_cpython::dict::{Dict, Keys, Set};
+use pelamis_cpython::generator::inlined;
 use pelamis_cpython::instance::is_instance;
 use pelamis_cpython::operations::group;
 use pelamis_cpython::sequence::{self, List, Str};
@@ -82,6 +83,7 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::NewTuple => leaf!(|length: usize| allocate::tuple(length)),
         Leaf::NewList => leaf!(|length: usize| allocate::list(length)),
         Leaf::NewCell => leaf!(|value: Option<Object>| allocate::cell(value)),
+        Leaf::NewMethod => leaf!(|function: Object, to: Object| allocate::method(function, to)),
         Leaf::NewInstance => leaf!(|class: Class| allocate::instance(class)),
         Leaf::NewRange => leaf!(|from: i64, to: i64, by: i64| allocate::range(from, to, by)),
         Leaf::NewSlice => {
@@ -153,6 +155,16 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         }
         Leaf::IsDelegate => leaf!(|it: Object| (!generator::is_walked_by_index(it)).then_some(())),
         Leaf::Suspend => leaf!(|frame: Frame, depth: u32| frame.suspend(depth)),
+        Leaf::Offer => leaf!(|activation: &Activation<'_>, item: Object| {
+            activation.batch.is_some_and(|batch| batch.offer(item))
+        }),
+        Leaf::BeginTurn => leaf!(|caller: &Activation<'_>, it: Object, code: i64, offset: u32| {
+            inlined::begin(caller.thread, it, code, offset).map_or(0, Frame::address)
+        }),
+        Leaf::SuspendTurn => {
+            leaf!(|caller: &Activation<'_>, depth: u32| inlined::suspend(caller.thread, depth))
+        }
+        Leaf::EndTurn => leaf!(|caller: &Activation<'_>| inlined::end(caller.thread)),
         Leaf::HandBack => leaf!(|activation: &Activation<'_>, depth: u32, offset: i64| {
             activation.frame.seal(depth);
             let continuation = offset.try_into().map_or(Continuation::Raise, Continuation::At);

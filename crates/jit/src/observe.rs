@@ -5,14 +5,14 @@ use pelamis_cpython::classify::{self, Kind};
 use pelamis_cpython::dict::{self, Dict};
 use pelamis_cpython::instance::{is_instance, lasting_answer};
 use pelamis_cpython::likeness::{self, Operation};
-use pelamis_cpython::{Frame, Object};
+use pelamis_cpython::{Frame, Object, inheritance};
 use pelamis_graph::Memory;
 use pelamis_mir::CompareOp::{Equal, NotEqual};
 use pelamis_mir::{Action, UnaryOp};
 use pelamis_optimizer::Owner::Builtins;
 use pelamis_optimizer::{
-    self as optimizer, Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Intrinsic,
-    Likeness, Model, Place, Receiver, Shadow, Site, Types, Variable,
+    self as optimizer, Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Inherited,
+    Intrinsic, Likeness, Model, Place, Receiver, Shadow, Site, Types, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -77,6 +77,14 @@ pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, fram
         }
         Some(Action::StoreGlobal(index) | Action::StoreName(index)) => {
             note_store(site, frame, name(index))
+        }
+        Some(Action::LoadSuper { name: index, .. }) => {
+            note_inherited(site, [0, 1, 2].map(operand), name(index))
+        }
+        Some(Action::Call { .. })
+            if operand(0).xor(operand(1)).is_some_and(inheritance::is_super) =>
+        {
+            note_super_call(site, step, frame)
         }
         Some(Action::Call { keywords: None }) => note_callee(site, operand(0), operand(1))
             .and_then(|()| note_answer(site, operand(2), operand(3))),
@@ -262,6 +270,35 @@ fn note_attribute(
     }
     (site.attributes.len() < Site::RECEIVERS)
         .then(|| site.attributes.push(Attribute { receiver, place, inline_values }))
+}
+
+fn note_super_call(site: &mut Site, step: &Step, frame: Frame) -> Option<()> {
+    let operand = |index| step.operand(frame, index);
+    let [class, receiver] = match step.operand_count {
+        2 => {
+            let (arguments, cell) = frame.implicit_super()?;
+            site.class_cell = Some(cell);
+            arguments.map(Some)
+        }
+        4 => [2, 3].map(operand),
+        _ => return None,
+    };
+    let name = frame.code().name(step.next_method?);
+    note_inherited(site, [operand(0).or(operand(1)), class, receiver], name)
+}
+
+fn note_inherited(
+    site: &mut Site,
+    [callable, class, receiver]: [Option<Object>; 3],
+    name: Object,
+) -> Option<()> {
+    let class = class.filter(|_| callable.is_some_and(inheritance::is_super))?;
+    let (function, version) = inheritance::find(class, receiver?, name)?;
+    let found = Inherited { version, class: class.address(), function: function.address() };
+    if !site.inherited.contains(&found) {
+        (site.inherited.len() < Site::RECEIVERS).then(|| site.inherited.push(found))?;
+    }
+    Some(())
 }
 
 fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) -> Option<()> {

@@ -5,8 +5,8 @@ use std::ffi::c_int;
 use pelamis_cpython::operations::special::{self, Initializer};
 use pelamis_cpython::operations::{self, Operands, Outcome};
 use pelamis_cpython::operations::{
-    build, call, context, delegation, exception, function, group, iterate, member, operator,
-    pattern, variable,
+    build, call, consume, context, delegation, exception, function, group, iterate, member,
+    operator, pattern, variable,
 };
 use pelamis_cpython::{Code, Exposure, Frame, Object, Owned};
 use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
@@ -14,6 +14,8 @@ use pelamis_optimizer::Opaque;
 
 use crate::activation::Activation;
 use crate::entry;
+use crate::record::Record;
+use crate::turns::Turns;
 
 /// Wraps an operation. The longer forms pass it a way to run frames, or an argument of a given type.
 macro_rules! opaque {
@@ -179,9 +181,15 @@ fn call_any(caller: &Activation<'_>, operands: Operands, keywords: Option<Object
         call_python(caller, operands, keywords)
     } else if let Some(initializer) = operands.initializer() {
         construct(caller, operands, initializer, keywords)
+    } else if let (None, Some(consumption)) = (keywords, operands.consumption(is_hot)) {
+        consume::consume::<Turns>(operands, consumption)
     } else {
         call::call(operands, keywords)
     }
+}
+
+fn is_hot(code: Code) -> bool {
+    Record::of(code).is_some_and(Record::is_hot)
 }
 
 #[inline(never)]

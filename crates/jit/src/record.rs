@@ -22,6 +22,8 @@ use crate::window::Pace;
 
 /// A generator's turns must average this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_TURN: u64 = 64;
+/// A call that has been traced for this many instructions on end may well go on for long.
+const LONG_CALL: u32 = 400;
 
 static RECORDS: CodeSlot<Record> = CodeSlot::unclaimed();
 
@@ -46,6 +48,8 @@ pub(crate) struct Record {
     /// How many turns of a generator have been traced, and how many instructions in them.
     pub(crate) traced_turns: Counter,
     pub(crate) traced_steps: Counter,
+    /// How many instructions have been traced since a call or a turn last was.
+    pub(crate) unbroken_steps: Cell<u32>,
     /// How many calls have been seen that no version started.
     pub(crate) calls: Counter,
     /// How many calls there had been in all at the latest sample, and whether that was so before.
@@ -94,6 +98,7 @@ impl Record {
             shuns_calls: Cell::new(false),
             traced_turns: Counter::new(),
             traced_steps: Counter::new(),
+            unbroken_steps: Cell::new(0),
             calls: Counter::new(),
             calls_at_sample: Cell::new((None, false)),
             refusal: OnceCell::new(),
@@ -256,15 +261,20 @@ impl Record {
     /// Whether a version for a loop is worth having. Short calls are left to end, and the next
     /// starts in native code.
     pub(crate) fn runs_long(&self) -> bool {
-        self.calls_at_sample.get().1
-            || self.shuns_calls.get()
-            || !RUNTIME.is_sampling()
-            || self.is_selected.get()
+        self.may_run_long() && (self.unbroken_steps.get() >= LONG_CALL || self.needs_no_evidence())
+    }
+
+    fn may_run_long(&self) -> bool {
+        self.calls_at_sample.get().1 || self.needs_no_evidence()
+    }
+
+    fn needs_no_evidence(&self) -> bool {
+        self.shuns_calls.get() || !RUNTIME.is_sampling() || self.is_selected.get()
     }
 
     /// Whether waiting for a frame to reach a loop header could lead anywhere.
     pub(crate) fn may_enter_a_loop(&self) -> bool {
-        (self.can_pay() && self.runs_long())
+        (self.can_pay() && self.may_run_long())
             || self.later_versions.borrow().iter().any(|it| matches!(it.entry, Entry::Loop(_)))
     }
 
@@ -279,6 +289,12 @@ impl Record {
             }
             Some(version)
         })
+    }
+
+    /// The version that takes a loop on after a poll. One that yields each time round needs none.
+    pub(crate) fn version_after_poll(&self, header: u32) -> Option<Rc<Version>> {
+        self.analysis()?.step(header).filter(|step| step.heads_loop)?;
+        self.compiled(Entry::Loop(header))
     }
 
     /// Whether a version would still be entered.

@@ -151,6 +151,14 @@ impl Boxes {
                 let items = this.all(items);
                 allocate::tuple_of(&items.iter().flatten().map(|it| **it).collect::<Vec<_>>())
             }),
+            Value::Method { id, ref parts } => {
+                let [function, receiver] = parts.each_ref().map(|part| self.reference(part));
+                let (function, receiver) = (function?, receiver?);
+                self.once(Identity::Id(id), |_| allocate::method(*function, *receiver))
+            }
+            Value::Cell { id, ref content } => self.once(Identity::Id(id), |this| {
+                allocate::cell(this.reference(content).as_deref().copied())
+            }),
             Value::Instance { id, class, ref attributes } => {
                 let class = object(class)?;
                 self.once(Identity::Id(id), |this| {

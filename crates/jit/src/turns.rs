@@ -1,9 +1,10 @@
 //! Takes the turns of generators and coroutines that C code resumes.
 
-use pelamis_cpython::generator::{Reply, Taker, Turn};
+use pelamis_cpython::generator::{Batch, Reply, Taker, Turn};
 use pelamis_cpython::native_stack;
 use pelamis_optimizer::Entry;
 
+use crate::activation::Activation;
 use crate::entry::{self, DEPTH_MARGIN};
 use crate::record::Record;
 
@@ -13,7 +14,16 @@ impl Taker for Turns {
     #[inline(always)]
     fn take(turn: Turn) -> Option<Reply> {
         let record = hot_record(turn)?;
-        if turn.delegate().is_some() { relay(turn, record) } else { run(turn, record) }
+        if turn.delegate().is_some() { relay(turn, record) } else { resume(turn, record) }
+    }
+
+    #[inline(always)]
+    fn fill(turn: Turn, batch: &Batch) -> Option<Reply> {
+        let record = hot_record(turn)?;
+        match turn.delegate() {
+            Some(_) => relay(turn, record),
+            None => run(turn, record, Entry::Batch(turn.offset()), Some(batch)),
+        }
     }
 }
 
@@ -30,13 +40,22 @@ fn relay(turn: Turn, record: &Record) -> Option<Reply> {
 
 #[inline(never)]
 fn run_inner(turn: Turn) -> Option<Reply> {
-    run(turn, hot_record(turn)?)
+    resume(turn, hot_record(turn)?)
 }
 
 #[inline(always)]
-fn run(turn: Turn, record: &Record) -> Option<Reply> {
+fn resume(turn: Turn, record: &Record) -> Option<Reply> {
+    run(turn, record, Entry::Resume(turn.offset()), None)
+}
+
+#[inline(always)]
+fn run(turn: Turn, record: &Record, entry: Entry, batch: Option<&Batch>) -> Option<Reply> {
     let (thread, frame, stack_limit) = (turn.thread, turn.frame(), native_stack::limit());
-    let entry = turn.can_run().then_some(Entry::Resume(turn.offset()))?;
+    turn.can_run().then_some(())?;
     let version = entry::version_for(thread, frame, record, entry, stack_limit)?;
-    Some(turn.run(|| entry::run(thread, frame, record, &version, stack_limit)))
+    Some(turn.run(|| {
+        let mut activation = Activation::new(thread, frame, record, &version, stack_limit);
+        activation.batch = batch;
+        entry::run(activation)
+    }))
 }

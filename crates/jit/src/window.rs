@@ -126,6 +126,7 @@ fn note_call(record: &Record, analysis: &Analysis, start: u32) {
     record.warm_by(Pace::current().call_or_iteration);
     record.traced_turns.add(1);
     record.calls.add(1);
+    record.unbroken_steps.set(0);
     // The prologue has run without events.
     for offset in (0..=start).filter(|&offset| analysis.step(offset).is_some()) {
         record.profile.borrow_mut().amend(offset, |_| {});
@@ -143,6 +144,7 @@ fn note_instruction(
     record.warm_by(Pace::current().instruction);
     let Some(step) = analysis.step(offset) else { return false };
     record.traced_steps.add(1);
+    record.unbroken_steps.update(|steps| steps.saturating_add(1));
     record.profile.borrow_mut().observe(offset, step, frame);
     follow_call(thread, step, frame);
     step.heads_loop

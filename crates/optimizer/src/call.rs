@@ -55,6 +55,8 @@ pub enum Route {
         /// For an operator, the right operand, which has no method to offer.
         right: Option<Right>,
     },
+    /// The iterator is a generator that goes on at this offset.
+    Turn(u32),
 }
 
 /// A kind of right operand.

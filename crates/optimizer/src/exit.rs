@@ -78,6 +78,8 @@ numbered! {
         Enumerate,
         Zip,
         Tuple,
+        Method,
+        Cell,
         Instance,
     }
 }
@@ -133,6 +135,8 @@ pub enum Completion {
     Push,
     /// Releases it.
     Discard,
+    /// Pushes what a generator yields. If that ends instead, goes on at the target.
+    Iterate(Target),
     /// Requires `None`, and pushes the instance, which is the first of the frame's releases.
     Construct,
     /// Pushes it, unless it is `NotImplemented`. The frame's releases are the operands.
@@ -196,14 +200,28 @@ pub enum Value {
     },
     /// A tuple. Those with the same id in a snapshot are one object.
     Tuple {
-        /// Tells tuples and instances apart.
+        /// Tells objects apart.
         id: u32,
         /// The items.
         items: Vec<Value>,
     },
+    /// A bound method, likewise.
+    Method {
+        /// Tells objects apart.
+        id: u32,
+        /// Its function and its receiver.
+        parts: Box<[Value; 2]>,
+    },
+    /// A cell, likewise.
+    Cell {
+        /// Tells objects apart.
+        id: u32,
+        /// What it holds, which may be null.
+        content: Box<Value>,
+    },
     /// An instance, likewise.
     Instance {
-        /// Tells tuples and instances apart.
+        /// Tells objects apart.
         id: u32,
         /// Its class, which is borrowed.
         class: i64,
@@ -309,6 +327,10 @@ fn value(captured: &Captured) -> Value {
             index: word(index),
         },
         (Shape::Tuple, items) => Value::Tuple { id, items: items.iter().map(value).collect() },
+        (Shape::Method, [function, receiver]) => {
+            Value::Method { id, parts: [function, receiver].map(value).into() }
+        }
+        (Shape::Cell, [content]) => Value::Cell { id, content: value(content).into() },
         (Shape::Instance, [class, rest @ ..]) => {
             let attributes = rest.chunks(2).map(|pair| (word(&pair[0]), value(&pair[1]))).collect();
             Value::Instance { id, class: word(class), attributes }

@@ -72,6 +72,10 @@ pub struct Site {
     pub variable: Option<Variable>,
     /// Where an attribute was found, for up to [`Site::RECEIVERS`] kinds of receiver.
     pub attributes: SmallVec<[Attribute; 1]>,
+    /// The methods that `super` has found, for up to [`Site::RECEIVERS`] kinds of receiver.
+    pub inherited: Vec<Inherited>,
+    /// The local that holds the cell of the class, for a call of `super` without arguments.
+    pub class_cell: Option<u32>,
     /// The intrinsic that was called.
     pub callee: Option<Callee>,
     /// The Python functions that were called, up to [`Site::CALLS`] of them. What the fields above
@@ -104,6 +108,15 @@ impl Site {
     pub const RECEIVERS: usize = 6;
     /// How many callees are.
     pub const CALLS: usize = 4;
+
+    pub(crate) fn is_open_to_inlining(&self) -> bool {
+        !(self.generic || self.stays_a_call || self.raises || self.finalizes)
+    }
+
+    /// Whether it has run without calling a Python function.
+    pub(crate) fn has_other_operands(&self) -> bool {
+        self.operands.iter().any(|types| !types.is_empty())
+    }
 }
 
 /// What the classes that a site has met have in common. For truth and `len`, it is about those of
@@ -200,7 +213,8 @@ pub enum Place {
     Class {
         /// The attribute: a method, or an object of an immutable type that is no descriptor.
         value: i64,
-        /// It is a method that takes the receiver as its first argument. For method loads only.
+        /// It is a method that takes the receiver as its first argument. Unless it is about to be
+        /// called, it is a Python function.
         method: bool,
         /// What could come to hide it.
         shadow: Shadow,
@@ -233,6 +247,23 @@ pub enum Shadow {
         /// Other instances of its class may have values instead.
         may_have_values: bool,
     },
+}
+
+/// A Python function that `super` finds, while the receiver's type keeps its version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Inherited {
+    /// That version.
+    pub version: u32,
+    /// The class after which the search starts.
+    pub class: i64,
+    /// The function.
+    pub function: i64,
+}
+
+impl Inherited {
+    pub(crate) fn receiver(self) -> Receiver {
+        Receiver::Instance(self.version)
+    }
 }
 
 /// What `isinstance` says while two classes keep their versions.

@@ -206,6 +206,7 @@ layout! {
     builtin_type: i64,
     function_type: i64,
     method_type: i64,
+    super_type: i64,
     range_iterator_type: i64,
     list_iterator_type: i64,
     tuple_iterator_type: i64,

@@ -58,6 +58,8 @@ leaves! {
     NewList(Word) -> Word: DISTINCT,
     /// `(value or null)`
     NewCell(Word) -> Word: DISTINCT,
+    /// `(function, receiver)`: a bound method.
+    NewMethod(Word, Word) -> Word: DISTINCT,
     /// `(class)`: an instance without attributes, of a class that has no finalizer.
     NewInstance(Word) -> Word: DISTINCT,
     /// `(start, stop, step)`, three words.
@@ -140,6 +142,16 @@ leaves! {
     IsDelegate(Word) -> Word: Effects::reading(TYPES),
     /// `(frame, depth)`: finishes a frame that has been filled for a `yield`.
     Suspend(Word, Word) -> Word: Effects::writing(FRAME),
+    /// `(activation, item)`: one if the activation's batch has taken the item, else zero.
+    Offer(Word, Word) -> Word: DISTINCT,
+    /// `(activation, iterator, code, offset)`: if it is a generator of that code which goes on
+    /// there, makes its frame the innermost and returns it, open. Otherwise returns null.
+    BeginTurn(Word, Word, Word, Word) -> Word: Effects::writing(FRAME),
+    /// `(activation, depth)`: undoes that, once the frame has been filled for a `yield`.
+    SuspendTurn(Word, Word) -> Word: Effects::writing(FRAME),
+    /// `(activation)`: undoes that for good. The frame has no object, its slots own nothing, and it
+    /// gives up its function.
+    EndTurn(Word) -> Word: Effects::writing(FRAME),
     /// `(activation, depth, offset)`: finishes a frame that has been filled for the interpreter,
     /// which is to go on at the offset or, if that is negative, with the exception in flight.
     HandBack(Word, Word, Word) -> Word: Effects::writing(FRAME),

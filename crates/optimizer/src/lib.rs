@@ -24,12 +24,12 @@ mod quiet;
 mod representation;
 mod states;
 
-pub use build::{INLINING_DEPTH, handler};
+pub use build::{INLINING_DEPTH, handler, method_loaded_next};
 pub use call::{Call, CodeId, Right, Route, Source};
 pub use exit::{Completion, FrameSnapshot, Origin, Reason, Resume, Snapshot, Target, Value};
 pub use feedback::{
-    Answer, ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Likeness, Model, Place,
-    Receiver, Shadow, Site, Types, Variable,
+    Answer, ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Inherited, Likeness,
+    Model, Place, Receiver, Shadow, Site, Types, Variable,
 };
 pub use host::{Constant, ConstantValue, Host, Opaque};
 pub use intrinsic::{Intrinsic, Owner};

@@ -31,6 +31,8 @@ pub enum Entry {
     Loop(u32),
     /// Where a generator or a coroutine goes on, with the value that was sent on top of that stack.
     Resume(u32),
+    /// Likewise, to offer each item to [`Leaf::Offer`](crate::Leaf) and yield only if that refuses.
+    Batch(u32),
 }
 
 type Observer<'a> = &'a dyn Fn(&'static str, &dyn std::fmt::Display);

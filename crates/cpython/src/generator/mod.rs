@@ -1,15 +1,21 @@
 //! The frames of generators and coroutines, which lie within those objects.
 
+mod appetite;
+mod batch;
+pub mod inlined;
 mod relay;
 mod slots;
 mod turn;
 
 use std::cell::Cell;
 
+pub(crate) use self::appetite::Appetite;
+pub use self::batch::Batch;
 pub use self::slots::{Taker, intercept};
+use self::turn::is_ready;
 pub use self::turn::{Reply, Turn};
 use crate::mirror::{GENERATOR_FRAME, PyGenObject, Ref};
-use crate::{Class, Frame, GilBound, Object};
+use crate::{Class, Code, Frame, GilBound, Object};
 
 /// The frame that native code has last filled for a `yield`.
 static YIELDED: GilBound<Cell<Option<Frame>>> = GilBound::new(Cell::new(None));
@@ -76,6 +82,12 @@ pub(crate) fn is_coroutine(object: Object) -> bool {
 #[cfg(not(Py_3_14))]
 pub(crate) fn frame_of(object: Object) -> Option<Frame> {
     object.exactly().map(frame_within)
+}
+
+/// The code of a generator that is ready for a turn.
+#[inline(always)]
+pub(crate) fn code_to_run(object: Object) -> Option<Code> {
+    object.exactly().filter(|&it| is_ready(it, Object::none())).map(|it| frame_within(it).code())
 }
 
 #[inline]

@@ -2,8 +2,8 @@
 //!
 //! Their frames are linked meanwhile, and stand at the instruction that sends, as if they had run.
 
-use super::{Reply, Turn, generator_around};
-use crate::{Class, Continuation, Control, Ending, Frame, Interpreter, Object, Thread, Toll};
+use super::{Reply, Turn};
+use crate::{Class, Continuation, Control, Ending, Frame, Interpreter, Object, Toll};
 
 /// How many units the instruction that sends takes up. The `yield` follows it.
 const SEND_LENGTH: u32 = 1 + cfg!(Py_3_12) as u32;
@@ -34,14 +34,14 @@ impl Turn {
         let take = |turn: Self| take(turn).unwrap_or_else(|| turn.interpret());
         let mut reply = take(innermost);
         while waiting > 0 {
-            let mut outer = Self::waiting(thread);
+            let mut outer = Self::under_way(thread);
             let is_unseen = !Interpreter::is_watched(thread, outer.frame().code());
             waiting -= 1;
             reply = match reply {
                 Reply::Yielded(item) if is_unseen => {
                     outer.yield_again();
                     while waiting > 0 {
-                        outer = Self::waiting(thread);
+                        outer = Self::under_way(thread);
                         if Interpreter::is_watched_alone(outer.frame().code()) {
                             break;
                         }
@@ -59,14 +59,6 @@ impl Turn {
             };
         }
         reply
-    }
-
-    /// The turn of the thread's innermost frame, which is one of those that wait.
-    #[inline(always)]
-    fn waiting(thread: Thread) -> Self {
-        let frame = thread.innermost().get().expect("one is linked");
-        // SAFETY: it was linked for a turn.
-        Self { thread, generator: unsafe { generator_around(frame) }, value: Object::none() }
     }
 
     #[inline(always)]

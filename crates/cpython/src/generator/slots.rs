@@ -7,7 +7,7 @@ use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
-use super::{Reply, Turn};
+use super::{Batch, Reply, Turn};
 use crate::mirror::{Sender, Unary};
 use crate::state::interpreter;
 use crate::{Class, Object, Owned, Thread, breaker, ffi};
@@ -16,6 +16,9 @@ use crate::{Class, Object, Owned, Thread, breaker, ffi};
 pub trait Taker {
     /// Takes a turn, or leaves it to the interpreter with `None`.
     fn take(turn: Turn) -> Option<Reply>;
+
+    /// Likewise, and may go on past each `yield` whose item the batch takes.
+    fn fill(turn: Turn, batch: &Batch) -> Option<Reply>;
 }
 
 /// CPython's own functions.
@@ -47,17 +50,21 @@ fn interception() -> &'static Interception {
 }
 
 #[inline(always)]
-fn offer<T: Taker>(generator: Object, value: Object) -> Option<Reply> {
+pub(super) fn offer_turn(
+    generator: Object,
+    value: Object,
+    take: impl FnOnce(Turn) -> Option<Reply>,
+) -> Option<Reply> {
     let thread = Thread::current();
     let is_ours = std::ptr::eq(&*thread.0.interp, interpreter()) && thread.0.tracing.get() == 0;
     let turn = is_ours.then(|| Turn::new(thread, generator, value))??;
-    let reply = thread.natively(|| T::take(turn))?;
+    let reply = thread.natively(|| take(turn))?;
     breaker::settle(thread);
     Some(reply)
 }
 
 extern "C" fn next<T: Taker>(generator: Object) -> Option<Owned> {
-    match offer::<T>(generator, Object::none()) {
+    match offer_turn(generator, Object::none(), T::take) {
         Some(Reply::Yielded(item)) => return Some(item),
         Some(Reply::Returned(result)) if *result != Object::none() => {
             ffi::_PyGen_SetStopIterationValue(*result);
@@ -73,7 +80,7 @@ extern "C" fn send<T: Taker>(
     value: Object,
     result: &mut MaybeUninit<Option<Owned>>,
 ) -> c_int {
-    let (status, object) = match offer::<T>(generator, value) {
+    let (status, object) = match offer_turn(generator, value, T::take) {
         Some(Reply::Yielded(item)) => (1, Some(item)),
         Some(Reply::Returned(value)) => (0, Some(value)),
         Some(Reply::Raised) => (-1, None),

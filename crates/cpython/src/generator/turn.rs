@@ -3,9 +3,10 @@
 
 use std::ptr::NonNull;
 
-use super::{YIELDED, frame_within, is_after_yield_from};
+use super::{YIELDED, frame_within, generator_around, is_after_yield_from};
 use crate::mirror::{
-    GENERATOR_CREATED, GENERATOR_EXECUTING, GENERATOR_SUSPENDED, PyGenObject, Ref,
+    GENERATOR_CLEARED, GENERATOR_CREATED, GENERATOR_EXECUTING, GENERATOR_SUSPENDED, PyGenObject,
+    Ref,
 };
 use crate::{Control, Ending, Frame, Interpreter, Object, Owned, Thread, Toll, breaker};
 
@@ -29,6 +30,19 @@ pub enum Reply {
     Raised,
 }
 
+/// Whether a generator or a coroutine can be sent a value.
+#[inline(always)]
+pub(super) fn is_ready(generator: Ref<PyGenObject>, value: Object) -> bool {
+    is_suspended(generator)
+        || (generator.gi_frame_state.get() == GENERATOR_CREATED as i8 && value == Object::none())
+}
+
+#[inline(always)]
+fn is_suspended(generator: Ref<PyGenObject>) -> bool {
+    let first = GENERATOR_SUSPENDED as u8;
+    [first, first.wrapping_add(DELEGATING)].contains(&(generator.gi_frame_state.get() as u8))
+}
+
 impl Turn {
     /// `generator` must be one, or a coroutine. What the eval breaker raises must be thrown into
     /// it, so then the turn is left to the interpreter.
@@ -36,10 +50,19 @@ impl Turn {
     pub(super) fn new(thread: Thread, generator: Object, value: Object) -> Option<Self> {
         // SAFETY: the two are laid out alike.
         let generator = unsafe { generator.cast::<PyGenObject>() };
-        let state = generator.gi_frame_state.get() as u8;
-        let is_ready = state.wrapping_sub(GENERATOR_SUSPENDED as u8) <= DELEGATING
-            || (state == GENERATOR_CREATED as u8 && value == Object::none());
-        (is_ready && !breaker::is_set(thread)).then_some(Self { thread, generator, value })
+        (is_ready(generator, value) && !breaker::is_set(thread)).then_some(Self {
+            thread,
+            generator,
+            value,
+        })
+    }
+
+    /// The turn for which the thread's innermost frame was linked.
+    #[inline(always)]
+    pub(super) fn under_way(thread: Thread) -> Self {
+        let frame = thread.innermost().get().expect("one is linked");
+        // SAFETY: the frame of a turn is a generator's own.
+        Self { thread, generator: unsafe { generator_around(frame) }, value: Object::none() }
     }
 
     /// The frame that goes on.
@@ -88,6 +111,10 @@ impl Turn {
                 self.suspend();
                 Reply::Yielded(item)
             }
+            Ending::Returned(result) if frame.0.frame_obj.get().is_none() => {
+                self.end_and_release();
+                Reply::Returned(result)
+            }
             ending => self.hand_over(ending),
         })
     }
@@ -119,6 +146,32 @@ impl Turn {
         frame.pass_instruction();
     }
 
+    /// Does what a `return` does, for an open frame that has no object. Its locals and its function
+    /// are left for the caller to release.
+    #[inline(always)]
+    pub(super) fn end(self) {
+        let frame = self.frame();
+        self.thread.unlink(frame);
+        #[cfg(Py_3_15)]
+        if self.thread.0.last_profiled_frame.get() == Some(frame) {
+            self.thread.0.last_profiled_frame.set(frame.previous());
+        }
+        self.detach();
+        self.generator.gi_frame_state.set(GENERATOR_CLEARED as i8);
+        // Outside its handlers, this is `None` at most.
+        drop(self.generator.gi_exc_state.exc_value.take().map(Object::adopt));
+        // 3.11's generator holds its code itself, and later ones keep the frame's.
+        if cfg!(not(Py_3_12)) {
+            frame.0.code.get().release();
+        }
+    }
+
+    #[inline(never)]
+    fn end_and_release(self) {
+        self.end();
+        self.thread.paying(Toll::C_CALL.when(cfg!(Py_3_12)), || self.frame().release_contents());
+    }
+
     #[inline(always)]
     fn detach(self) {
         self.frame().0.previous.set(None);
@@ -131,8 +184,7 @@ impl Turn {
     #[inline(never)]
     pub(super) fn hand_over(self, ending: Ending) -> Reply {
         let result = Interpreter::end_turn(self.thread, self.frame(), ending);
-        let state = self.generator.gi_frame_state.get() as u8;
-        let has_yielded = state.wrapping_sub(GENERATOR_SUSPENDED as u8) <= DELEGATING;
+        let has_yielded = is_suspended(self.generator);
         #[cfg(not(Py_3_12))]
         self.conclude(has_yielded);
         result.map_or(Reply::Raised, if has_yielded { Reply::Yielded } else { Reply::Returned })
@@ -142,7 +194,7 @@ impl Turn {
     #[cfg(not(Py_3_12))]
     fn conclude(self, has_yielded: bool) {
         use crate::ffi;
-        use crate::mirror::{GENERATOR_CLEARED, GENERATOR_COMPLETED};
+        use crate::mirror::GENERATOR_COMPLETED;
 
         self.detach();
         if has_yielded {

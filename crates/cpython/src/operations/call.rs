@@ -46,7 +46,7 @@ impl Operands {
 
     /// Spreads a bound method over the first two operands. Gives the index of the callable.
     #[inline]
-    fn find_callable(&self) -> usize {
+    pub(super) fn find_callable(&self) -> usize {
         self.sink_null();
         if self.slot(0).get().is_some() {
             return 0;

@@ -8,7 +8,7 @@ use super::call::is_python;
 use super::operator::Operator;
 use super::special::{self, Initializer};
 use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject, Ref};
-use crate::{Class, Code, Object, Toll, ffi, free, lookup};
+use crate::{Class, Code, Object, Thread, Toll, ffi, free, generator, lookup};
 
 /// A Python function, and how it is called.
 pub struct Callee {
@@ -40,6 +40,8 @@ pub enum Route {
     Getter(u32, Object),
     Special(u32),
     Operator(u32, Right),
+    /// It has made the generator that a loop resumes at this offset.
+    Turn(u32),
 }
 
 /// An operator's right operand, which has no reflected method.
@@ -120,6 +122,12 @@ impl Callee {
         Some(Self::new(function, Route::Special(class.version()?), 3, false))
     }
 
+    /// For a loop's next item.
+    pub fn of_next(iterator: Object) -> Option<Self> {
+        let turn = generator::inlined::find(Thread::current(), iterator)?;
+        Some(Self::new(turn.function_to_inline()?, Route::Turn(turn.offset()), 0, true))
+    }
+
     /// For an operator that only the left operand's method can perform.
     pub fn of_operator(
         operator: &Operator,
@@ -152,6 +160,9 @@ impl Callee {
 
     /// Where each parameter gets its value, if the call fits and needs no dict.
     pub fn binding(&self) -> Option<SmallVec<[Source; 6]>> {
+        if let Route::Turn(_) = self.route {
+            return Some(SmallVec::new());
+        }
         let code = Some(self.code()).filter(|it| it.is_function() && !it.gathers_keywords())?;
         let keywords = self.keywords.and_then(Object::items).unwrap_or_default();
         let given = u8::try_from(self.count).ok()? - keywords.len() as u8;

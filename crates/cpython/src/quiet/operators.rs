@@ -126,7 +126,17 @@ pub fn delete_item() -> Quiet {
 /// The index of the first item that equals `wanted`, if there is one.
 #[inline]
 pub(super) fn find(items: &[Object], wanted: Object) -> Option<Option<usize>> {
-    (key::is_quiet(wanted) || key::compares_by_identity(wanted)).then_some(())?;
+    match wanted.as_int() {
+        Some(int) => position(items, int),
+        None if key::is_quiet(wanted) || key::compares_by_identity(wanted) => {
+            position(items, wanted)
+        }
+        None => None,
+    }
+}
+
+#[inline(always)]
+fn position(items: &[Object], wanted: impl Key) -> Option<Option<usize>> {
     for (index, &item) in items.iter().enumerate() {
         if wanted.equals(item)? {
             return Some(Some(index));

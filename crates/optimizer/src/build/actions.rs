@@ -20,8 +20,14 @@ pub(super) fn one(object: Node) -> Results {
 
 impl FunctionBuilder<'_> {
     pub(super) fn build_step(&mut self) -> Path {
-        let calls = self.owns_site() && !self.step.site.calls.is_empty();
-        if calls { self.build_calls() } else { self.build_action() }
+        match self.step.action {
+            _ if !self.owns_site() => self.build_action(),
+            _ if self.step.site.calls.is_empty() => {
+                self.load_inherited().unwrap_or_else(|| self.build_action())
+            }
+            Action::Next => self.build_turns(),
+            _ => self.build_calls(),
+        }
     }
 
     /// Whether the site's feedback is about this step, rather than another of its instruction.
@@ -38,9 +44,10 @@ impl FunctionBuilder<'_> {
         }
         self.allocate_operands();
         match self.step.action {
+            Action::Return if self.is_in_turn() => return self.end_turn(),
             Action::Return if !self.callers.is_empty() => return self.return_to_caller(),
             Action::Return => return self.finish(),
-            Action::Yield => return self.suspend(),
+            Action::Yield => return self.build_yield(),
             Action::Raise | Action::Reraise => return self.raise(),
             // Each edge has done its work.
             Action::Catch => return Path::Open,
@@ -179,7 +186,7 @@ impl FunctionBuilder<'_> {
             }
     }
 
-    fn release_operands(&mut self) {
+    pub(super) fn release_operands(&mut self) {
         let mut values = std::mem::take(&mut self.postponed);
         if !self.releases_displaced_last() {
             values.extend(self.displaced.take());

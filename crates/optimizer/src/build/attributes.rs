@@ -1,15 +1,17 @@
 //! Attributes and methods of instances, classes and modules, for each receiver that was seen.
 
 use pelamis_graph::Node;
+use smallvec::smallvec;
 
 use super::FunctionBuilder;
 use super::actions::Results;
 use super::frame::Slot;
 use super::mappings::KeysOf;
+use super::virtuals::Form;
 use crate::alias::{ATTRIBUTES, FIXED, TYPES};
 use crate::emit::{Emit, word};
 use crate::operators::Lender;
-use crate::{Attribute, Leaf, Place, Reason, Receiver, Shadow};
+use crate::{Attribute, Leaf, Place, Reason, Receiver, Shadow, Types};
 
 fn lender(place: Place) -> Lender {
     if let Place::Class { .. } | Place::Wrapped { .. } | Place::Mutable(_) = place {
@@ -21,12 +23,20 @@ fn lender(place: Place) -> Lender {
 
 impl FunctionBuilder<'_> {
     pub(super) fn load_attribute(&mut self, name: u32) -> Option<Node> {
+        let places = self.step.site.attributes.iter().map(|it| it.place);
+        let methods = places.filter(|it| matches!(it, Place::Class { method: true, .. })).count();
+        (methods == 0 || methods == self.step.site.attributes.len()).then_some(())?;
         let [found] = self.for_each_receiver(0, |this, owner, attribute| {
             [this.read_attribute(owner, attribute, name)]
         })?;
         let lenders = self.step.site.attributes.iter().map(|it| lender(it.place));
         let lender = lenders.reduce(|one, other| if one == other { one } else { Lender::Heap })?;
-        Some(self.borrow_from(lender, found))
+        let found = self.borrow_from(lender, found);
+        if methods == 0 {
+            return Some(found);
+        }
+        let parts = smallvec![found, self.operand(0)];
+        Some(self.new_virtual(Form::Method, parts, Types::OTHER))
     }
 
     pub(super) fn load_method(&mut self, name: u32) -> Option<Results> {

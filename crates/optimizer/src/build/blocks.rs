@@ -30,9 +30,11 @@ pub(crate) struct Blocks {
 impl Blocks {
     pub(crate) fn new(function: &Function, entry: Entry) -> Result<Self, Irreducible> {
         let whole = Self::explore(function, function.entry, |_, _| 0)?;
-        if entry == Entry::Call {
-            return Ok(whole);
-        }
+        let entry = match entry {
+            Entry::Call => return Ok(whole),
+            Entry::Batch(offset) => Entry::Resume(offset),
+            Entry::Loop(_) | Entry::Resume(_) => entry,
+        };
         let (first, _) =
             whole.entries(function).find(|&(_, it)| it == entry).expect("no such entry");
         let nest: Vec<Block> = whole.flow.loops(first).collect();
@@ -124,7 +126,7 @@ impl Blocks {
     }
 }
 
-fn suspends(function: &Function, node: NodeId) -> bool {
+pub(super) fn suspends(function: &Function, node: NodeId) -> bool {
     matches!(
         function.nodes[node].kind,
         Kind::Serial { action: Action::Yield | Action::StartGenerator, .. }

@@ -123,7 +123,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// Leaves unless the callee is the one that was seen.
-    fn recognize(&mut self, identity: Identity) {
+    pub(super) fn recognize(&mut self, identity: Identity) {
         let [lower, upper] = [0, 1].map(|index| self.operand(index));
         let [null, callable] =
             if self.layout.null_above_callable { [upper, lower] } else { [lower, upper] };

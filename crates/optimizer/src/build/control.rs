@@ -19,6 +19,8 @@ const LOOK_AHEAD: usize = 12;
 #[derive(PartialEq)]
 pub(super) enum Path {
     Open,
+    /// It does, and the next node has been built too.
+    PastNext,
     Ended,
 }
 
@@ -74,7 +76,8 @@ impl<'a> FunctionBuilder<'a> {
         let function = self.scope.unit.function;
         let opener = self.scope.blocks.opener(self.scope.block);
         self.frame.reached = function.nodes[opener].offset;
-        for node in chain(function, opener) {
+        let mut nodes = chain(function, opener);
+        while let Some(node) = nodes.next() {
             let Kind::Serial { action, operands, results, after, .. } = &function.nodes[node].kind
             else {
                 unreachable!("an If is built with the action that decides it");
@@ -87,10 +90,12 @@ impl<'a> FunctionBuilder<'a> {
             if self.is_unseen(node) {
                 return self.leave(Reason::Unseen);
             }
-            if self.build_step() == Path::Ended {
-                return;
+            match self.build_step() {
+                Path::Open => {}
+                Path::PastNext => _ = nodes.next(),
+                Path::Ended => return,
             }
-            if let After::At(point) = after {
+            if let After::At(point) = self.step.after {
                 self.frame.narrow(&point.stack);
                 self.frame.reached = point.offset.max(function.nodes[node].offset);
             }

@@ -13,6 +13,11 @@ impl FunctionBuilder<'_> {
     /// Makes real all that an opaque call could look at.
     pub(super) fn prepare_to_call_out(&mut self) {
         self.allocate_virtuals_except(&[]);
+        self.push_frames();
+    }
+
+    /// Pushes the frames that are missing.
+    pub(super) fn push_frames(&mut self) {
         for depth in 1..=self.callers.len() {
             let address = self.frame.at_depth(depth).address;
             if !self.is_pushed(address) {
@@ -34,7 +39,7 @@ impl FunctionBuilder<'_> {
     fn push_frame(&mut self, depth: usize) -> Node {
         let caller = &self.callers[depth - 1];
         let [position, toll] =
-            [caller.position, caller.call.toll.into()].map(|word| self.graph.int(word));
+            [caller.position, caller.toll.into()].map(|word| self.graph.int(word));
         let beneath = self.frame.at_depth(depth - 1).address;
         self.graph.store(beneath, word(self.layout.frame_position, alias::FRAME), position);
         let function = self.frame.at_depth(depth).function.expect("the frame is inlined");

@@ -9,12 +9,14 @@ use std::rc::Rc;
 use pelamis_graph::{Edge, Node};
 use pelamis_mir::{Action, After, Name, Names, Point};
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, suspends};
 use super::control::Path;
 use super::exits::{Values, target};
 use super::frame::{Frame, Slot};
 use super::{FunctionBuilder, Scope};
-use crate::{Call, CodeId, Completion, Entry, Reason, Resume, Right, Route, Source, Unit};
+use crate::{
+    Call, CodeId, Completion, Entry, Reason, Resume, Right, Route, Source, Unit, later_entries,
+};
 
 /// How many instructions a callee may have been seen to run.
 const CALLEE_STEPS: usize = 160;
@@ -28,7 +30,8 @@ const TINY_LEVELS: usize = 2;
 /// A function that is making an inlined call.
 pub(super) struct Caller<'a> {
     pub(super) scope: Scope<'a>,
-    pub(super) call: &'a Call,
+    pub(super) callee: CodeId,
+    pub(super) toll: u8,
     pub(super) resume: Resume,
     /// What stays on its operand stack.
     pub(super) stack: &'a [Name],
@@ -37,31 +40,32 @@ pub(super) struct Caller<'a> {
 
 /// A path on which a callee has returned, with its caller innermost again.
 pub(super) struct Returned {
-    edge: Edge,
-    frame: Frame,
-    result: Node,
+    pub(super) edge: Edge,
+    pub(super) frame: Frame,
+    /// The null constant for a generator that has ended.
+    pub(super) result: Node,
     /// What the callee's frame held, in the order of release.
-    remains: Values,
+    pub(super) remains: Values,
 }
 
 impl<'a> FunctionBuilder<'a> {
     /// Builds a step that has called Python functions, inlining those that it can.
     pub(super) fn build_calls(&mut self) -> Path {
         let (site, mut ends) = (self.step.site, Vec::new());
-        let is_open_to_it = !(site.generic || site.stays_a_call || site.raises || site.finalizes);
-        let (true, After::At(after)) = (is_open_to_it, self.step.after) else {
+        let (true, After::At(after)) = (site.is_open_to_inlining(), self.step.after) else {
             return self.build_opaque();
         };
-        let has_other_operands = site.operands.iter().any(|types| !types.is_empty());
         // No test may change the frame.
         (0..self.step.operands.len()).for_each(|index| _ = self.value(index));
         let (frame, mut all_are_inlined) = (self.frame.clone(), true);
         for (index, call) in site.calls.iter().enumerate() {
-            let Some((unit, blocks)) = self.admit(call.code) else {
+            let call = &self.as_it_stands(call);
+            let Some((unit, blocks)) = self.admit(call.code, Entry::Call) else {
                 all_are_inlined = false;
                 continue;
             };
-            let is_last = index + 1 == site.calls.len() && all_are_inlined && !has_other_operands;
+            let is_last =
+                index + 1 == site.calls.len() && all_are_inlined && !site.has_other_operands();
             let mut misses = Vec::new();
             if let Some(function) = self.find_function(call, (!is_last).then_some(&mut misses)) {
                 self.require_unwatched(function, unit.host);
@@ -88,32 +92,33 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     /// A callee that can be inlined here, within the budget.
-    fn admit(&mut self, code: CodeId) -> Option<(Unit<'a>, Rc<Blocks>)> {
+    pub(super) fn admit(&mut self, code: CodeId, entry: Entry) -> Option<(Unit<'a>, Rc<Blocks>)> {
         let unit = *self.request.callees.get(&code)?;
         let steps = unit.feedback.len();
         let (budget, depth) = match steps <= TINY_STEPS {
             true => (3 * TOTAL_STEPS, INLINING_DEPTH),
             false => (TOTAL_STEPS, INLINING_DEPTH - TINY_LEVELS),
         };
-        let recurs = self.callers.iter().any(|caller| caller.call.code == code);
+        let recurs = self.callers.iter().any(|caller| caller.callee == code);
         if recurs || self.callers.len() >= depth || self.inlined_steps + steps > budget {
             return None;
         }
         let compile_unseen = self.request.compile_unseen;
-        let blocks = self.inlinable.entry(code).or_insert_with(|| survey(unit, compile_unseen));
+        let blocks = self
+            .inlinable
+            .entry((code, entry))
+            .or_insert_with(|| survey(unit, entry, compile_unseen));
         Some((unit, blocks.clone()?))
     }
 
     /// Returns the paths on which the step is over.
     fn inline(
         &mut self,
-        call: &'a Call,
+        call: &Call,
         function: Node,
         callee: Scope<'a>,
         after: &'a Point,
     ) -> Vec<(Edge, Frame)> {
-        self.inlined_calls += 1;
-        self.inlined_steps += callee.unit.feedback.len();
         let (step, completion) = (self.step, self.completion(call));
         let stack = &after.stack[..target(after, step.results).kept as usize];
         let mut frame = Frame::new(self.graph.int(0), Some(function));
@@ -125,8 +130,27 @@ impl<'a> FunctionBuilder<'a> {
         let method =
             (call.route == Route::Method).then(|| std::mem::take(&mut self.frame.outliving));
 
+        self.enter_callee(call, callee, frame, completion, stack, after);
+        let start = Point { offset: 0, stack: Names::new() };
+        self.release(&method.unwrap_or_default(), &start);
+        let returns = self.build_callee();
+        returns.into_iter().map(|returned| self.complete(returned, completion, after)).collect()
+    }
+
+    /// Makes a callee innermost. `stack` is what the step keeps meanwhile.
+    pub(super) fn enter_callee(
+        &mut self,
+        call: &Call,
+        callee: Scope<'a>,
+        frame: Frame,
+        completion: Completion,
+        stack: &'a [Name],
+        after: &Point,
+    ) {
+        self.inlined_calls += 1;
+        self.inlined_steps += callee.unit.feedback.len();
         let resume = Resume::AfterCall {
-            offset: self.scope.unit.function.nodes[step.node].offset,
+            offset: self.scope.unit.function.nodes[self.step.node].offset,
             site: self.frame.site,
             next: after.offset,
             completion,
@@ -135,14 +159,23 @@ impl<'a> FunctionBuilder<'a> {
         let position = self.position();
         self.frame.enter(frame);
         let scope = self.switch_to(callee);
-        self.callers.push(Caller { scope, call, resume, stack, position });
-        let start = Point { offset: 0, stack: Names::new() };
-        self.release(&method.unwrap_or_default(), &start);
+        self.callers.push(Caller {
+            scope,
+            callee: call.code,
+            toll: call.toll,
+            resume,
+            stack,
+            position,
+        });
+    }
+
+    /// Builds the callee that has been entered, and comes back to the step.
+    pub(super) fn build_callee(&mut self) -> Vec<Returned> {
+        let step = self.step;
         self.build_blocks();
-        let scope = self.callers.pop().expect("it was pushed above").scope;
-        let returns = self.switch_to(scope).returns;
+        let scope = self.callers.pop().expect("a callee has been entered").scope;
         self.step = step;
-        returns.into_iter().map(|returned| self.complete(returned, completion, after)).collect()
+        self.switch_to(scope).returns
     }
 
     fn switch_to(&mut self, scope: Scope<'a>) -> Scope<'a> {
@@ -210,18 +243,23 @@ impl<'a> FunctionBuilder<'a> {
                 let declines = self.is(result, self.layout.not_implemented);
                 self.reject(declines, Reason::Unsupported);
             }
-            Completion::Push | Completion::Discard => {}
+            Completion::Push | Completion::Discard | Completion::Iterate(_) => {}
         }
         self.pop_frame(toll);
+        self.leave_callee(result, None);
+        Path::Ended
+    }
+
+    /// Ends the path. What the innermost frame holds is still to be released, and then `last`.
+    pub(super) fn leave_callee(&mut self, result: Node, last: Option<Node>) {
         let callee = self.frame.leave();
         let mut remains = Values::from_vec(callee.locals);
         if self.layout.releases_top_first {
             remains.reverse();
         }
-        remains.extend(callee.function);
+        remains.extend(callee.function.into_iter().chain(last));
         let (edge, frame) = (self.graph.leave(), self.frame.clone());
         self.scope.returns.push(Returned { edge, frame, result, remains });
-        Path::Ended
     }
 
     fn complete(
@@ -245,12 +283,21 @@ impl<'a> FunctionBuilder<'a> {
     }
 }
 
-/// A function's blocks, unless it is too long, has never run, or needs a handler.
-fn survey(Unit { function, feedback, .. }: Unit<'_>, compile_unseen: bool) -> Option<Rc<Blocks>> {
+/// A function's blocks, unless it is too long, has never run, needs a handler, or would only make
+/// a generator.
+fn survey(
+    Unit { function, feedback, .. }: Unit<'_>,
+    entry: Entry,
+    compile_unseen: bool,
+) -> Option<Rc<Blocks>> {
     let length = if compile_unseen { function.nodes.len() / 2 } else { 0 }.max(feedback.len());
     if length > CALLEE_STEPS || !feedback.contains_key(&0) || feedback.values().any(|it| it.raises)
     {
         return None;
     }
-    Blocks::new(function, Entry::Call).ok().map(Rc::new)
+    let can_enter = match entry {
+        Entry::Call => !function.nodes.keys().any(|node| suspends(function, node)),
+        _ => later_entries(function).ok()?.contains(&entry),
+    };
+    can_enter.then(|| Blocks::new(function, entry).ok().map(Rc::new))?
 }

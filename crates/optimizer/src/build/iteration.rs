@@ -96,13 +96,17 @@ impl FunctionBuilder<'_> {
                     let item = self.call_quietly(quiet);
                     return self.iterate(item, |this| this.own(item, false));
                 }
-                let Some(results) = self.call_opaque() else {
-                    self.leave(Reason::Unsupported);
-                    return Path::Ended;
-                };
-                self.iterate(results[0], |this| this.own(results[0], false))
+                self.next_of_any()
             }
         }
+    }
+
+    pub(super) fn next_of_any(&mut self) -> Path {
+        let Some(results) = self.call_opaque() else {
+            self.leave(Reason::Unsupported);
+            return Path::Ended;
+        };
+        self.iterate(results[0], |this| this.own(results[0], false))
     }
 
     /// Forks on whether there is an item, which `advance` then takes.

@@ -15,6 +15,7 @@ mod exits;
 mod floats;
 mod frame;
 mod generators;
+mod inheritance;
 mod inlined_frames;
 mod inlining;
 mod instances;
@@ -31,6 +32,7 @@ mod sequences;
 mod slices;
 mod strings;
 mod truth;
+mod turns;
 mod types;
 mod variables;
 mod virtuals;
@@ -46,13 +48,14 @@ pub(crate) use self::blocks::Blocks;
 pub use self::exceptions::handler;
 use self::exits::Values;
 use self::frame::Frame;
+pub use self::inheritance::method_loaded_next;
 pub use self::inlining::INLINING_DEPTH;
 use self::inlining::{Caller, Returned};
 use self::loops::Loop;
 use self::mappings::KeysOf;
 use crate::emit::FRAME;
 use crate::operators::Python;
-use crate::{CodeId, Host, Layout, Request, Resume, Site, Types, Unit};
+use crate::{CodeId, Entry, Host, Layout, Request, Resume, Site, Types, Unit};
 
 /// Also gives what the graph's exits refer to, and how many calls were inlined.
 pub(crate) fn build(
@@ -95,6 +98,7 @@ pub(crate) fn build(
         inlined_calls: 0,
         inlined_steps: 0,
         pushed: FxHashSet::default(),
+        inherited: FxHashSet::default(),
         virtual_count: 0,
     };
     builder.build_function();
@@ -165,10 +169,12 @@ struct FunctionBuilder<'a> {
     resumes: Vec<Resume>,
     resume_ids: FxHashMap<Resume, u32>,
     /// The blocks of each callee that has been considered, if it can be inlined.
-    inlinable: FxHashMap<CodeId, Option<Rc<Blocks>>>,
+    inlinable: FxHashMap<(CodeId, Entry), Option<Rc<Blocks>>>,
     inlined_calls: usize,
     inlined_steps: usize,
     /// The addresses of inlined frames that are sure not to be null.
     pushed: FxHashSet<Node>,
+    /// The methods that `super` has found, which the interpreter may bind and compiled code does not.
+    inherited: FxHashSet<Node>,
     virtual_count: u32,
 }

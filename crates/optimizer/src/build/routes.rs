@@ -6,6 +6,7 @@ use pelamis_mir::Action;
 use super::FunctionBuilder;
 use super::calls::FIRST;
 use super::exits::Values;
+use super::virtuals::Form;
 use crate::alias::{FIXED, TYPES};
 use crate::emit::{Emit, WORD, word};
 use crate::operators::{Lender, Number};
@@ -27,15 +28,7 @@ impl FunctionBuilder<'_> {
             }
             Route::Method => {
                 let callable = self.callable(false, misses)?;
-                self.test_type(callable, self.layout.method_type, misses)?;
-                // It dies once the callee's frame is entered, which no callback may see.
-                let address = self.address(callable);
-                let weak = self.graph.load(address, word(self.layout.method_weak_list, TYPES));
-                let has_none = self.graph.equals(weak, 0);
-                self.test(has_none, misses)?;
-                let function = self.field(callable, self.layout.method_function);
-                self.test_type(function, self.layout.function_type, misses)?;
-                function
+                self.function_of_method(callable, misses)?
             }
             Route::Constructor { version, method } => {
                 let class = self.callable(false, misses)?;
@@ -64,12 +57,28 @@ impl FunctionBuilder<'_> {
                 }
                 self.method(method)
             }
+            Route::Turn(_) => unreachable!("only a loop takes turns"),
         };
         let (address, cell) = (self.address(function), self.graph.int(call.code.0));
         let actual = self.graph.load(address, word(self.layout.function_code, TYPES));
         let expected = self.graph.load(cell, word(0, TYPES));
         let is_same = self.graph.compare(Comparison::Equal, actual, expected);
         self.test(is_same, misses)?;
+        Some(function)
+    }
+
+    fn function_of_method(&mut self, method: Node, misses: &mut Misses<'_>) -> Option<Node> {
+        if let Some(parts) = self.fields_of(method, &Form::Method) {
+            return Some(parts[0]);
+        }
+        self.test_type(method, self.layout.method_type, misses)?;
+        // It dies once the callee's frame is entered, which no callback may see.
+        let address = self.address(method);
+        let weak = self.graph.load(address, word(self.layout.method_weak_list, TYPES));
+        let has_none = self.graph.equals(weak, 0);
+        self.test(has_none, misses)?;
+        let function = self.field(method, self.layout.method_function);
+        self.test_type(function, self.layout.function_type, misses)?;
         Some(function)
     }
 
@@ -178,13 +187,15 @@ impl FunctionBuilder<'_> {
     pub(super) fn arguments(&mut self, route: Route) -> Values {
         let mut arguments: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
         let implicit = match route {
-            Route::Getter { .. } | Route::Special { .. } => {
+            Route::Getter { .. } | Route::Special { .. } | Route::Turn(_) => {
                 arguments.rotate_left(usize::from(self.step.action == Action::StoreItem));
                 return arguments;
             }
             Route::Function { implicit } => implicit.then_some(arguments[1]),
             Route::Method => {
-                Some(self.field(arguments[self.lone_callable()], self.layout.method_self))
+                let method = arguments[self.lone_callable()];
+                let receiver = self.fields_of(method, &Form::Method).map(|parts| parts[1]);
+                receiver.or_else(|| Some(self.field(method, self.layout.method_self)))
             }
             Route::Constructor { version, .. } => {
                 Some(self.new_instance(arguments[self.lone_callable()], version))

@@ -96,7 +96,7 @@ impl FunctionBuilder<'_> {
     pub(super) fn is_of(&mut self, value: Node, receiver: Receiver) -> Node {
         let is_it = match self.virtual_object(value).map(|object| &object.form) {
             Some(&Form::Instance { version, .. }) => receiver == Receiver::Instance(version),
-            Some(Form::Tuple) => false,
+            Some(_) => false,
             None if matches!(self.graph.op(value), Python::Box(..)) => false,
             None => {
                 let owner = self.address(value);

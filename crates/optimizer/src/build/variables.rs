@@ -2,14 +2,16 @@
 
 use pelamis_graph::{Comparison, Node};
 use pelamis_mir::Action;
+use smallvec::smallvec;
 
 use super::FunctionBuilder;
 use super::actions::Results;
 use super::mappings::KeysOf;
+use super::virtuals::Form;
 use crate::alias::{CELLS, DETACHES, FIXED};
 use crate::emit::{Emit, FRAME, WORD, word};
 use crate::operators::{Lender, Python};
-use crate::{Leaf, Reason, Variable};
+use crate::{Reason, Types, Variable};
 
 impl FunctionBuilder<'_> {
     pub(super) fn load_local(&mut self, index: u32) -> Node {
@@ -44,10 +46,13 @@ impl FunctionBuilder<'_> {
 
     pub(super) fn make_cell(&mut self, index: u32) -> Results {
         let initial = self.allocate(self.frame.locals[index as usize]);
-        let initial = self.address(initial);
-        let cell = self.graph.leaf(self.host, Leaf::NewCell, &[initial]);
-        let cell = self.own(cell, false);
-        self.rebind(index, cell)
+        let cell = self.new_virtual(Form::Cell, smallvec![initial], Types::OTHER);
+        self.frame.locals[index as usize] = cell;
+        // The frame that the code was entered with ends up with its cells whatever happens.
+        if self.callers.is_empty() {
+            self.allocate(cell);
+        }
+        Results::new()
     }
 
     pub(super) fn copy_free_variables(&mut self, count: u32) -> Results {
@@ -66,20 +71,35 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn load_cell(&mut self, index: u32) -> Node {
+        if let Some(&mut content) = self.content_of_virtual(index) {
+            let is_empty = self.is(content, 0);
+            self.reject(is_empty, Reason::Missing);
+            return content;
+        }
         let cell = self.address(self.frame.locals[index as usize]);
         let content = self.load_present(cell, word(self.layout.cell_value, CELLS));
         self.borrow(content)
     }
 
     pub(super) fn store_cell(&mut self, index: u32) -> Results {
-        let (cell, value) = (self.address(self.frame.locals[index as usize]), self.operand(0));
+        let value = self.operand(0);
+        if let Some(content) = self.content_of_virtual(index) {
+            self.displaced = Some(std::mem::replace(content, value));
+            return Results::new();
+        }
+        let cell = self.address(self.frame.locals[index as usize]);
         let [old, _] = self.exchange(cell, word(self.layout.cell_value, CELLS), value, true);
         self.displaced = Some(old);
         Results::new()
     }
 
+    fn content_of_virtual(&mut self, index: u32) -> Option<&mut Node> {
+        self.fields_of(self.frame.locals[index as usize], &Form::Cell)?.first_mut()
+    }
+
     pub(super) fn delete_cell(&mut self, index: u32) -> Results {
-        let cell = self.address(self.frame.locals[index as usize]);
+        let cell = self.allocate(self.frame.locals[index as usize]);
+        let cell = self.address(cell);
         let content = self.load_present(cell, word(self.layout.cell_value, CELLS));
         let null = self.graph.int(0);
         self.graph.store(cell, word(self.layout.cell_value, CELLS | DETACHES), null);
@@ -94,7 +114,7 @@ impl FunctionBuilder<'_> {
             Variable::Global(entry) => self.read_variable(globals, entry, name),
             Variable::Builtin(entry) => {
                 let global_keys = self.keys(globals);
-                let inlined = self.callers.last().map(|caller| caller.call.code);
+                let inlined = self.callers.last().map(|caller| caller.callee);
                 self.require_absent(global_keys, name, KeysOf::Globals(inlined));
                 let builtins =
                     self.scope_dict(self.layout.frame_builtins, self.layout.function_builtins);

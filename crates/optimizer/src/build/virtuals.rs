@@ -1,4 +1,4 @@
-//! Tuples and instances that are not allocated until something needs them.
+//! Tuples, instances, bound methods and cells that are not allocated until something needs them.
 //!
 //! A placeholder stands for such an object in the frames, and its fields are values that the frames
 //! hold. It is allocated on each path where it escapes: into an action that cannot see through it,
@@ -30,13 +30,16 @@ const VIRTUAL_IDS: u32 = 1 << 30;
 pub(super) struct Virtual {
     placeholder: Node,
     pub(super) form: Form,
-    /// A tuple's items. An instance's class, and then its attributes.
+    /// A tuple's items. An instance's class, and then its attributes. A method's function
+    /// and receiver. What a cell holds, which may be null.
     pub(super) fields: Values,
 }
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Form {
     Tuple,
+    Method,
+    Cell,
     Instance {
         version: u32,
         /// The address of each attribute's name, and where it belongs. The oldest comes first.
@@ -47,8 +50,10 @@ pub(super) enum Form {
 impl Virtual {
     /// Its fields, in the order in which its death releases them.
     fn remains(&self) -> Values {
-        let Form::Instance { attributes, .. } = &self.form else {
-            return self.fields.iter().rev().copied().collect();
+        let attributes = match &self.form {
+            Form::Tuple => return self.fields.iter().rev().copied().collect(),
+            Form::Method | Form::Cell => return self.fields.clone(),
+            Form::Instance { attributes, .. } => attributes,
         };
         let mut placed: Vec<_> = attributes.iter().zip(&self.fields[1..]).collect();
         placed.sort_by_key(|((_, attribute), _)| match attribute.place {
@@ -63,6 +68,8 @@ impl Virtual {
         let mut fields = self.fields.clone();
         let shape = match &self.form {
             Form::Tuple => Shape::Tuple,
+            Form::Method => Shape::Method,
+            Form::Cell => Shape::Cell,
             Form::Instance { attributes, .. } => {
                 fields.truncate(1);
                 for (&(name, _), &value) in attributes.iter().zip(&self.fields[1..]) {
@@ -114,12 +121,18 @@ impl FunctionBuilder<'_> {
         self.frame.virtuals.iter().find(|object| object.placeholder == value)
     }
 
+    /// The fields of a value, if it is a virtual object of this form.
+    pub(super) fn fields_of(&mut self, value: Node, form: &Form) -> Option<&mut Values> {
+        let object = self.frame.virtuals.iter_mut().find(|object| object.placeholder == value)?;
+        (object.form == *form).then_some(&mut object.fields)
+    }
+
     fn take_virtual(&mut self, value: Node) -> Option<Virtual> {
         let index = self.frame.virtuals.iter().position(|object| object.placeholder == value)?;
         Some(self.frame.virtuals.remove(index))
     }
 
-    fn new_virtual(&mut self, form: Form, fields: Values, types: Types) -> Node {
+    pub(super) fn new_virtual(&mut self, form: Form, fields: Values, types: Types) -> Node {
         assert!(!fields.iter().any(|&field| self.is_virtual(field)), "a field is virtual");
         self.virtual_count += 1;
         let placeholder = self.graph.pure(Python::Virtual(self.virtual_count), &[]);
@@ -154,6 +167,21 @@ impl FunctionBuilder<'_> {
         let Some(Virtual { form, fields, .. }) = self.take_virtual(value) else { return value };
         let object = match form {
             Form::Tuple => self.new_sequence(Sequence::Tuple, &fields),
+            Form::Method => {
+                let parts = [fields[0], fields[1]];
+                let addresses = parts.map(|part| self.address(part));
+                let method = self.graph.leaf(self.host, Leaf::NewMethod, &addresses);
+                parts
+                    .iter()
+                    .for_each(|&part| _ = self.graph.effect(Python::ReleaseQuietly, &[part]));
+                self.own(method, false)
+            }
+            Form::Cell => {
+                let empty = self.graph.int(0);
+                let cell = self.graph.leaf(self.host, Leaf::NewCell, &[empty]);
+                self.fill(cell, self.layout.cell_value, fields[0]);
+                self.own(cell, false)
+            }
             Form::Instance { attributes, .. } => {
                 let class = self.address(fields[0]);
                 let instance = self.graph.leaf(self.host, Leaf::NewInstance, &[class]);
@@ -179,9 +207,10 @@ impl FunctionBuilder<'_> {
 
     /// Allocates the virtual operands that the step needs, since no branch within it may.
     pub(super) fn allocate_operands(&mut self) {
-        use Action::{Assign, Discard, Is, IsNone, Return, StoreLocal};
+        use Action::{Assign, Discard, Is, IsNone, Return, StoreLocal, Yield};
         let spared = match self.step.action {
             Assign | Discard | Is { .. } | IsNone | Return | StoreLocal(_) => return,
+            Yield if self.is_in_turn() => return,
             _ => self.operand_of_known_class(),
         };
         for (index, &name) in self.step.operands.iter().enumerate() {
@@ -221,6 +250,7 @@ impl FunctionBuilder<'_> {
         let Virtual { form, fields, .. } = self.virtual_object(owner)?.clone();
         match form {
             Form::Tuple => self.look_into_tuple(&fields),
+            Form::Method | Form::Cell => None,
             Form::Instance { version, attributes } => {
                 let mut seen = self.step.site.attributes.iter();
                 let attribute = *seen.find(|it| it.receiver == Receiver::Instance(version))?;
@@ -263,7 +293,9 @@ impl FunctionBuilder<'_> {
             (StoreAttribute(_), Place::Value(_) | Place::Slot(_), _) => {
                 return self.set_attribute(owner, (name, attribute), index);
             }
-            (StoreAttribute(_), ..) => return None,
+            (StoreAttribute(_), ..) | (LoadAttribute(_), Place::Class { method: true, .. }, _) => {
+                return None;
+            }
             (_, Place::Value(_) | Place::Slot(_), Some(index)) => values[index],
             (_, Place::Class { value, .. }, None) => {
                 let address = self.graph.int(value);
