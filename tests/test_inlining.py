@@ -76,7 +76,6 @@ CASES = {
     "method bound on the spot": "plus = VECTOR.plus; result += plus(i); plus = None",
     "super": "result += Shifted(i).plus(n)",
     "cell": "result += seldom_closes(i)",
-    "generator": "for x, y in HALVES:\n            result += x\n            if y: break",
     "two classes": "result += MIXED[i].plus(i)",
     "class method": "result += Vector.unit().x",
     "static method": "result += Vector.zero() + i",
@@ -91,18 +90,28 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("statement", CASES.values(), ids=CASES)
-def test_needs_no_call_and_no_allocation(python, statement):
+def assert_does_without(python, statement, calls):
     program = PROGRAM.format(statement=statement)
     outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "probe"})
     assert outcome.status == 0, outcome.stderr[-2000:]
     latest = outcome.stderr.rpartition("probe: MIR")[2]
     assert "Return[1]" in latest
-    for call in "Opaque", "Quiet", "PushFrame", "NewTuple", "NewInstance", "NewMethod", "NewCell":
+    for call in calls:
         assert f"Call[{call}]" not in latest
 
     plain = python("-c", program.partition("after =")[0])
     assert outcome.stdout == plain.stdout
+
+
+@pytest.mark.parametrize("statement", CASES.values(), ids=CASES)
+def test_needs_no_call_and_no_allocation(python, statement):
+    allocations = "NewTuple", "NewInstance", "NewMethod", "NewCell"
+    assert_does_without(python, statement, ["Opaque", "Quiet", "PushFrame", *allocations])
+
+
+def test_a_loop_takes_a_generators_turns_itself(python):
+    statement = "for x, y in HALVES:\n            result += x\n            if y: break"
+    assert_does_without(python, statement, ["Opaque", "NewTuple"])
 
 
 def test_inlined_calls_are_counted(compare):

@@ -54,6 +54,7 @@ typedef struct { PyObject_HEAD long start, step, length; } RangeIterator;
 #else
 typedef struct { PyObject_HEAD long index, start, step, length; } RangeIterator;
 #endif
+typedef struct { PyObject_HEAD PyObject *start, *stop, *step, *length; } Range;
 typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *sequence; } SequenceIterator;
 typedef struct { PyObject_VAR_HEAD char *data; Py_ssize_t capacity; void *descriptor; } Array;
 typedef struct { Py_ssize_t size; void *extras[1]; } CodeExtra;
@@ -250,6 +251,13 @@ static void containers(void) {
         MIRROR(SetEntry);
         FIELD(key, Option<Object>);
         FIELD(hash, isize);
+    }
+    {
+        MIRROR(Range);
+        FIELD(start, Cell<Object>);
+        FIELD(stop, Cell<Object>);
+        FIELD(step, Cell<Object>);
+        FIELD(length, Cell<Object>);
     }
     {
         MIRROR(RangeIterator);
@@ -523,6 +531,11 @@ static void interpreter(void) {
     AS(gc_enabled, gc.enabled, Cell<c_int>);
     FIELD(eval_frame, Cell<usize>);
     FIELD(audit_hooks, Slot);
+#if SINCE(12)
+    AS(importlib, imports.importlib, Slot);
+#else
+    FIELD(importlib, Slot);
+#endif
     /* The last field. If it is in its place, so are those before it. */
 #if SINCE(13)
     AS(initial_thread_interp, _initial_thread.base.interp, Cell<usize>);

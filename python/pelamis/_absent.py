@@ -4,7 +4,9 @@ from types import CodeType
 
 reason = ""
 
-_COUNTERS = "compiled inlined native_entries osr_entries deopts refused internal_errors code_bytes"
+_COUNTERS = (
+    "compiled inlined direct native_entries osr_entries deopts refused internal_errors code_bytes"
+)
 
 
 def describe(error: ImportError) -> str:

@@ -233,6 +233,7 @@ class Callees:
     changes: list = field(default_factory=list)
     # Templates by kind of result. Only finished callees are here, so that no calls form a cycle.
     calls: dict = field(default_factory=lambda: defaultdict(list))
+    generators: dict = field(default_factory=lambda: defaultdict(list))
 
 
 class CallerWriter(Writer):
@@ -251,6 +252,41 @@ class CallerWriter(Writer):
             known.append(CalleeWriter(self.random, self.callees, kind).define())
             return self.pick(known[-1])
         return self.pick(*known) if known else self[kind]
+
+    def generator(self, kind):
+        """A call of a new generator function or an old one, or else a generator expression."""
+        known = self.callees.generators[kind]
+        if self.callees.begun < self.callees.allowed and not known:
+            known.append(CalleeWriter(self.random, self.callees, kind).generator_function())
+        if known and self.rarely(0.7):
+            return self.pick(*known)
+        item = self.pick(YIELDS[kind].replace("{int}", "({int} + k)"))
+        return f"({item} for k in {self.pick('I', 'range({ivar} & 3)', 'E', 'I if k & 1')})"
+
+    def ints(self):
+        return self.generator("int")
+
+    def floats(self):
+        return self.generator("float")
+
+    def objects(self):
+        return self.generator("object")
+
+    def pairs(self):
+        return self.generator("pair")
+
+    def tests(self):
+        return self.generator("test")
+
+    def consuming(self):
+        """A statement that is there for the generator which it consumes."""
+        return self.pick(
+            "{ivar} = sum({ints}) % 2**40", "{fvar} = sum({floats})", "{fvar} = max({floats})",
+            "{ivar} = min({ints})", "log.append(any({tests}))", "log.append(all({tests}))",
+            "log.append(repr(tuple({objects})))", "{ovar} = list({objects})", "any({objects})",
+            "log.append(sorted({ints}))", "log.append(len(set({pairs})))", "sum({objects})",
+            "log.append(len(frozenset({objects})))", "log.append([k for k in {pairs}])",
+        )  # fmt: skip
 
     def int_call(self):
         return self.call("int")
@@ -339,7 +375,7 @@ class CallerWriter(Writer):
             "is_late and {ivar} & 1 and fail({ivar})", "{ivar} % 5 or fail({fvar})",
             "{ovar} = Noisy({ivar})", "{ovar} = Watched()", "(Noisy(3), {int}, Watched())",
             "log.append(type(p) is tuple and (p is q, p is L[-1], p is same(p)))",
-            "{mutation}", "{mutation}",
+            "{mutation}", "{mutation}", "is_late and log.append((lambda: ({ivar}, {fvar}))())",
         )  # fmt: skip
 
     def mutation(self):
@@ -363,6 +399,8 @@ class CallerWriter(Writer):
             return self.calling()
         if self.rarely(0.12):
             return self.read_twice()
+        if self.rarely(0.06):
+            return self.consuming()
         return self.effect() if self.rarely(0.3) else super().simple()
 
     def statement(self, depth, in_loop):
@@ -373,6 +411,8 @@ class CallerWriter(Writer):
             counter = self.ivar()
             closure = [f"nonlocal {counter}", self.pick(f"{counter} = ({{int}} + k) % 5000")]
             return ["def near(k=1):", *indent(closure), self.pick("near()", "near({int})")]
+        if roll < 0.1:
+            return self.loop_over_generator(depth)
         header = self.pick(
             "for {ivar}, {fvar} in enumerate(F, {ivar}):", "for {ovar} in enumerate(I):",
             "for {ivar}, {fvar} in zip(I, F):", "for {ovar} in zip(T, E, L):",
@@ -387,7 +427,16 @@ class CallerWriter(Writer):
         mutation = [self.pick("if is_late: {mutation}", "{mutation}")] if self.rarely(0.4) else []
         return [header, *indent(mutation), *self.block(depth - 1, True)]
 
+    def loop_over_generator(self, depth):
+        header = self.pick(
+            "for {ivar} in {ints}:", "for {fvar} in {floats}:", "for {ovar} in {objects}:",
+            "for {ivar}, {fvar} in {pairs}:",
+        )  # fmt: skip
+        return [header, *self.block(depth - 1, True)]
+
     def sure_call(self):
+        if self.rarely(0.2):
+            return self.loop_over_generator(1) if self.rarely(0.6) else [self.consuming()]
         if self.rarely(0.75):
             return [self.calling()]
         handler = ["except Exception as e:", "    log.append((places(e), frames_of(e)))"]
@@ -429,6 +478,13 @@ SPECIAL_METHODS = {
         ("__iadd__", "a", "_ = RECEIVER; _ += {int}"),
     ],
 }  # fmt: skip
+YIELDS = {
+    "int": "{int} % 2**63",
+    "float": "{float}",
+    "object": "{object}",
+    "pair": "({ivar}, {fvar})",
+    "test": "({test})",
+}
 MAY_DECLINE = "__add__", "__sub__", "__rmul__", "__truediv__", "__eq__", "__lt__", "__iadd__"
 # Parameters, the arguments that pass them on, and ways to call. `R` is an object.
 SIGNATURES = [
@@ -532,6 +588,19 @@ class CalleeWriter(CallerWriter):
         callee = self.random.choice([twin, f"({name} if {{test}} else {twin})"])
         return f"{callee}({self.arguments()})"
 
+    def generator_function(self):
+        name, suspension = f"f{self.number}", f"yield {YIELDS[self.kind]}"
+        self.suspensions, self.early_return = (
+            [suspension],
+            self.pick("return", "return", "return r"),
+        )
+        header = self.pick("for c in range(a & 3):", "for c in I[:3]:", "for c in (1, 2000):")
+        last = [header, *self.block(int(self.rarely(0.3)), True), "    " + self.pick(suspension)]
+        last += [self.pick(suspension)] * self.rarely(0.3)
+        changes = self.function_changes(name, self.parameters)
+        self.add(self.definition(name, self.parameters, last=last), changes)
+        return f"{name}({self.arguments()})"
+
     def closure(self):
         maker, one, two = (f"{prefix}{self.number}" for prefix in ("make", "f", "g"))
         inner = self.definition("inner", self.parameters, first=["a += c % 5"], free="c")
@@ -567,7 +636,8 @@ class CalleeWriter(CallerWriter):
 
     def method(self):
         name, parameters = self.pick("act", "act", "act", "__call__"), f"o, {self.parameters}"
-        override = [f"def {name}({parameters}):", f"    return super().{name}({self.forwarded})"]
+        parent = self.random.choice(["super()", "super()", f"super(J{self.number}, o)"])
+        override = [f"def {name}({parameters}):", f"    return {parent}.{name}({self.forwarded})"]
         members = self.definition(name, parameters)
         receiver = self.family(name, members, override, self.substitute(parameters))
         shadow = f"setattr(k{self.number}[0], '{name}', {self.substitute(self.parameters)})"

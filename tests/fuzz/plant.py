@@ -34,8 +34,8 @@ FAULTS = {
     ),
     "a weak reference's callback is overlooked": (
         "crates/cpython/src/free.rs",
-        "if weak_list != 0 &&",
-        "if weak_list == 1 &&",
+        "weak_list != 0 &&",
+        "weak_list == 1 &&",
     ),
     "an inlined function is taken never to change": (
         "crates/optimizer/src/build/routes.rs",
@@ -61,6 +61,51 @@ FAULTS = {
         "crates/optimizer/src/quiet.rs",
         "dicts | LENGTHS | ITEMS | BUFFERS",
         "BUFFERS",
+    ),
+    "a set's generator runs ahead past an item that tells": (
+        "crates/cpython/src/generator/appetite.rs",
+        "None => is_simple(item),",
+        "None => true,",
+    ),
+    "a batch drops a true item for any": (
+        "crates/cpython/src/generator/batch.rs",
+        "item == Object::from_bool(truth)",
+        "item.class() == Class::bool()",
+    ),
+    "an inlined turn forgets where it yielded": (
+        "crates/optimizer/src/build/turns.rs",
+        "self.store_position();\n        let arguments",
+        "let arguments",
+    ),
+    "a relayed turn skips the generators between": (
+        "crates/cpython/src/generator/relay.rs",
+        "outer.yield_again();\n                    take(outer)",
+        "outer.yield_again();\n                    Reply::Returned(result)",
+    ),
+    "super is taken to find one method for ever": (
+        "crates/optimizer/src/build/inheritance.rs",
+        "Machine::And, is_class, is_receiver",
+        "Machine::And, is_class, is_class",
+    ),
+    "a virtual cell keeps its first value": (
+        "crates/optimizer/src/build/variables.rs",
+        "std::mem::replace(content, value)",
+        "value",
+    ),
+    "a virtual method forgets its receiver": (
+        "crates/optimizer/src/build/routes.rs",
+        ".map(|parts| parts[1])",
+        ".map(|parts| parts[0])",
+    ),
+    "a class that is like object is taken to stay so": (
+        "crates/optimizer/src/build/types.rs",
+        "self.require(any, Reason::Changed);",
+        "",
+    ),
+    "a spare instance remembers its attributes": (
+        "crates/cpython/src/attribute.rs",
+        "count.set(0);",
+        "",
     ),
     "isinstance always gives its last answer": (
         "crates/optimizer/src/build/types.rs",

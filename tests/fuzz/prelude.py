@@ -37,6 +37,10 @@ class Noisy:
     def __repr__(self):
         return f"Noisy({self.name!r})"
 
+    def __hash__(self):
+        log.append(("hash", self.name))
+        return 1
+
     def __enter__(self):
         return self
 

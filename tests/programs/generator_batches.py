@@ -69,7 +69,9 @@ def consume(consumer, generator):
 def attempt(consumer, values, ending=None):
     try:
         result = consume(consumer, items(values, ending))
-        log.append(sorted(map(repr, result)) if isinstance(result, set | frozenset) else repr(result))
+        log.append(
+            sorted(map(repr, result)) if isinstance(result, set | frozenset) else repr(result)
+        )
     except Exception as error:
         log.append((repr(error), [it.lineno for it in traceback.extract_tb(error.__traceback__)]))
     outcome = log[:]

@@ -156,7 +156,9 @@ for make in MAKERS:
             try:
                 log.append(repr(globals()[name](make if name == "alone" else current)))
             except Exception as error:
-                log.append((repr(error), [it[1:3] for it in traceback.extract_tb(error.__traceback__)]))
+                log.append(
+                    (repr(error), [it[1:3] for it in traceback.extract_tb(error.__traceback__)])
+                )
             log.append(state(current))
             reference = weakref.ref(current)
             del current

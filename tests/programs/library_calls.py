@@ -25,7 +25,7 @@ def read(text):
 
 
 def compare(one, other):
-    return one == other, one != other, one == "a", "" == other, one + other == "ab"
+    return one == other, one != other, one == "a", "" == other, one + other == "ab"  # noqa: SIM300
 
 
 def recode(text, data):

@@ -154,7 +154,8 @@ impl<O> Allocated<O> {
         descriptor: &'static CallDescriptor,
         handler: Option<Handler>,
     ) -> ExitTable {
-        let (mut exits, mut places) = (Vec::new(), Vec::with_capacity(self.program.captured.len()));
+        let mut exits = Vec::with_capacity(self.program.exits.len());
+        let mut places = Vec::with_capacity(self.program.captured.len());
         for site in &self.program.exits {
             let items = self.program.captured[site.captured.clone()].iter().copied();
             places.extend(items.zip(self.captured(site.instruction).map(|it| self.storage(it))));

@@ -1,6 +1,8 @@
 //! Executable memory. It is written while it cannot run, and runs only once it cannot be written.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::{Mmap, MmapMut};
 use pelamis_graph::Symbol;
@@ -31,6 +33,8 @@ pub(crate) struct Relocation {
 /// A compiled function. Dropping it frees its memory, so it must outlive its activations.
 pub struct Code {
     memory: Mmap,
+    /// Where in that the code starts.
+    offset: usize,
     listing: Option<String>,
     _exits: Option<Arc<ExitTable>>,
 }
@@ -40,9 +44,11 @@ impl Code {
         if let Some(relocation) = assembled.relocations.first() {
             return Err(Error::Undefined(relocation.symbol));
         }
-        let mut memory = MmapMut::map_anon(assembled.bytes.len())?;
-        memory.copy_from_slice(&assembled.bytes);
+        let offset = stagger(assembled.bytes.len());
+        let mut memory = MmapMut::map_anon(offset + assembled.bytes.len())?;
+        memory[offset..].copy_from_slice(&assembled.bytes);
         Ok(Self {
+            offset,
             memory: memory.make_exec()?,
             listing: assembled.listing,
             _exits: assembled.exits,
@@ -51,16 +57,26 @@ impl Code {
 
     /// The address to call, as the graph's descriptor says.
     pub fn entry(&self) -> *const u8 {
-        self.memory.as_ptr()
+        self.memory[self.offset..].as_ptr()
     }
 
     /// The size in bytes.
     pub fn size(&self) -> usize {
-        self.memory.len()
+        self.memory.len() - self.offset
     }
 
     /// The assembly text, if [`Options::listing`](crate::Options::listing) asked for it.
     pub fn listing(&self) -> Option<&str> {
         self.listing.as_deref()
     }
+}
+
+/// Where to start code of this size, using up no more pages. If all functions started at the edge
+/// of one, they would compete for a few of the sets of the processor's caches.
+fn stagger(size: usize) -> usize {
+    const PAGE: usize = 4096;
+    const LINE: usize = 64;
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let spare_lines = (size.next_multiple_of(PAGE) - size) / LINE;
+    LINE * (COUNT.fetch_add(23, Relaxed) % (spare_lines + 1))
 }

@@ -11,6 +11,7 @@ use crate::mirror::{
     Enumerate, NEGATIVE_SMALL_INTS, PyTupleObject, RangeIterator, Ref, SequenceIterator, Zip,
 };
 use crate::operations::call_with;
+use crate::range::Range;
 use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, ints, reserve, spares, state};
 
 /// Insists on an allocation that can fail only for lack of memory.
@@ -116,6 +117,9 @@ pub fn slice(start: Object, stop: Object, step: Object) -> Owned {
 
 /// `range(start, stop, step)`, for a nonzero step.
 pub fn range(start: i64, stop: i64, step: i64) -> Owned {
+    if let Some(range) = Range::between(start, stop, step) {
+        return range.allocate();
+    }
     let bounds = [start, stop, step].map(int);
     let class = Class::range().0.object();
     // SAFETY: there are that many arguments, and `Owned` is laid out as `Object`.
@@ -127,12 +131,10 @@ pub fn range(start: i64, stop: i64, step: i64) -> Owned {
 /// `iter(range(start, stop, step))`, for a nonzero step.
 pub fn range_iterator(start: i64, stop: i64, step: i64) -> Owned {
     // Nearer to the ends of a word, CPython may choose another type.
-    const BOUND: u64 = 1 << 61;
-    if [start, stop, step].iter().any(|it| it.unsigned_abs() > BOUND) {
+    let Some(length) = Range::between(start, stop, step).map(Range::length) else {
         let range = range(start, stop, step);
         return surely(|| ffi::PyObject_GetIter(*range));
-    }
-    let distance = ((stop - start) * step.signum()).max(0) as u64;
+    };
     // SAFETY: it is whole once these fields are set.
     unsafe {
         let iterator = surely(|| ffi::_PyObject_New(Class::range_iterator()));
@@ -141,7 +143,7 @@ pub fn range_iterator(start: i64, stop: i64, step: i64) -> Owned {
         fields.index.set(0);
         fields.start.set(start);
         fields.step.set(step);
-        fields.length.set(distance.div_ceil(step.unsigned_abs()) as i64);
+        fields.length.set(length);
         iterator
     }
 }

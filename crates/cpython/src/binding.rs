@@ -2,65 +2,47 @@
 //!
 //! A call that does not fit is left to CPython, which words the error.
 
-use smallvec::SmallVec;
-
 use crate::dict::Dict;
 use crate::key::Key;
 use crate::mirror::{PyFunctionObject, PyTupleObject, Ref};
 use crate::{Object, Owned, allocate};
 
-/// A new reference for each parameter, in the order of the frame's slots.
-pub(crate) type Parameters = SmallVec<[Option<Owned>; 12]>;
-
-/// Fills `parameters`. `keywords` names the last of the `arguments`.
-#[inline]
+/// Fills `named`, which has an empty place for each parameter that has a name of its own, with
+/// borrowed values. Returns what `*` and `**` gather. `keywords` names the last of the `arguments`.
+#[inline(always)]
 pub(crate) fn bind(
     function: Ref<PyFunctionObject>,
     arguments: &[Object],
     keywords: &[Object],
-    parameters: &mut Parameters,
-) -> Option<()> {
+    named: &mut [Option<Object>],
+) -> Option<[Option<Owned>; 2]> {
     let code = Some(function.func_code.get()).filter(|code| code.is_function())?;
     let by_position = code.0.co_argcount as usize;
-    let names =
-        &code.0.co_localsplusnames.items()?[..by_position + code.0.co_kwonlyargcount as usize];
     let (positional, by_name) = arguments.split_at(arguments.len() - keywords.len());
     let (fitting, surplus) = positional.split_at(positional.len().min(by_position));
+    (surplus.is_empty() || code.gathers_positional()).then_some(())?;
+    named.iter_mut().zip(fitting).for_each(|(place, &value)| *place = Some(value));
 
-    for index in 0..names.len() {
-        parameters.push(fitting.get(index).map(|it| it.retain()));
-    }
-    if code.gathers_positional() {
-        parameters.push(Some(allocate::tuple_of(surplus)));
-    } else if !surplus.is_empty() {
-        return None;
-    }
     let others = code.gathers_keywords().then(allocate::dict);
-
-    let first_named = code.0.co_posonlyargcount as usize;
+    let name = |index: usize| code.0.co_localsplusnames.items().unwrap_or_default()[index];
     for (&keyword, &value) in keywords.iter().zip(by_name) {
         // Names are nearly always interned, so try identity on all before equality on any.
-        let find =
-            |is_it: &dyn Fn(Object) -> bool| (first_named..names.len()).find(|&i| is_it(names[i]));
-        match find(&|name| name == keyword)
-            .or_else(|| find(&|name| name.equals(keyword) == Some(true)))
-        {
-            Some(index) => parameters[index].replace(value.retain()).is_none().then_some(())?,
+        let mut indices = code.0.co_posonlyargcount as usize..named.len();
+        let found = indices.clone().find(|&index| name(index) == keyword);
+        match found.or_else(|| indices.find(|&index| name(index).equals(keyword) == Some(true))) {
+            Some(index) => named[index].replace(value).is_none().then_some(())?,
             None => drop(Dict::new(**others.as_ref()?)?.exchange(keyword, value)?),
         }
     }
 
-    for (index, parameter) in parameters.iter_mut().enumerate().filter(|(_, it)| it.is_none()) {
-        let default = if index < by_position {
+    let rest = named.iter_mut().enumerate().skip(fitting.len());
+    for (index, place) in rest.filter(|(_, place)| place.is_none()) {
+        *place = Some(if index < by_position {
             let defaults = function.func_defaults.get()?.exactly::<PyTupleObject>()?.items();
             defaults[defaults.len().checked_sub(by_position - index)?]
         } else {
-            Dict::new(function.func_kwdefaults.get()?)?.lookup(names[index])??
-        };
-        *parameter = Some(default.retain());
+            Dict::new(function.func_kwdefaults.get()?)?.lookup(name(index))??
+        });
     }
-    if others.is_some() {
-        parameters.push(others);
-    }
-    Some(())
+    Some([code.gathers_positional().then(|| allocate::tuple_of(surplus)), others])
 }

@@ -110,6 +110,7 @@ fn check_sizes() -> Verdict {
         (Class::code(), offset_of!(PyCodeObject, co_code_adaptive), "a code object"),
         (Class::frame(), frame_size, "a frame"),
         (Class::tuple(), offset_of!(PyTupleObject, ob_item), "a tuple"),
+        (Class::range(), size_of::<Range>(), "a range"),
         (Class::range_iterator(), size_of::<RangeIterator>(), "a range iterator"),
     ];
     sizes.iter().try_for_each(|&(class, size, what)| require(class.0.tp_basicsize == size, what))

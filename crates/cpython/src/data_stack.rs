@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use crate::mirror::{_PyInterpreterFrame, _PyStackChunk, PyFunctionObject, PyTupleObject, Ref};
 use crate::stack_ref::StackRef;
-use crate::{Frame, GilBound, Object, Thread, Toll, allocate, binding, ffi};
+use crate::{Frame, GilBound, Object, Owned, Thread, Toll, allocate, binding, ffi};
 
 const HEADER_WORDS: usize = size_of::<_PyInterpreterFrame>() / size_of::<usize>();
 const CHUNK_SIZE: usize = 16 * 1024;
@@ -49,11 +49,21 @@ impl Thread {
         arguments: &[Object],
         keywords: &[Object],
     ) -> Option<Frame> {
-        let mut parameters = binding::Parameters::new();
-        binding::bind(function, arguments, keywords, &mut parameters)?;
-        let count = parameters.len();
-        self.push_filled(function, count, |index| {
-            Some(parameters.get_mut(index)?.take()?.surrender())
+        const FEW: usize = 16;
+        let code = function.func_code.get();
+        let count = (code.0.co_argcount + code.0.co_kwonlyargcount) as usize;
+        let (mut few, mut many) = ([None; FEW], Vec::new());
+        let named = few.get_mut(..count).unwrap_or_else(|| {
+            many.resize(count, None);
+            &mut many
+        });
+        let [mut rest, mut others] = binding::bind(function, arguments, keywords, named)?;
+        self.push_filled(function, code.parameter_count() as usize, |index| {
+            let gathered = || rest.take().or_else(|| others.take());
+            named
+                .get(index)
+                .map_or_else(gathered, |it| it.map(Object::retain))
+                .map(Owned::surrender)
         })
     }
 

@@ -7,7 +7,8 @@ use crate::key::Key;
 use crate::mirror::{
     PyASCIIObject, PyDictKeysObject, PyDictObject, PyDictValues, PySetObject, Ref, Slot,
 };
-use crate::{Class, Object, Owned, ffi, versions};
+use crate::object::Interned;
+use crate::{Class, Object, Owned, ffi, lookup, versions};
 
 const EMPTY: isize = -1;
 const PERTURB_SHIFT: u32 = 5;
@@ -146,6 +147,13 @@ impl Dict {
     pub(crate) fn derived(object: Object) -> Option<Self> {
         // SAFETY: the flag says that it starts as a dict does.
         object.class().has(Class::DICT).then(|| Self(unsafe { object.cast() }))
+    }
+
+    /// Likewise, if it has dict's own method of this name.
+    #[inline(always)]
+    pub(crate) fn inheriting(object: Object, method: &Interned) -> Option<Self> {
+        let inherits = |_: &Self| lookup::inherits(object.class(), Class::dict(), method.get());
+        Self::new(object).or_else(|| Self::derived(object).filter(inherits))
     }
 
     #[inline]

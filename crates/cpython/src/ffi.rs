@@ -46,6 +46,7 @@ unsafe extern "C" {
     pub(crate) safe static Py_Version: c_ulong;
     pub(crate) safe static _PyRuntime: _PyRuntimeState;
     pub(crate) safe static PyExc_AssertionError: Object;
+    pub(crate) safe static PyExc_OverflowError: Object;
     pub(crate) safe static PyExc_AttributeError: Object;
     pub(crate) safe static PyExc_BaseExceptionGroup: Class;
     pub(crate) safe static PyExc_ImportError: Object;
@@ -138,6 +139,8 @@ unsafe extern "C" {
     pub(crate) safe fn PyObject_Repr(object: Object) -> Option<Owned>;
     pub(crate) safe fn PyObject_Str(object: Object) -> Option<Owned>;
     pub(crate) safe fn PyObject_Format(object: Object, format: Option<Object>) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_Index(object: Object) -> Option<Owned>;
+    pub(crate) safe fn PyNumber_AsSsize_t(object: Object, overflow: Option<Object>) -> isize;
     pub(crate) safe fn PyObject_IsTrue(object: Object) -> c_int;
     pub(crate) safe fn PyObject_RichCompare(a: Object, b: Object, test: c_int) -> Option<Owned>;
     pub(crate) safe fn PyObject_GetAttr(owner: Object, name: Object) -> Option<Owned>;

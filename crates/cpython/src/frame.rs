@@ -124,6 +124,11 @@ impl Frame {
         self.capacity().get(self.code().local_count() as usize + index)?.get().object()
     }
 
+    /// The value of a local, while the frame is stopped.
+    pub fn local(self, index: usize) -> Option<Object> {
+        self.locals().get(index)?.get().object()
+    }
+
     /// Whether native code understands all that is on the operand stack.
     #[cfg(Py_3_12)]
     pub(crate) fn can_open(self) -> bool {

@@ -10,7 +10,8 @@ use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 
 use crate::mirror::{
-    GENERATOR_CLEARED, PyGenObject, PyListObject, PyTupleObject, PyTypeObject, Slot,
+    GENERATOR_CLEARED, PyGenObject, PyListObject, PyMethodObject, PySliceObject, PyTupleObject,
+    PyTypeObject, SequenceIterator, Slot,
 };
 use crate::object::{Interned, tally};
 use crate::{Class, GilBound, Object, attribute, ffi, floats, ints, spares};
@@ -68,7 +69,7 @@ fn any_quietly(object: Object, nesting: u32) -> bool {
     let is_quiet = match nesting.checked_sub(1).and_then(|nesting| take_apart(object, nesting)) {
         Some(Remains::Kept) => return true,
         Some(remains) => remains == Remains::Empty,
-        None => is_atom(object) || rehearse(|walk| walk.bury(object)),
+        None => is_atom(object) || lets_go_quietly(object) || rehearse(|walk| walk.bury(object)),
     };
     if is_quiet {
         // SAFETY: its count is zero.
@@ -78,6 +79,24 @@ fn any_quietly(object: Object, nesting: u32) -> bool {
         tally(1);
     }
     is_quiet
+}
+
+/// Whether it is a bound method, a slice or an iterator, the commonest of the rest, whose death ends there.
+#[inline(always)]
+fn lets_go_quietly(object: Object) -> bool {
+    let is_shared = |it: Object| it.0.ob_refcnt.get() as usize > 1;
+    if let Some(method) = object.exactly::<PyMethodObject>() {
+        let parts = [method.im_func, method.im_self];
+        return parts[0] != parts[1]
+            && parts.into_iter().all(is_shared)
+            && !has_weak_references(object);
+    }
+    if let Some(slice) = object.exactly::<PySliceObject>() {
+        return is_atom(slice.start) && is_atom(slice.stop) && is_atom(slice.step);
+    }
+    [Class::list_iterator(), Class::tuple_iterator()].contains(&object.class())
+        // SAFETY: both are laid out so.
+        && unsafe { object.cast::<SequenceIterator>() }.sequence.get().is_none_or(is_shared)
 }
 
 /// What is left of an object that has been taken apart.
@@ -127,7 +146,13 @@ fn clear_quietly(slot: &Slot, nesting: u32) -> bool {
 /// Whether one reference to each of `objects` can be released without running Python code.
 #[inline]
 pub(crate) fn can_release(objects: &[Object]) -> bool {
-    let survives = |object: Object| object.0.ob_refcnt.get() as usize > objects.len();
+    /// Among so few, it is quicker to count an object's occurrences than to rehearse.
+    const FEW: usize = 4;
+    let survives = |object: Object| {
+        let count = object.0.ob_refcnt.get() as usize;
+        count > objects.len()
+            || (objects.len() <= FEW && count > objects.iter().filter(|&&it| it == object).count())
+    };
     objects.iter().all(|&object| survives(object) || is_atom(object))
         || rehearse(|walk| objects.iter().all(|&object| walk.release(object)))
 }
@@ -155,25 +180,34 @@ fn own_values<'a>(object: Object) -> Option<&'a [Slot]> {
     let slots_size = class.0.tp_basicsize.saturating_sub(Class::object().0.tp_basicsize);
     let has_slots =
         slots_size > usize::from(class.0.tp_weaklistoffset.get() > 0) * size_of::<Slot>();
-    (!has_slots && class.has(Class::MANAGED_DICT) && dies_quietly(object))
-        .then(|| attribute::values(object))?
+    (!has_slots
+        && class.has(Class::MANAGED_DICT)
+        && is_plain_class(class)
+        && !has_weak_references(object))
+    .then(|| attribute::values(object))?
+}
+
+#[inline(always)]
+fn has_weak_references(object: Object) -> bool {
+    let weak_list = object.class().0.tp_weaklistoffset.get();
+    // SAFETY: that is where the type says its instances list their weak references.
+    weak_list != 0 && unsafe { &*object.0.trailing::<Slot>(weak_list as usize) }.get().is_some()
 }
 
 /// Whether an object's destructor does nothing but release what its `tp_traverse` visits.
 fn dies_quietly(object: Object) -> bool {
     let class = object.class();
-    let weak_list = class.0.tp_weaklistoffset.get();
-    // SAFETY: that is where the type says its instances list their weak references.
-    if weak_list != 0 && unsafe { &*object.0.trailing::<Slot>(weak_list as usize) }.get().is_some()
-    {
+    if has_weak_references(object) {
         return false;
-    }
-    if class.has(Class::HEAP) {
-        return is_plain_class(class);
     }
     #[cfg(Py_3_12)]
     if is_watched(object) {
         return false;
+    }
+    if class.has(Class::HEAP) {
+        let bases = [Class::object, Class::tuple, Class::str, Class::list, Class::dict];
+        return native_base(class).is_some_and(|base| bases.iter().any(|it| it() == base))
+            || (class.has(Class::IMMUTABLE) && class.name() == c"re.Match");
     }
     if let Some(generator) = object.exactly::<PyGenObject>() {
         return generator.gi_frame_state.get() == GENERATOR_CLEARED as i8;
@@ -216,16 +250,20 @@ fn dies_quietly(object: Object) -> bool {
 fn is_watched(object: Object) -> bool {
     let watches_functions = crate::state::interpreter().active_func_watchers.get() != 0;
     (watches_functions && object.class() == Class::function())
-        || crate::dict::Dict::new(object).is_some_and(|dict| dict.is_watched())
+        || crate::dict::Dict::derived(object).is_some_and(|dict| dict.is_watched())
 }
 
 /// Whether a class has no finalizer, and no native base but `object`.
 pub(crate) fn is_plain_class(class: Class) -> bool {
-    let mut lineage = std::iter::successors(Some(class), |class| class.0.tp_base.get());
-    class.0.tp_finalize.get() == 0
-        && class.0.tp_del.get() == 0
-        && lineage.find(|base| base.0.tp_dealloc.get() != CLASS_DESTRUCTOR.get())
-            == Some(Class::object())
+    native_base(class) == Some(Class::object())
+}
+
+/// The type whose destructor ends that of a class, unless the class has a finalizer.
+#[inline]
+fn native_base(class: Class) -> Option<Class> {
+    (class.0.tp_finalize.get() == 0 && class.0.tp_del.get() == 0).then_some(())?;
+    std::iter::successors(Some(class), |class| class.0.tp_base.get())
+        .find(|base| base.0.tp_dealloc.get() != CLASS_DESTRUCTOR.get())
 }
 
 struct Walk {

@@ -14,8 +14,7 @@ pub fn is_instance(object: Object, classes: Object) -> Option<bool> {
         if class == object.class().0.object() {
             return Some(true);
         }
-        // Any other metaclass may define `__instancecheck__`.
-        let class = Class(class.exactly::<PyTypeObject>()?);
+        let class = judged_as_usual(class)?;
         if object.class().lineage().contains(&class) {
             return Some(true);
         }
@@ -32,6 +31,17 @@ pub fn lasting_answer(object: Object, classes: Object) -> Option<(u32, u32, bool
     reports_itself(class);
     reports_itself(object.class()).then_some(())?;
     Some((object.class().version()?, class.version()?, is_instance(object, classes)?))
+}
+
+/// The object as a class, unless its metaclass has an `__instancecheck__` of its own.
+#[inline(always)]
+fn judged_as_usual(class: Object) -> Option<Class> {
+    static CHECK: Interned = Interned::new(c"__instancecheck__");
+    let (metaclass, usual) = (class.class(), Class::type_());
+    let is_usual = metaclass == usual
+        || (metaclass.has(Class::TYPE) && lookup::inherits(metaclass, usual, CHECK.get()));
+    // SAFETY: its type says that it is one.
+    is_usual.then(|| Class(unsafe { class.cast::<PyTypeObject>() }))
 }
 
 /// Whether an instance's `__class__` is sure to be this class.

@@ -155,7 +155,7 @@ pub(crate) fn is_number(object: Object) -> bool {
 
 /// Whether a key can be hashed, and compared with any other such key.
 #[inline]
-pub(crate) fn is_quiet(key: Object) -> bool {
+pub fn is_quiet(key: Object) -> bool {
     is_plain(key, DEPTH)
 }
 

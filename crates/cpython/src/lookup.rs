@@ -59,6 +59,14 @@ pub(crate) fn find(class: Class, name: Object) -> Option<Finding> {
     known.or_else(|| learn(class, name))
 }
 
+/// Whether a class is known to have the attribute that its base has.
+#[inline]
+pub(crate) fn inherits(class: Class, base: Class, name: Object) -> bool {
+    find(class, name)
+        .zip(find(base, name))
+        .is_some_and(|(own, usual)| own.inherited == usual.inherited)
+}
+
 #[inline(never)]
 fn learn(class: Class, name: Object) -> Option<Finding> {
     static ACCESSOR: Interned = Interned::new(c"__getattribute__");

@@ -140,6 +140,7 @@ exact! {
     PySliceObject: slice,
     PyTupleObject: tuple,
     PyTypeObject: type_,
+    Range: range,
 }
 
 impl<T: Exact> Ref<T> {

@@ -128,7 +128,7 @@ impl Thread {
     }
 
     #[inline(always)]
-    fn credit(self, frames: i32, _c_units: i32) {
+    pub(crate) fn credit(self, frames: i32, _c_units: i32) {
         self.0.recursion_remaining.update(|left| left + frames);
         #[cfg(all(Py_3_12, not(Py_3_14)))]
         self.0.c_recursion_remaining.update(|left| left + _c_units);

@@ -182,7 +182,7 @@ pub fn slice(sequence: Object, start: isize, stop: isize, step: isize) -> Option
         return None;
     }
     let Some(items) = sequence.items() else { return slice_text(sequence, start, stop, step) };
-    let (first, count) = span(items.len() as isize, start, stop, step);
+    let (first, count) = locate_slice(items.len() as isize, [start, stop, step]);
     let is_list = sequence.is::<PyListObject>();
     let (result, slots) = if let Some(spare) = is_list.then(|| spares::list(count)).flatten() {
         let slots = spare.exactly::<PyListObject>()?.ob_item.get();
@@ -205,7 +205,7 @@ pub fn slice(sequence: Object, start: isize, stop: isize, step: isize) -> Option
         (result, slots)
     };
     for index in 0..count {
-        // SAFETY: `span` keeps the source in range, and the result has `count` slots.
+        // SAFETY: `locate_slice` keeps the source in range, and the result has `count` slots.
         unsafe {
             let item = items.get_unchecked((first + index as isize * step) as usize);
             slots.add(index).write(item.retain().surrender());
@@ -218,7 +218,7 @@ pub fn slice(sequence: Object, start: isize, stop: isize, step: isize) -> Option
 fn slice_text(text: Object, start: isize, stop: isize, step: isize) -> Option<Owned> {
     or_clear(match text.exactly::<PyASCIIObject>() {
         Some(string) if step == 1 => {
-            let (first, count) = span(string.length, start, stop, step);
+            let (first, count) = locate_slice(string.length, [start, stop, step]);
             // SAFETY: it is a string.
             unsafe { ffi::PyUnicode_Substring(text, first, first + count as isize) }
         }
@@ -235,14 +235,25 @@ fn clamp(bound: isize, length: isize, lowest: isize) -> isize {
     if bound < 0 { (bound + length).max(lowest) } else { bound.min(length + lowest) }
 }
 
+/// The indices at which a slice starts and stops.
+#[inline]
+pub(crate) fn clamp_slice(length: isize, [start, stop, step]: [isize; 3]) -> [isize; 2] {
+    [start, stop].map(|bound| clamp(bound, length, if step < 0 { -1 } else { 0 }))
+}
+
 /// The first index of a slice, and how many items it has.
 #[inline]
-fn span(length: isize, start: isize, stop: isize, step: isize) -> (isize, usize) {
-    let lowest = if step < 0 { -1 } else { 0 };
-    let (start, stop) = (clamp(start, length, lowest), clamp(stop, length, lowest));
+fn locate_slice(length: isize, bounds @ [.., step]: [isize; 3]) -> (isize, usize) {
+    let [start, stop] = clamp_slice(length, bounds);
+    (start, span(start, stop, step))
+}
+
+/// How many steps lie before the stop.
+#[inline]
+pub(crate) fn span(start: isize, stop: isize, step: isize) -> usize {
     let distance = ((stop - start) * step.signum()).max(0) as usize;
     let stride = step.unsigned_abs();
-    (start, if stride == 1 { distance } else { distance.div_ceil(stride) })
+    if stride == 1 { distance } else { distance.div_ceil(stride) }
 }
 
 #[inline]

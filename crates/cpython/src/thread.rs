@@ -76,6 +76,14 @@ impl Thread {
         self.innermost().set(frame.0.previous.get());
     }
 
+    /// Does what so many links, or else unlinks, would that leave this frame innermost.
+    #[inline(always)]
+    pub(crate) fn relink(self, innermost: Option<Frame>, links: i32) {
+        self.innermost().set(innermost);
+        sampling::publish_native(innermost);
+        self.credit(-links, 0);
+    }
+
     /// Runs `body` as a stretch of native code, which the sampler leaves alone.
     #[inline(always)]
     pub(crate) fn natively<T>(self, body: impl FnOnce() -> T) -> T {

@@ -25,6 +25,8 @@ pub struct Graph<O> {
     descriptor: &'static CallDescriptor,
     /// Apart from the bounds, since many sweeps need only one of the two.
     ops: PrimaryMap<Node, O>,
+    /// What the operators say, since nothing else is asked of them so often.
+    reps: PrimaryMap<Node, Option<Rep>>,
     bounds: PrimaryMap<Node, Bounds>,
     edges: Vec<Node>,
     /// Pure nodes by the hash of their operator and inputs. A collision only loses sharing.
@@ -36,8 +38,8 @@ pub struct Graph<O> {
 impl<O: Operator> Graph<O> {
     /// A graph of only Start and End, for a function that is called as `descriptor` says.
     pub(crate) fn new(descriptor: &'static CallDescriptor) -> Self {
-        let (ops, bounds, edges, numbered, cfg) = Default::default();
-        let mut graph = Self { descriptor, ops, bounds, edges, numbered, cfg };
+        let (ops, reps, bounds, edges, numbered, cfg) = Default::default();
+        let mut graph = Self { descriptor, ops, reps, bounds, edges, numbered, cfg };
         graph.add(Common::Start(descriptor.parameters.len() as u32), &[]);
         graph.add(Common::End(0), &[]);
         graph
@@ -46,6 +48,7 @@ impl<O: Operator> Graph<O> {
     /// Makes room for as much as `other` holds.
     pub(crate) fn reserve_like<A>(&mut self, other: &Graph<A>) {
         self.ops.reserve(other.ops.len());
+        self.reps.reserve(other.ops.len());
         self.bounds.reserve(other.ops.len());
         self.edges.reserve(other.edges.len());
         self.numbered.reserve(other.numbered.len());
@@ -88,7 +91,7 @@ impl<O: Operator> Graph<O> {
 
     /// How the node's value is held, if it has one.
     pub fn rep(&self, node: Node) -> Option<Rep> {
-        self.op(node).info().rep
+        self.reps[node]
     }
 
     /// All inputs: values, frame state, effects, controls.
@@ -174,14 +177,10 @@ impl<O: Operator> Graph<O> {
             return folded;
         }
         let hash = FxBuildHasher.hash_one((op, inputs));
-        match self.numbered.get(&hash) {
-            Some(&node) if self.op(node) == op && self.inputs(node) == inputs => node,
-            _ => {
-                let node = self.add(op, inputs);
-                self.numbered.insert(hash, node);
-                node
-            }
-        }
+        let next = self.ops.next_key();
+        let node = *self.numbered.entry(hash).or_insert(next);
+        let is_shared = node != next && self.op(node) == op && self.inputs(node) == inputs;
+        if is_shared { node } else { self.add(op, inputs) }
     }
 
     /// Whether any node that was ever made has such an operator. Passes ask, to skip needless work.
@@ -230,7 +229,8 @@ impl<O: Operator> Graph<O> {
 
     pub(crate) fn add(&mut self, op: impl Into<O>, inputs: &[Node]) -> Node {
         let op = op.into();
-        let bounds = self.lay_out(op, inputs);
+        let (rep, bounds) = self.lay_out(op, inputs);
+        self.reps.push(rep);
         self.bounds.push(bounds);
         self.ops.push(op)
     }
@@ -239,7 +239,7 @@ impl<O: Operator> Graph<O> {
     pub(crate) fn change(&mut self, node: Node, op: impl Into<O>, inputs: &[Node]) {
         self.cfg.take();
         self.ops[node] = op.into();
-        self.bounds[node] = self.lay_out(self.ops[node], inputs);
+        (self.reps[node], self.bounds[node]) = self.lay_out(self.ops[node], inputs);
     }
 
     /// Points every edge at what `replacement` makes of its target.
@@ -269,7 +269,7 @@ impl<O: Operator> Graph<O> {
         }
     }
 
-    fn lay_out(&mut self, op: O, inputs: &[Node]) -> Bounds {
+    fn lay_out(&mut self, op: O, inputs: &[Node]) -> (Option<Rep>, Bounds) {
         let info = op.info();
         let first = self.edges.len() as u32;
         let frame_state = first + info.inputs.values;
@@ -278,7 +278,7 @@ impl<O: Operator> Graph<O> {
         let end = controls + info.inputs.controls;
         assert_eq!((end - first) as usize, inputs.len(), "wrong number of inputs for {op}");
         self.edges.extend_from_slice(inputs);
-        [first, frame_state, effects, controls, end]
+        (info.rep, [first, frame_state, effects, controls, end])
     }
 }
 

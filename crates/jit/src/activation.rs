@@ -1,6 +1,7 @@
 //! One run of a native version on one frame.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use pelamis_cpython::generator::Batch;
 use pelamis_cpython::operations::Outcome;
@@ -10,7 +11,6 @@ use pelamis_cpython::{
 use pelamis_graph::Exit;
 use pelamis_optimizer::Opaque;
 
-use crate::budget::OPAQUE_CALLS;
 use crate::compile::Version;
 use crate::inlined::PendingCall;
 use crate::record::Record;
@@ -20,14 +20,14 @@ use crate::window;
 /// The first argument of compiled code, which passes it on to opaque functions and exits.
 #[repr(C)]
 pub(crate) struct Activation<'a> {
-    /// Compiled code expects this first.
+    /// Compiled code expects these two first.
     breaker: *const u8,
+    /// Callees are interpreted once the machine stack is below this.
+    pub(crate) stack_limit: usize,
     pub(crate) thread: Thread,
     pub(crate) frame: Frame,
     pub(crate) record: &'a Record,
     pub(crate) version: &'a Version,
-    /// Callees are interpreted once the machine stack is below this.
-    pub(crate) stack_limit: usize,
     /// What an [`Entry::Batch`](pelamis_optimizer::Entry) offers its items to.
     pub(crate) batch: Option<&'a Batch>,
     pub(crate) leaving: Cell<Option<Leaving>>,
@@ -46,8 +46,10 @@ pub(crate) struct Departure {
     /// The innermost frame, and how it goes on.
     pub(crate) frame: Frame,
     pub(crate) continuation: Continuation,
-    /// The inlined calls that lead to that frame, outermost first.
+    /// The inlined and direct calls that lead to that frame, outermost first.
     pub(crate) calls: Vec<PendingCall>,
+    /// The innermost direct callee's frame and version, whose exit this then is.
+    pub(crate) callee: Option<(Frame, Rc<Version>)>,
 }
 
 impl<'a> Activation<'a> {
@@ -92,7 +94,6 @@ impl<'a> Activation<'a> {
         before: &Exposure,
         has_handler: bool,
     ) -> i64 {
-        OPAQUE_CALLS.add(1);
         let must_leave = (innermost != self.frame && self.must_stop_inlining(innermost))
             || self.frame.may_have_changed(before)
             || (outcome.is_err() && !has_handler)

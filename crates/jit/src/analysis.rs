@@ -1,5 +1,7 @@
 //! A code object's MIR, and what the profiler needs to know of each instruction.
 
+use std::cell::OnceCell;
+
 use pelamis_cpython::quiet::OPERAND_LIMIT;
 use pelamis_cpython::{Code, Frame, Object};
 use pelamis_mir::{Action, Function, Kind};
@@ -17,10 +19,14 @@ const AREA_LIMIT: u32 = 1_000_000;
 const WORTHWHILE_STEPS: usize = 16;
 
 pub(crate) struct Analysis {
-    pub(crate) function: Function,
+    code: Code,
+    /// Made again when the compiler wants it: most code that is profiled is never compiled.
+    function: OnceCell<Function>,
     /// By offset.
     steps: Vec<Option<Box<Step>>>,
     pub(crate) has_loops: bool,
+    /// Whether it has a `yield from` or an `await`.
+    pub(crate) delegates: bool,
     /// Whether entering the code from the interpreter gains more than it costs.
     pub(crate) is_worth_routing: bool,
 }
@@ -83,7 +89,12 @@ impl Analysis {
             || actions().filter(|action| matches!(action, Action::Call { .. })).count() > 1;
         // A generator's length says little about one turn, and the interpreter resumes it cheaply.
         let is_worth_routing = has_loops || (is_long && !code.is_resumable());
-        Ok(Self { function, steps, has_loops, is_worth_routing })
+        let delegates = actions().any(|action| action == Action::Send);
+        Ok(Self { delegates, code, function: OnceCell::new(), steps, has_loops, is_worth_routing })
+    }
+
+    pub(crate) fn function(&self) -> &Function {
+        self.function.get_or_init(|| mir::build(self.code).expect("it has been built before"))
     }
 
     pub(crate) fn step(&self, offset: u32) -> Option<&Step> {

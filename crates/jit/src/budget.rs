@@ -1,96 +1,109 @@
-//! What a version costs in heat, and how that rises while compiling has not been paying.
+//! Keeps the time spent on tiering in proportion to what it saves, by raising every price.
 //!
-//! Native code gains least where it keeps calling out, as most of a large application does. There
-//! the time spent profiling and compiling is held to a small share of the run.
+//! Tiering may spend a small share of the run, and more as native code proves itself. A program
+//! whose time goes into C code, or into more functions than the caches hold, soon stops compiling.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use pelamis_cpython::{Code, GilBound, VERSION};
-use pelamis_optimizer::Draft;
+use pelamis_cpython::GilBound;
 
-use crate::runtime::Counter;
-use crate::sampler::{BUSY_TICKS, NATIVE_TICKS, PERIOD};
+use crate::gain::Reading;
+use crate::sampler::{BUSY_TICKS, PERIOD};
 
-/// The heat of one tick in the interpreter.
-pub(crate) const TICK_HEAT: u32 = 8_000;
-/// Code is looked into after this many ticks, and one more for every so many code units.
-const BASE_TICKS: u32 = 2;
-const UNITS_PER_TICK: u32 = 150;
-/// About how many nodes of a draft are compiled in a tick.
-const NODES_PER_TICK: f64 = 300.0;
-/// How many times over a version is paid for: the less it is likely to gain, the more.
-const LEAST_MARKUP: f64 = 0.3;
-const MARKUP_PER_OPAQUE_SHARE: f64 = 400.0;
-const MOST_MARKUP: f64 = 5.0;
-/// An event takes about 250 ns, and a third of that is taken to be lost.
-const RISKED_PER_EVENT: f64 = 80e-6;
-/// The ticks that may be risked before prices rise, and the share of the run that is added to them.
+const TICKS_PER_EVENT: f64 = 200e-6;
+/// The ticks that may be spent before prices rise, and the share of the run that is added to them.
 const FREE_TICKS: f64 = 8.0;
 const FREE_SHARE: f64 = 0.01;
-/// Native time is taken to have saved this much of itself, but for this many ticks for each call out.
-/// Later interpreters leave less to gain.
-const NATIVE_GAIN: f64 = if matches!(VERSION, (3, 11)) { 0.5 } else { 0.3 };
-const TICKS_PER_OPAQUE_CALL: f64 = 100e-6;
+/// Native code that saves this share of its own time has all its savings added too. Where it saves
+/// more, they count for more, since the next version is likely to do as well.
+const PAR_GAIN: f64 = 0.45;
+const PROMISING_GAIN: f64 = 0.2;
+const HIGHEST_GAIN: f64 = 1.2;
+/// The gain is an average over about this many ticks of native code.
+const GAIN_MEMORY: f64 = 100.0;
+/// Until more is known, it is taken to have been this for so many.
+const PRIOR_GAIN: f64 = 0.4;
+const PRIOR_TICKS: f64 = 20.0;
+/// How much may be spent on the strength of that.
+const LOAN_TICKS: f64 = 70.0;
+/// Prices rise with this power of the overdraft.
+const STEEPNESS: i32 = 6;
+const HIGHEST_INFLATION: f64 = 1_000.0;
 
-/// How many opaque calls native code has made.
-pub(crate) static OPAQUE_CALLS: GilBound<Counter> = GilBound::new(Counter::new());
-/// The ticks spent so far, each weighted by how unlikely it was to pay.
-static RISKED: GilBound<Cell<f64>> = GilBound::new(Cell::new(0.0));
-static INFLATION: GilBound<Cell<u32>> = GilBound::new(Cell::new(1));
-
-/// The heat at which code is first looked into.
-pub(crate) fn threshold(code: Code) -> u32 {
-    TICK_HEAT * (BASE_TICKS + code.length() / UNITS_PER_TICK)
+struct Account {
+    /// In ticks, as are the next two.
+    spent: Cell<f64>,
+    earned: Cell<f64>,
+    lent: Cell<f64>,
+    reviewed: Cell<Reading>,
+    /// Recent ticks of native code, and what they have saved.
+    recent: Cell<(f64, f64)>,
+    inflation: Cell<u32>,
 }
 
-/// What compiling a draft would take.
-#[derive(Clone, Copy)]
-pub(crate) struct Quote {
-    ticks: f64,
-    markup: f64,
-}
+static ACCOUNT: GilBound<Account> = GilBound::new(Account {
+    spent: Cell::new(0.0),
+    earned: Cell::new(0.0),
+    lent: Cell::new(0.0),
+    reviewed: Cell::new(Reading::ZERO),
+    recent: Cell::new((PRIOR_TICKS, PRIOR_TICKS * PRIOR_GAIN)),
+    inflation: Cell::new(1),
+});
 
-impl Quote {
-    pub(crate) fn new(draft: &Draft<'_>) -> Self {
-        let opaque_share = draft.opaque_calls() as f64 / draft.size() as f64;
-        let markup = MOST_MARKUP.min(LEAST_MARKUP + MARKUP_PER_OPAQUE_SHARE * opaque_share);
-        Self { ticks: draft.size() as f64 / NODES_PER_TICK, markup }
-    }
-
-    /// In heat, before [`inflation`].
-    pub(crate) fn price(self) -> u32 {
-        (f64::from(TICK_HEAT) * self.markup * self.ticks) as u32
-    }
-
-    /// Accounts for the time that the draft has taken, whether or not it became a version.
-    pub(crate) fn spend(self, time: Duration) {
-        RISKED.update(|risked| risked + time.div_duration_f64(PERIOD) * self.markup / MOST_MARKUP);
-        review();
-    }
+pub(crate) fn spend(time: Duration) {
+    ACCOUNT.spent.update(|spent| spent + time.div_duration_f64(PERIOD));
+    review();
 }
 
 /// Accounts for one event of a window.
 #[inline]
 pub(crate) fn spend_on_event() {
-    RISKED.update(|risked| risked + RISKED_PER_EVENT);
+    ACCOUNT.spent.update(|spent| spent + TICKS_PER_EVENT);
 }
 
 /// What all prices are multiplied by.
 #[inline]
 pub(crate) fn inflation() -> u32 {
-    INFLATION.get()
+    ACCOUNT.inflation.get()
 }
 
-/// About how many ticks native code has saved so far.
-pub(crate) fn savings() -> f64 {
-    let calling_out = TICKS_PER_OPAQUE_CALL * OPAQUE_CALLS.get() as f64;
-    NATIVE_GAIN * (NATIVE_TICKS.load(Relaxed) as f64 - calling_out)
+/// Whether more has been spent than may be.
+pub(crate) fn is_overdrawn() -> bool {
+    inflation() > 1
+}
+
+/// What native code has lately been saving, as a share of its own time.
+fn gain() -> f64 {
+    let (ticks, saved) = ACCOUNT.recent.get();
+    (saved / ticks).clamp(0.0, HIGHEST_GAIN)
+}
+
+/// What a tick of native code earns.
+fn income() -> f64 {
+    gain().powi(2) / PAR_GAIN
+}
+
+/// Lets interpreted ticks earn as if they had been native, until there is enough native code to tell.
+pub(crate) fn lend(ticks: u32) {
+    ACCOUNT.lent.update(|lent| LOAN_TICKS.min(lent + f64::from(ticks) * income()));
+}
+
+/// Whether it has been saving enough for more of it to be worth waiting for.
+pub(crate) fn is_promising() -> bool {
+    gain() > PROMISING_GAIN
 }
 
 /// Brings the inflation up to date.
 pub(crate) fn review() {
-    let allowed = FREE_TICKS + FREE_SHARE * BUSY_TICKS.load(Relaxed) as f64 + savings().max(0.0);
-    INFLATION.set((RISKED.get() / allowed).powi(4).clamp(1.0, 1e3) as u32);
+    let now = Reading::now();
+    let (ticks, saved) = now.since(ACCOUNT.reviewed.replace(now));
+    let kept = (-ticks / GAIN_MEMORY).exp();
+    ACCOUNT.recent.update(|recent| (kept * recent.0 + ticks, kept * recent.1 + saved));
+    ACCOUNT.earned.update(|earned| earned + ticks * income());
+
+    let free = FREE_TICKS + FREE_SHARE * BUSY_TICKS.load(Relaxed) as f64;
+    let overdraft = ACCOUNT.spent.get() / (free + ACCOUNT.earned.get() + ACCOUNT.lent.get());
+    ACCOUNT.inflation.set(overdraft.powi(STEEPNESS).clamp(1.0, HIGHEST_INFLATION) as u32);
 }

@@ -6,8 +6,10 @@ use std::rc::Rc;
 use pelamis_cpython::operations::callee::{self, Callee};
 use pelamis_cpython::operations::operator::{self, Operator};
 use pelamis_cpython::{Code, Control, Frame, Interpreter};
-use pelamis_mir::{Action, BinaryOp, Function};
-use pelamis_optimizer::{Call, CodeId, INLINING_DEPTH, Right, Route, Site, Source, Unit};
+use pelamis_mir::{Action, BinaryOp, Function, UnaryOp};
+use pelamis_optimizer::{
+    Call, CodeId, INLINING_DEPTH, Identity, Right, Route, Signature, Site, Source, Unit,
+};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Step;
@@ -24,23 +26,42 @@ const CANDIDATE_LIMIT: usize = 256;
 
 /// A code object, until it dies.
 #[derive(Clone)]
-pub(crate) struct WeakCode(Rc<Cell<Option<Code>>>);
+pub(crate) struct WeakCode(Rc<Words>);
+
+/// As [`CodeId`] describes them.
+#[repr(C)]
+struct Words {
+    code: Cell<Option<Code>>,
+    signature: Cell<i64>,
+    address: Cell<usize>,
+}
 
 impl WeakCode {
     pub(crate) fn new(code: Code) -> Self {
-        Self(Rc::new(Cell::new(Some(code))))
+        Self(Rc::new(Words { code: Some(code).into(), signature: 0.into(), address: 0.into() }))
     }
 
     pub(crate) fn clear(&self) {
-        self.0.set(None);
+        self.0.code.set(None);
+        self.unlink();
+    }
+
+    /// Sends direct calls to an address.
+    pub(crate) fn link(&self, signature: Signature, address: *const u8) {
+        self.0.signature.set(signature.word());
+        self.0.address.set(address.expose_provenance());
+    }
+
+    pub(crate) fn unlink(&self) {
+        self.0.signature.set(0);
     }
 
     pub(crate) fn id(&self) -> CodeId {
-        CodeId(self.0.as_ptr() as i64)
+        CodeId(Rc::as_ptr(&self.0) as i64)
     }
 
     pub(crate) fn record<'a>(&self) -> Option<&'a Record> {
-        Record::of(self.0.get()?)
+        Record::of(self.0.code.get()?)
     }
 }
 
@@ -69,12 +90,24 @@ pub(crate) fn find(step: &Step, frame: Frame) -> Option<Callee> {
     match step.action? {
         Action::Call { keywords } => {
             let keywords = keywords.map(|index| frame.code().constant(index));
+            let length = || {
+                let callable = operand(0).xor(operand(1)).filter(|_| step.operand_count == 3)?;
+                Callee::of_length(callable, operand(2).filter(|_| keywords.is_none())?)
+            };
             Callee::of_call([operand(0), operand(1)], step.operand_count - 2, keywords)
+                .or_else(length)
         }
         Action::LoadAttribute(name) => Callee::of_getter(operand(0)?, frame.code().name(name)),
         Action::LoadItem => Callee::of_load(operand(0)?),
         Action::StoreItem => Callee::of_store(operand(1)?),
         Action::Next => Callee::of_next(operand(0)?),
+        Action::Contains { .. } => Callee::of_membership(operand(1)?),
+        Action::Compare(op) | Action::CompareToBool(op) => {
+            Callee::of_comparison(op as usize, [operand(0)?, operand(1)?])
+        }
+        Action::Unary(UnaryOp::Positive) => Callee::of_prefix(&operator::POSITIVE, operand(0)?),
+        Action::Unary(UnaryOp::Negative) => Callee::of_prefix(&operator::NEGATIVE, operand(0)?),
+        Action::Unary(UnaryOp::Invert) => Callee::of_prefix(&operator::INVERT, operand(0)?),
         Action::Binary(op) => infix(op, false),
         Action::InPlace(op) => infix(op, true),
         _ => None,
@@ -95,6 +128,9 @@ pub(crate) fn note(site: &mut Site, known: &mut Vec<WeakCode>, callee: &Callee) 
             Route::Getter { version, property: property.address() }
         }
         callee::Route::Special(version) => Route::Special { version, method, right: None },
+        callee::Route::Length(version, len) => {
+            Route::Length { callable: Identity::Definition(len), version, method }
+        }
         callee::Route::Operator(version, right) => {
             let right = Some(match right {
                 callee::Right::Number => Right::Number,
@@ -125,6 +161,7 @@ struct Candidate<'a> {
     function: &'a Function,
     profile: Ref<'a, Profile>,
     host: CodeHost<'a>,
+    may_be_direct: bool,
 }
 
 pub(crate) struct Candidates<'a>(Vec<Candidate<'a>>);
@@ -149,7 +186,7 @@ impl<'a> Candidates<'a> {
     }
 
     pub(crate) fn units(&self) -> FxHashMap<CodeId, Unit<'_>> {
-        self.0.iter().map(|it| (it.id, it.host.unit(it.function, it.profile.feedback()))).collect()
+        self.0.iter().map(|it| (it.id, it.unit())).collect()
     }
 }
 
@@ -160,9 +197,16 @@ impl<'a> Candidate<'a> {
         let is_suitable = (code.is_generator() || !code.is_resumable())
             && code.slot_count() <= SLOT_LIMIT
             && record.size.get() <= SIZE_LIMIT
-            && !profile.feedback().is_empty()
+            && profile.feedback().steps() > 0
             && Interpreter::tools(code).is_some();
-        let function = &is_suitable.then(|| record.analysis())??.function;
-        Some(Self { id: weak.id(), function, profile, host: CodeHost::inlined(code, holdings) })
+        let function = is_suitable.then(|| record.analysis())??.function();
+        let may_be_direct = record.signature().is_some();
+        let host = CodeHost::inlined(code, holdings);
+        Some(Self { id: weak.id(), function, profile, host, may_be_direct })
+    }
+
+    fn unit(&self) -> Unit<'_> {
+        let unit = self.host.unit(self.function, self.profile.feedback());
+        Unit { may_be_direct: self.may_be_direct, ..unit }
     }
 }

@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 
 use pelamis_backend::{self as backend, Options};
 use pelamis_cpython::{Code, native_stack};
-use pelamis_optimizer::{self as optimizer, Draft, Entry, Request, Resume};
+use pelamis_optimizer::{self as optimizer, CodeId, Draft, Entry, Request, Resume, Signature};
 
 use crate::allowance::Allowance;
-use crate::budget::Quote;
 use crate::callees::Candidates;
 use crate::host::{CodeHost, Holdings};
+use crate::price::Quote;
 use crate::record::Record;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::sampler::NATIVE_TICKS;
-use crate::{dump, profile, restore, sampler};
+use crate::sampler::{BUSY_TICKS, PERIOD};
+use crate::{dump, gain, profile, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -38,12 +38,30 @@ pub(crate) struct Version {
     pub(crate) stale_exits: Counter,
     /// How long it took to make.
     pub(crate) cost: Duration,
+    /// The tick at which it was made.
+    pub(crate) made_at: u64,
     /// Exits from inlined calls that compiling again would not avoid.
     pub(crate) inlined_exits: Counter,
     /// How many calls are inlined in it.
     inlined: usize,
-    _holdings: Holdings,
+    /// The callee of each direct call.
+    direct: Vec<(CodeId, Signature)>,
+    holdings: Holdings,
     _allowance: Allowance,
+}
+
+impl Version {
+    /// Makes the versions that its direct calls lack, for the callees that are ready. Says whether
+    /// they all have one.
+    pub(crate) fn link_callees(&self, is_ready: impl Fn(&Record) -> bool) -> bool {
+        let link = |&(id, signature): &(CodeId, Signature)| {
+            let record = self.holdings.callees.iter().find(|it| it.id() == id)?.record()?;
+            let entry = Entry::Direct(signature);
+            let suits = || is_ready(record) && record.signature() == Some(signature);
+            record.version(entry).or_else(|| suits().then(|| record.compiled(entry))?)
+        };
+        self.direct.iter().filter(|callee| link(callee).is_none()).count() == 0
+    }
 }
 
 /// Why code is left to the interpreter.
@@ -108,7 +126,7 @@ pub(crate) fn report(code: Code, failure: &Failure) {
 
 /// Compiles a version, if the code can pay for it. If that fails, the code is refused.
 pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
-    let function = &record.analysis().filter(|_| native_stack::room() >= STACK_NEEDED)?.function;
+    let analysis = record.analysis().filter(|_| native_stack::room() >= STACK_NEEDED)?;
     let (code, start) = (record.code, Instant::now());
     let is_dumped = dump::covers(code);
     let show = |stage: &str, text: &dyn Display| dump::print(code, format_args!("{stage}\n{text}"));
@@ -119,32 +137,44 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             show(pass, graph);
         }
     };
-    let (mut quote, native_ticks) = (None, NATIVE_TICKS.load(Relaxed));
-    let compiled = contain(|| {
+    let mut quote = None;
+    let work = || {
         // No work is wasted once not even the smallest version would fit.
         Allowance::claim(1)?;
+        let function = analysis.function();
         if is_dumped {
             show("MIR", function);
         }
         let (mode, profile) = (RUNTIME.mode(), record.profile.borrow());
         let holdings = RefCell::default();
+        let is_direct = matches!(entry, Entry::Direct(_));
         let host = CodeHost::new(code, &holdings);
         let candidates = Candidates::reachable_from(&profile, &holdings);
         let request = Request {
             unit: host.unit(function, profile.feedback()),
             callees: &candidates.units(),
             entry,
-            compile_unseen: mode == Mode::Always || record.history.borrow().is_done_exploring(),
+            compile_unseen: !is_direct
+                && (mode == Mode::Always || record.history.borrow().is_done_exploring()),
             stress_counter: RUNTIME.stress_counter(),
+            meter: gain::meter(),
             verify: mode.checks_every_pass(),
             observer: if dump::logs(code) { Some(&after) } else { None },
         };
-        let draft = Draft::new(&request)?;
+        let draft = match Draft::new(&request) {
+            Err(optimizer::Error::NeedsFrame) => {
+                record.needs_frame.set(true);
+                return Ok(None);
+            }
+            draft => draft?,
+        };
         let (size, calls) = (draft.size(), draft.opaque_calls());
         if entry == Entry::Call {
             record.size.set(size);
         }
-        if !record.pay(*quote.insert(Quote::new(&draft))) {
+        // A direct callee is compiled for its caller's sake.
+        let price = *quote.insert(Quote::new(&draft));
+        if !is_direct && !record.pay(price) {
             dump::log(code, format_args!("{entry:?} waits: {size} nodes, {calls} opaque calls"));
             return Ok(None);
         }
@@ -156,6 +186,10 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         let options =
             Options::default().check_allocation(mode.checks_every_pass()).listing(is_dumped);
         let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
+        gain::note_compilation(
+            optimized.graph.node_count(),
+            start.elapsed().div_duration_f64(PERIOD),
+        );
         Ok(Some(Version {
             entry,
             address: native.entry(),
@@ -168,18 +202,20 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             entries: Counter::new(),
             inlined_exits: Counter::new(),
             early_exits: Counter::new(),
-            _holdings: holdings.take(),
+            made_at: BUSY_TICKS.load(Relaxed),
+            direct: optimized.direct,
+            holdings: holdings.take(),
             inlined: optimized.inlined,
         }))
-    });
-    // The sampler takes a compilation that native code has asked for to be more of that.
-    NATIVE_TICKS.store(native_ticks, Relaxed);
+    };
+    let compiled = gain::apart(|| contain(work));
     quote.into_iter().for_each(|quote| quote.spend(start.elapsed()));
     let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()??;
     let (size, time) = (version.code.size(), start.elapsed());
     sampler::quicken();
     RUNTIME.counters.compiled.add(1);
     RUNTIME.counters.inlined.add(version.inlined as u64);
+    RUNTIME.counters.direct.add(version.direct.len() as u64);
     RUNTIME.counters.code_bytes.add(size as u64);
     if let Some(listing) = version.code.listing() {
         show("listing", &listing);

@@ -17,7 +17,7 @@ use crate::activation::{Activation, Departure, Leaving};
 use crate::compile::Version;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::{exits, hotness, window};
+use crate::{exits, gain, hotness, window};
 
 /// Comparisons and built-ins take levels of recursion that their native forms do not. So the last
 /// frames before the limit are interpreted, and a RecursionError comes from where it would have.
@@ -139,7 +139,7 @@ fn prepare(thread: Thread, record: &Record, entry: Entry) -> Option<Rc<Version>>
     }
     if entry == Entry::Call
         && RUNTIME.mode() != Mode::Always
-        && !record.profile.borrow().feedback().contains_key(&0)
+        && !record.profile.borrow().feedback().has_run(0)
     {
         record.cool();
     }
@@ -221,8 +221,9 @@ fn unwind(activation: &Activation<'_>) -> (Reason, Continuation) {
         Leaving::AsPlanned(continuation) => return (Reason::Unsupported, continuation),
         Leaving::ByExit(departure) => departure,
     };
+    gain::lower_flag();
     let is_watched = exits::review(activation, &departure);
-    let Departure { exit, mut frame, mut continuation, calls } = *departure;
+    let Departure { exit, mut frame, mut continuation, calls, .. } = *departure;
     // The interpreter serves a poll from within an inlined call.
     let reason = if calls.is_empty() { Reason::of(exit) } else { Reason::Opaque };
     let mut calls = calls.into_iter().rev();

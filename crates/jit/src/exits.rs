@@ -3,6 +3,7 @@
 //! Every discard either follows a change in the feedback or makes one, and a site can be blamed
 //! only a few times before nothing is assumed there, so recompiling comes to an end.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Thread};
@@ -15,20 +16,25 @@ use crate::analysis::Step;
 use crate::compile::Failure;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::{dump, profile, window};
+use crate::sampler::BUSY_TICKS;
+use crate::{budget, dump, profile, window};
 
 /// How often a guard may fail with nothing new to see before its site becomes generic.
 const TOLERATED_FAILURES: u32 = 3;
 /// How often news at one site may cost a version before the site becomes generic.
 const DISCARDS_PER_SITE: u32 = 3;
-/// About what an exit loses, with the interpreting and profiling that follow. In the default mode a
-/// stale version is kept until its exits have lost what it cost, or samples show as much. So one recompilation takes in
-/// many lessons, and a loop's one way out costs none.
-const STALE_EXIT_COST: Duration = Duration::from_micros(20);
+/// About what an exit loses. In the default mode a stale version is kept until its exits have lost
+/// what it cost, or samples show as much. So one recompilation takes in many lessons, and a loop's
+/// one way out costs none.
+const STALE_EXIT_COST: Duration = Duration::from_micros(6);
 /// How often paths without feedback may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
 /// How often a version may leave an inlined call for nothing, before that stays a call.
 const TOLERATED_INLINED_EXITS: u64 = 8;
+/// Threads take turns for ever, so once more is tolerated for every so many ticks.
+const TICKS_PER_TOLERATED_EXIT: u64 = 1;
+/// An exit counts once more for every so many calls that it interrupts.
+const CALLS_PER_EXIT: usize = 12;
 /// How many versions of one code object may be discarded before it is left to the interpreter.
 const DISCARD_LIMIT: u32 = 40;
 /// Calls stop being entered when this many have left early, if that outweighs what they all gained.
@@ -71,13 +77,26 @@ struct Review<'a> {
 /// Draws the lessons from an activation that has left. Its frames are whole and still innermost.
 /// Says whether the rest of them is worth [watching](watch).
 pub(crate) fn review(activation: &Activation<'_>, departure: &Departure) -> bool {
-    let record = Record::of(departure.frame.code()).expect("compiled code has a record");
+    let record_of = |frame: Frame| Record::of(frame.code()).expect("compiled code has a record");
+    let callee = departure.callee.as_ref().map(|(frame, version)| {
+        Activation::new(
+            activation.thread,
+            *frame,
+            record_of(*frame),
+            version,
+            activation.stack_limit,
+        )
+    });
+    let (activation, record) = (callee.as_ref().unwrap_or(activation), record_of(departure.frame));
     let (site, reason) = (departure.exit.site, Reason::of(departure.exit));
     *record.history.borrow_mut().exits.entry((site, reason)).or_default() += 1;
     let (entry, name) = (activation.version.entry, || record.code.qualified_name());
     if dump::logs(activation.record.code) {
-        let within =
-            if departure.calls.is_empty() { String::new() } else { format!(" of {}", name()) };
+        let within = if departure.frame == activation.frame {
+            String::new()
+        } else {
+            format!(" of {}", name())
+        };
         dump::log(
             activation.record.code,
             format_args!("{entry:?} left at {site}{within}: {reason:?}"),
@@ -110,6 +129,11 @@ impl Review<'_> {
                 self.note_unavoidable();
                 // Without a sampler, nothing else would bring a loop back.
                 return !RUNTIME.is_sampling();
+            }
+            Reason::Callee => unreachable!("the callee's own exit is reviewed"),
+            Reason::Unlinked => {
+                self.note_unlinked();
+                return true;
             }
             Reason::Finalizer => {
                 self.record.profile.borrow_mut().amend(self.site, |site| site.finalizes = true);
@@ -185,7 +209,7 @@ impl Review<'_> {
 
     fn note_unseen(&self) {
         let &Activation { record, version, .. } = self.activation;
-        if self.observe() || self.record.profile.borrow_mut().amend(self.site, |_| {}) {
+        if self.observe() || self.record.profile.borrow_mut().note_run(self.site) {
             record.cool();
             self.record.cool();
         }
@@ -196,6 +220,14 @@ impl Review<'_> {
                 history.explorations += 1;
                 history.explored_at = profile::revision();
             }
+        }
+    }
+
+    /// A callee's version has gone. The callers need not follow it, if another can take its place.
+    fn note_unlinked(&self) {
+        let is_mended = !self.is_stale() && self.activation.version.link_callees(Record::is_warm);
+        if !is_mended && self.is_due() {
+            discard(self.activation);
         }
     }
 
@@ -236,8 +268,9 @@ impl Review<'_> {
         if calls.is_empty() || is_planted {
             return note_early_exit(self.activation);
         }
-        version.inlined_exits.add(1);
-        if version.inlined_exits.get() > TOLERATED_INLINED_EXITS {
+        version.inlined_exits.add(1 + (calls.len() / CALLS_PER_EXIT) as u64);
+        let age = BUSY_TICKS.load(Relaxed) - version.made_at;
+        if version.inlined_exits.get() > TOLERATED_INLINED_EXITS + age / TICKS_PER_TOLERATED_EXIT {
             for call in calls {
                 let caller = Record::of(call.caller.code()).expect("compiled code has a record");
                 caller.profile.borrow_mut().amend(call.site, |site| site.stays_a_call = true);
@@ -283,7 +316,8 @@ fn note_early_exit(activation: &Activation<'_>) {
 pub(crate) fn watch(thread: Thread, frame: Frame) {
     if let Some(record) = Record::of(frame.code())
         && let Some(analysis) = record.analysis()
-        && ((analysis.has_loops && record.may_enter_a_loop()) || !record.is_warm())
+        && ((analysis.has_loops && record.may_enter_a_loop())
+            || !(record.is_warm() || budget::is_overdrawn()))
         && record.is_switched_on()
         && record.admits(frame)
         && window::attend(thread, record)

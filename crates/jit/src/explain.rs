@@ -17,6 +17,10 @@ pub(crate) fn history(record: Option<&Record>) -> String {
     for version in record.versions() {
         let entry = match version.entry {
             Entry::Call => "for calls".into(),
+            Entry::Direct(_) => {
+                lines.push(format!("version for direct calls: {} bytes", version.code.size()));
+                continue;
+            }
             Entry::Resume(offset) => format!("for resuming at {}", line(offset)),
             Entry::Batch(offset) => {
                 format!("for running ahead of a built-in from {}", line(offset))
@@ -68,6 +72,7 @@ fn cause(reason: Reason) -> &'static str {
         Reason::Unseen => "the path had not run before",
         Reason::Unsupported => "the instruction is left to the interpreter",
         Reason::Opaque => "an exception was raised, or a tool looked at the frame",
+        Reason::Callee | Reason::Unlinked => "a callee had to be compiled again",
         Reason::Poll => "a signal, a thread or the collector took a turn",
         Reason::Return => "the function returned or yielded",
         Reason::Stress => "stress",

@@ -53,7 +53,8 @@ impl<'a> CodeHost<'a> {
     }
 
     pub(crate) fn unit<'b>(&'b self, function: &'b Function, feedback: &'b Feedback) -> Unit<'b> {
-        Unit { function, parameters: self.code.parameter_count(), feedback, host: self }
+        let parameters = self.code.parameter_count();
+        Unit { function, parameters, feedback, host: self, may_be_direct: false }
     }
 }
 

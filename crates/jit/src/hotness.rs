@@ -1,17 +1,13 @@
-//! Decides, in the default mode, which code is hot and whether routing calls pays for itself.
+//! Decides, in the default mode, which code is hot, and takes the next step towards compiling it.
 
-use std::cell::Cell;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
-
-use pelamis_cpython::{Code, Control, Frame, GilBound, Interpreter, Scope, Thread, sampling};
+use pelamis_cpython::{Code, Control, Frame, Interpreter, Thread, VERSION, generator, sampling};
 use pelamis_optimizer::INLINING_DEPTH;
 
-use crate::budget::{self, TICK_HEAT};
+use crate::price::{self, TICK_HEAT};
 use crate::record::Record;
 use crate::runtime::RUNTIME;
-use crate::sampler::{BUSY_TICKS, PERIOD};
-use crate::{entry, window};
+use crate::turns::Turns;
+use crate::{budget, routing, window};
 
 /// What a window for profiling is paid for with.
 const WINDOW_HEAT: u32 = TICK_HEAT;
@@ -19,43 +15,29 @@ const WINDOW_HEAT: u32 = TICK_HEAT;
 const INLINED_LENGTH: u32 = 500;
 /// Code that its caller could inline gets one part in this many of its own heat.
 const INLINED_SHARE: u32 = 4;
+/// Time that went into C code or into an import is unlikely to be won back, and counts likewise.
+const DOUBTFUL_SHARE: u32 = 8;
 
-/// What routing adds to a call that it was not asked for, where it slows those.
-const PASS_COST: Duration = Duration::from_nanos(30);
-/// How many ticks lie between reviews of that tax. Also its first rest, which doubles each time.
-const REVIEW_TICKS: u64 = 32;
-const LONGEST_REST: u64 = 4096;
-
-/// The account of routing since its last review.
-struct Account {
-    busy_ticks: Cell<u64>,
-    savings: Cell<f64>,
-    rest: Cell<u64>,
-    /// The tick before which routing stays off.
-    rests_until: Cell<u64>,
-}
-
-static ACCOUNT: GilBound<Account> = GilBound::new(Account {
-    busy_ticks: Cell::new(0),
-    savings: Cell::new(0.0),
-    rest: Cell::new(REVIEW_TICKS),
-    rests_until: Cell::new(0),
-});
-
-/// Credits a thread's innermost frame with `weight` ticks, or the caller that would inline it.
-pub(crate) fn note_sample(thread: Thread, weight: u32) {
+/// Credits a thread's innermost frame with `weight` ticks, or the caller that would inline it. A
+/// sample `is_late` if the thread has been in C code since it was asked for.
+pub(crate) fn note_sample(thread: Thread, weight: u32, is_late: bool) {
     let Some(mut frame) = thread.frame().filter(|_| RUNTIME.is_sampling()) else { return };
     if Interpreter::is_watched(thread, frame.code()) || sampling::is_native(thread) {
         return;
     }
     budget::review();
-    review_routing();
+    let is_doubtful = is_late || sampling::is_importing(frame);
+    if !is_doubtful {
+        budget::lend(weight);
+    }
+    routing::review();
+    let heat = weight * TICK_HEAT / if is_doubtful { DOUBTFUL_SHARE } else { 1 };
     for _ in 0..INLINING_DEPTH {
         let Some(caller) = inlining_caller(frame) else { break };
-        credit(thread, frame, weight * TICK_HEAT / INLINED_SHARE);
+        credit(thread, frame, heat / INLINED_SHARE);
         frame = caller;
     }
-    credit(thread, frame, weight * TICK_HEAT);
+    credit(thread, frame, heat);
 }
 
 /// The interpreted caller of a frame, if it could come to inline that.
@@ -75,26 +57,40 @@ fn credit(thread: Thread, frame: Frame, amount: u32) {
     let Some(record) = Record::attach(frame.code()) else { return };
     heat(record, amount);
     record.note_sample();
-    if !record.is_hot() || !record.admits(frame) || record.has_short_turns() {
+    if !record.is_hot() || !record.admits(frame) {
         return;
     }
-    let Some(analysis) = record.analysis().filter(|analysis| analysis.is_worth_routing) else {
+    let Some(analysis) = record.analysis() else { return };
+    if record.code.is_resumable() && record.can_pay() {
+        if !record.is_warm() {
+            return profile(thread, record);
+        }
+        // Later interpreters pass a turn down a chain of `yield from` as quickly themselves.
+        if record.wants_turns() || (analysis.delegates && VERSION == (3, 11)) {
+            generator::intercept::<Turns>();
+        }
+    }
+    if !analysis.is_worth_routing || record.has_short_turns() {
         return;
-    };
+    }
     let has_version = record.call_version().is_some();
     if !record.shuns_calls.get() && (has_version || record.can_pay()) {
-        route_calls(record.code);
+        routing::start(record.code, !has_version && record.is_warm() && record.can_pay());
     }
     // A call may poll just before it is routed.
     if !frame.is_under_way() && has_version {
         return;
     }
     if !record.is_warm() && record.can_pay() {
-        record.heat.update(|heat| heat.saturating_sub(WINDOW_HEAT));
-        window::attend(thread, record);
+        profile(thread, record);
     } else if analysis.has_loops && record.may_enter_a_loop() {
         window::attend(thread, record);
     }
+}
+
+fn profile(thread: Thread, record: &Record) {
+    record.heat.update(|heat| heat.saturating_sub(WINDOW_HEAT));
+    window::attend(thread, record);
 }
 
 /// Notes that native code had to have a callee interpreted, which adds a little heat.
@@ -109,40 +105,7 @@ pub(crate) fn note_native_call(record: &Record) {
 
 fn heat(record: &Record, amount: u32) {
     record.heat.update(|heat| heat.saturating_add(amount));
-    if record.heat.get() >= budget::threshold(record.code) {
+    if record.heat.get() >= price::threshold(record.code) {
         record.mark_hot();
     }
-}
-
-fn route_calls(code: Code) {
-    if BUSY_TICKS.load(Relaxed) >= ACCOUNT.rests_until.get() {
-        if !Interpreter::taxes_other_calls() {
-            open_account();
-        }
-        Interpreter::route(Scope::Code(code), entry::route);
-    }
-}
-
-fn open_account() {
-    Interpreter::take_taxed_calls();
-    ACCOUNT.busy_ticks.set(BUSY_TICKS.load(Relaxed));
-    ACCOUNT.savings.set(budget::savings());
-}
-
-fn review_routing() {
-    let now = BUSY_TICKS.load(Relaxed);
-    // Selected code is found by routing alone.
-    let is_optional = Interpreter::taxes_other_calls() && !RUNTIME.has_selection.get();
-    if !is_optional || now < ACCOUNT.busy_ticks.get() + REVIEW_TICKS {
-        return;
-    }
-    let gain = PERIOD.mul_f64((budget::savings() - ACCOUNT.savings.get()).max(0.0));
-    if PASS_COST * Interpreter::take_taxed_calls() > gain.max(PERIOD / 2) {
-        Interpreter::stop_routing();
-        ACCOUNT.rests_until.set(now + ACCOUNT.rest.get());
-        ACCOUNT.rest.update(|rest| LONGEST_REST.min(2 * rest));
-    } else {
-        ACCOUNT.rest.update(|rest| REVIEW_TICKS.max(rest / 2));
-    }
-    open_account();
 }

@@ -1,7 +1,7 @@
-//! Has the interpreter finish the inlined calls that an exit interrupted.
+//! Has the interpreter finish the inlined and direct calls that an exit interrupted.
 
 use pelamis_cpython::generator::inlined;
-use pelamis_cpython::operations::special;
+use pelamis_cpython::operations::{completion, special};
 use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Owned, Raised, Thread, Toll};
 use pelamis_optimizer::{Completion, Target};
 
@@ -40,6 +40,18 @@ impl PendingCall {
             let operator = callees::operator(op).expect("no other is inlined");
             result = operator.complete(in_place, has_rival, result, [take(), take()]);
         }
+        result = match self.completion {
+            Completion::Compare { op, to_bool } => {
+                let operands = [0, 1].map(|index| *outliving.as_slice()[index]);
+                let result =
+                    result.and_then(|it| completion::comparison(thread, op as usize, it, operands));
+                outliving.by_ref().for_each(drop);
+                if to_bool { result.and_then(|it| completion::truth(it, false)) } else { result }
+            }
+            Completion::Contain { negated } => result.and_then(|it| completion::truth(it, negated)),
+            Completion::Measure => result.and_then(completion::length),
+            _ => result,
+        };
         let continuation =
             result.as_ref().map_or(Continuation::Raise, |_| Continuation::At(self.next));
         let result = result.filter(|_| self.completion != Completion::Discard);

@@ -15,6 +15,7 @@ use pelamis_graph::Machine;
 use pelamis_optimizer::Leaf;
 
 use crate::activation::{Activation, Leaving};
+use crate::entry::DEPTH_MARGIN;
 
 /// A result as compiled code reads it.
 trait Word {
@@ -131,6 +132,9 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::SetContainsInt => leaf!(|set: Set, key: i64| set.contains(key)),
         Leaf::IsInstance => leaf!(|object: Object, classes: Object| is_instance(object, classes)),
 
+        Leaf::Room => leaf!(|caller: &Activation<'_>| {
+            i64::from(caller.thread.remaining_depth() - DEPTH_MARGIN)
+        }),
         Leaf::PushFrame => leaf!(|caller: &Activation<'_>, function: Object, toll: Toll| {
             caller.thread.push_inlined(function, toll)
         }),

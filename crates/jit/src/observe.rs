@@ -5,7 +5,7 @@ use pelamis_cpython::classify::{self, Kind};
 use pelamis_cpython::dict::{self, Dict};
 use pelamis_cpython::instance::{is_instance, lasting_answer};
 use pelamis_cpython::likeness::{self, Operation};
-use pelamis_cpython::{Frame, Object, inheritance};
+use pelamis_cpython::{Frame, Object, inheritance, key};
 use pelamis_graph::Memory;
 use pelamis_mir::CompareOp::{Equal, NotEqual};
 use pelamis_mir::{Action, UnaryOp};
@@ -91,8 +91,27 @@ pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, fram
         Some(Action::Call { .. }) => None,
         _ => Some(()),
     };
-    site.generic = described.is_none();
+    site.generic = described.is_none() || seeks_loud_key(site, step, frame);
     note_likeness(site, step, frame);
+}
+
+/// Whether a dict or a set is to be given a key that runs code to be hashed or compared.
+fn seeks_loud_key(site: &Site, step: &Step, frame: Frame) -> bool {
+    let is_get =
+        || site.callee.map(|it| it.intrinsic) == Intrinsic::find(optimizer::Owner::Dict, "get");
+    let (container, key) = match step.action {
+        Some(Action::LoadItem | Action::DictAdd) => (Some(0), 1),
+        Some(Action::StoreItem) => (Some(1), 2),
+        Some(Action::Contains { .. }) => (Some(1), 0),
+        Some(Action::Call { .. }) if is_get() => (None, 2),
+        _ => return false,
+    };
+    let hashes = |index: usize| {
+        site.operands
+            .get(index)
+            .is_some_and(|it| it.intersects(Types::DICT | Types::SET | Types::FROZENSET))
+    };
+    container.is_none_or(hashes) && step.operand(frame, key).is_some_and(|it| !key::is_quiet(it))
 }
 
 fn note_likeness(site: &mut Site, step: &Step, frame: Frame) {
@@ -138,6 +157,10 @@ fn as_iterator(types: Types) -> Types {
         Types::TUPLE => Types::TUPLE_ITERATOR,
         _ => types,
     }
+}
+
+pub(crate) fn types_of(slot: Option<Object>) -> Types {
+    slot.map_or(Types::NULL, |object| describe(object).0)
 }
 
 /// An object's type, and what kind of array it is if it is one.

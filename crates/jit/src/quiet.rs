@@ -48,6 +48,7 @@ fn candidate(action: Action, code: Code, operands: &[Option<Object>]) -> Option<
         Action::LoadMethod(name) => attributes::load_method(code.name(name)),
         Action::StoreAttribute(name) => attributes::store(code.name(name)),
         Action::LoadItem => operators::load_item(),
+        Action::StoreItem => operators::store_item(),
         Action::DeleteItem => operators::delete_item(),
         Action::Call { keywords: None } => calls::call(operands)?,
 

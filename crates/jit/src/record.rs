@@ -5,23 +5,28 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope, generator};
-use pelamis_optimizer::Entry;
+use pelamis_optimizer::{Entry, Signature};
 
 use crate::analysis::Analysis;
-use crate::budget::{self, Quote};
+use crate::budget;
 use crate::callees::WeakCode;
 use crate::compile::{self, Failure, Version};
 use crate::entry;
 use crate::exits::History;
+use crate::pace::Pace;
+use crate::price::{Price, Quote};
 use crate::profile::Profile;
 use crate::runtime::{Counter, Mode, RUNTIME};
+use crate::sampler::BUSY_TICKS;
 use crate::turns::Turns;
-use crate::window::Pace;
 
 /// A generator's turns must average this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_TURN: u64 = 64;
+/// Likewise from C code.
+const WORTHWHILE_TURN_FROM_C: u64 = 12;
 /// A call that has been traced for this many instructions on end may well go on for long.
 const LONG_CALL: u32 = 400;
 
@@ -31,20 +36,26 @@ pub(crate) struct Record {
     pub(crate) code: Code,
     pub(crate) weak: WeakCode,
     call_version: Cell<Option<Rc<Version>>>,
-    /// Those for loops and resumptions.
-    later_versions: RefCell<Vec<Rc<Version>>>,
+    /// Those for loops, resumptions and direct calls.
+    later_versions: RefCell<Vec<(Entry, Rc<Version>)>>,
     /// The time that the code has been interpreted for, less what its versions have cost.
     pub(crate) heat: Cell<u32>,
     /// How much heat the next version takes, as far as is known.
-    price: Cell<u32>,
+    price: Cell<Price>,
     /// How many nodes its latest draft for a call had.
     pub(crate) size: Cell<usize>,
     is_hot: Cell<bool>,
     is_selected: Cell<bool>,
     /// How much more the code must be traced before it is compiled, in the units of [`Pace`].
     warmup: Cell<u32>,
+    /// The latest window that it was a subject of.
+    pub(crate) window: Cell<u32>,
+    /// The tick at which it was first sampled.
+    first_sampled: Cell<Option<u64>>,
     /// Calls left native code too often, so they no longer start there.
     pub(crate) shuns_calls: Cell<bool>,
+    /// A version for direct calls could not be made.
+    pub(crate) needs_frame: Cell<bool>,
     /// How many turns of a generator have been traced, and how many instructions in them.
     pub(crate) traced_turns: Counter,
     pub(crate) traced_steps: Counter,
@@ -81,7 +92,7 @@ impl Record {
 
     #[cold]
     fn make<'a>(code: Code) -> Option<&'a Self> {
-        if code.is_resumable() {
+        if code.is_resumable() && !RUNTIME.is_sampling() {
             generator::intercept::<Turns>();
         }
         let record = Self {
@@ -90,12 +101,15 @@ impl Record {
             call_version: Cell::new(None),
             later_versions: RefCell::default(),
             heat: Cell::new(0),
-            price: Cell::new(budget::threshold(code)),
+            price: Cell::new(Price::least(code)),
             size: Cell::new(0),
             is_hot: Cell::new(false),
             is_selected: Cell::new(false),
             warmup: Cell::new(Pace::current().first_warmup),
+            window: Cell::new(0),
+            first_sampled: Cell::new(None),
             shuns_calls: Cell::new(false),
+            needs_frame: Cell::new(false),
             traced_turns: Counter::new(),
             traced_steps: Counter::new(),
             unbroken_steps: Cell::new(0),
@@ -121,12 +135,23 @@ impl Record {
         frame.has_plain_scopes() && !frame.is_exposed()
     }
 
-    /// Whether it is a generator that has been seen to yield too often to gain anything.
+    /// Whether it is a generator that has been seen to yield too often to gain anything where the
+    /// interpreter resumes it.
     #[inline]
     pub(crate) fn has_short_turns(&self) -> bool {
-        self.code.is_resumable()
+        self.code.is_resumable() && self.yields_within(WORTHWHILE_TURN)
+    }
+
+    /// Whether its turns are worth taking from C code.
+    #[inline]
+    pub(crate) fn wants_turns(&self) -> bool {
+        !self.yields_within(WORTHWHILE_TURN_FROM_C)
+    }
+
+    #[inline]
+    fn yields_within(&self, steps: u64) -> bool {
+        self.traced_steps.get() < steps * self.traced_turns.get().saturating_sub(1)
             && self.is_warm()
-            && self.traced_steps.get() < WORTHWHILE_TURN * self.traced_turns.get().saturating_sub(1)
             && !self.is_selected.get()
             && !RUNTIME.mode().is_test()
     }
@@ -149,8 +174,11 @@ impl Record {
 
     pub(crate) fn select(&self) {
         if !self.is_selected.replace(true) {
-            self.warmup.update(|warmup| warmup.min(Pace::current().selected_warmup));
+            self.warmup.update(|warmup| warmup.min(Pace::current().first_warmup));
             self.mark_hot();
+        }
+        if self.code.is_resumable() {
+            generator::intercept::<Turns>();
         }
         Interpreter::route(Scope::Code(self.code), entry::route);
     }
@@ -173,7 +201,11 @@ impl Record {
 
     /// Asks for more feedback before the next version is made.
     pub(crate) fn cool(&self) {
-        self.warmup.update(|warmup| warmup.max(Pace::current().later_warmup));
+        self.cool_to(Pace::current().later_warmup);
+    }
+
+    pub(crate) fn cool_to(&self, least: u32) {
+        self.warmup.update(|warmup| warmup.max(least));
     }
 
     #[inline]
@@ -185,6 +217,7 @@ impl Record {
     pub(crate) fn refuse(&self, failure: &Failure) {
         if self.refusal.set(failure.to_string()).is_ok() {
             compile::report(self.code, failure);
+            self.weak.unlink();
             self.call_version.take();
             self.later_versions.take();
         }
@@ -218,29 +251,34 @@ impl Record {
     }
 
     pub(crate) fn versions(&self) -> Vec<Rc<Version>> {
-        self.call_version().into_iter().chain(self.later_versions.borrow().clone()).collect()
+        let later = self.later_versions.borrow();
+        self.call_version().into_iter().chain(later.iter().map(|(_, it)| Rc::clone(it))).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn version(&self, entry: Entry) -> Option<Rc<Version>> {
         match entry {
             Entry::Call => self.call_version(),
-            _ => {
-                self.later_versions.borrow().iter().find(|version| version.entry == entry).cloned()
-            }
+            _ => self.later_version(|it| it == entry),
         }
+    }
+
+    #[inline(always)]
+    fn later_version(&self, is_wanted: impl Fn(Entry) -> bool) -> Option<Rc<Version>> {
+        let versions = self.later_versions.borrow();
+        versions.iter().find(|&&(entry, _)| is_wanted(entry)).map(|(_, it)| Rc::clone(it))
     }
 
     /// Whether the code has earned another version. Without the sampler there is no telling.
     pub(crate) fn can_pay(&self) -> bool {
-        u64::from(self.heat.get()) >= u64::from(self.price.get()) * u64::from(budget::inflation())
+        self.heat.get() >= self.price.get().now(self.first_sampled.get())
             || self.is_selected.get()
             || !RUNTIME.is_sampling()
     }
 
     /// Spends the code's heat on a version, if that is enough. Otherwise notes the price.
     pub(crate) fn pay(&self, quote: Quote) -> bool {
-        self.price.set(quote.price().max(budget::threshold(self.code)));
+        self.price.set(quote.price(self.code));
         let can_pay = self.can_pay();
         if can_pay {
             self.heat.set(0);
@@ -248,12 +286,18 @@ impl Record {
         can_pay
     }
 
-    /// Pays for the next version in advance, and for what it may have grown by.
+    /// Pays for the next version in advance, and for what it may have grown by. While tiering is
+    /// overdrawn, the code goes back to the interpreter instead and must earn it.
     pub(crate) fn prepay(&self) {
-        self.heat.update(|heat| heat.max(self.price.get().saturating_mul(2 * budget::inflation())));
+        if budget::is_overdrawn() {
+            return;
+        }
+        let price = self.price.get().now(self.first_sampled.get());
+        self.heat.update(|heat| heat.max(price.saturating_mul(2)));
     }
 
     pub(crate) fn note_sample(&self) {
+        self.first_sampled.update(|first| first.or(Some(BUSY_TICKS.load(Relaxed))));
         let calls = Some(self.calls.get() + self.call_version().map_or(0, |it| it.entries.get()));
         self.calls_at_sample.update(|(before, _)| (calls, before == calls));
     }
@@ -275,20 +319,36 @@ impl Record {
     /// Whether waiting for a frame to reach a loop header could lead anywhere.
     pub(crate) fn may_enter_a_loop(&self) -> bool {
         (self.can_pay() && self.may_run_long())
-            || self.later_versions.borrow().iter().any(|it| matches!(it.entry, Entry::Loop(_)))
+            || self.later_version(|entry| matches!(entry, Entry::Loop(_))).is_some()
     }
 
     /// The version for an entry, compiled now if need be and if the code has earned it.
     pub(crate) fn compiled(&self, entry: Entry) -> Option<Rc<Version>> {
         self.version(entry).or_else(|| {
-            self.can_pay().then_some(())?;
+            (self.can_pay() || matches!(entry, Entry::Direct(_))).then_some(())?;
             let version = Rc::new(compile::version(self, entry)?);
+            if let Entry::Direct(signature) = entry {
+                self.direct_version().into_iter().for_each(|old| self.discard(old.entry));
+                self.weak.link(signature, version.address);
+            }
             match entry {
                 Entry::Call => self.call_version.set(Some(Rc::clone(&version))),
-                _ => self.later_versions.borrow_mut().push(Rc::clone(&version)),
+                _ => self.later_versions.borrow_mut().push((entry, Rc::clone(&version))),
             }
+            version.link_callees(|_| true);
             Some(version)
         })
+    }
+
+    /// How a direct call would best be made now, if at all.
+    pub(crate) fn signature(&self) -> Option<Signature> {
+        // Once exploring is done, the paths that have never run are compiled, and those need a frame.
+        (!self.needs_frame.get() && !self.history.borrow().is_done_exploring()).then_some(())?;
+        Signature::new(self.profile.borrow().feedback(), self.code.parameter_count())
+    }
+
+    pub(crate) fn direct_version(&self) -> Option<Rc<Version>> {
+        self.later_version(|entry| matches!(entry, Entry::Direct(_)))
     }
 
     /// The version that takes a loop on after a poll. One that yields each time round needs none.
@@ -304,9 +364,12 @@ impl Record {
 
     /// Stops entering a version. Its memory goes with its last activation.
     pub(crate) fn discard(&self, entry: Entry) {
+        if matches!(entry, Entry::Direct(_)) && self.version(entry).is_some() {
+            self.weak.unlink();
+        }
         match entry {
             Entry::Call => self.call_version.set(None),
-            _ => self.later_versions.borrow_mut().retain(|it| it.entry != entry),
+            _ => self.later_versions.borrow_mut().retain(|&(other, _)| other != entry),
         }
     }
 }

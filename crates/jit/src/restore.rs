@@ -1,51 +1,86 @@
-//! Rebuilds the interpreter's frames from the snapshot that compiled code leaves.
+//! Rebuilds the interpreter's frames from the snapshots that compiled code leaves.
 
-use pelamis_cpython::{Continuation, Frame, Object, Owned, Thread, Toll, allocate};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use pelamis_cpython::{Continuation, Frame, GilBound, Object, Owned, Thread, Toll, allocate};
 use pelamis_graph::runtime::{self, Completion};
 use pelamis_graph::{CapturedFrame, Exit};
 use pelamis_optimizer::{FrameSnapshot, Origin, Resume, Snapshot, Value};
 
 use crate::activation::{Activation, Departure, Leaving};
+use crate::compile::Version;
 use crate::inlined::PendingCall;
+use crate::record::Record;
 
-/// Makes the frames whole, records the departure, and has the compiled function return null.
+/// The exits of direct calls, innermost first. Nothing runs until their callers have left too.
+static UNWINDING: GilBound<RefCell<Vec<(Exit, Snapshot)>>> =
+    GilBound::new(RefCell::new(Vec::new()));
+
+/// Has the compiled function return null. Unless it was called directly, first makes the frames
+/// whole and records the departure.
 pub(crate) fn on_deoptimize(exit: Exit, captured: CapturedFrame) -> Completion {
-    let Snapshot { frames, owned } = Snapshot::new(&captured);
-    let Origin::Entered(activation) = frames[0].origin else { unreachable!("it has no caller") };
-    // SAFETY: this is the argument that the running code was entered with.
-    let activation = unsafe { &*(activation as *const Activation<'_>) };
-    let (thread, resumes) = (activation.thread, &activation.version.resumes);
-    let is_raising = thread.is_raising();
-    let (departure, releases) = thread.without_exception(|| {
-        let mut boxes = Boxes::default();
-        let (mut frame, mut calls) = (activation.frame, Vec::new());
-        let above = frames_above(thread, frame);
-        for (index, [caller, callee]) in frames.array_windows().enumerate() {
-            let call = suspend(frame, caller, resumes[caller.resume], &mut boxes);
-            frame = match callee.origin {
-                Origin::Missing(function) => {
-                    let function = object(function).expect("an inlined call has a function");
-                    thread.push_inlined(function, call.toll)
-                }
-                _ => above[index],
-            };
-            calls.push(call);
-        }
-        let innermost = &frames[calls.len()];
-        let mut releases = boxes.all(&innermost.releases);
-        let resume = resumes[innermost.resume];
-        let (continuation, surplus) = restore(frame, innermost, resume, is_raising, &mut boxes);
-        if let Resume::At(_) = resume {
-            frame.set_offset(exit.site);
-        }
-        releases.extend(surplus.into_iter().rev());
-        (Departure { exit, frame, continuation, calls }, releases)
-    });
-    owned.into_iter().for_each(|address| drop(object(address).map(Object::adopt)));
+    let snapshot = Snapshot::new(&captured);
+    let origin = snapshot.frames[0].origin;
+    UNWINDING.borrow_mut().push((exit, snapshot));
+    if let Origin::Entered(activation) = origin {
+        // SAFETY: this is the argument that the running code was entered with.
+        depart(unsafe { &*(activation as *const Activation<'_>) }, &UNWINDING.take());
+    }
+    Completion::Return(vec![runtime::Value::Word(0)])
+}
+
+fn depart(activation: &Activation<'_>, exits: &[(Exit, Snapshot)]) {
+    let is_raising = activation.thread.is_raising();
+    let (departure, releases) =
+        activation.thread.without_exception(|| rebuild(activation, exits, is_raising));
+    let owned = exits.iter().flat_map(|(_, snapshot)| &snapshot.owned);
+    owned.for_each(|&address| drop(object(address).map(Object::adopt)));
     // From here on finalizers can run, and look at the frames.
     drop(releases);
     activation.leaving.set(Some(Leaving::ByExit(Box::new(departure))));
-    Completion::Return(vec![runtime::Value::Word(0)])
+}
+
+/// Also returns what the innermost frame has still to release.
+fn rebuild(
+    activation: &Activation<'_>,
+    exits: &[(Exit, Snapshot)],
+    is_raising: bool,
+) -> (Departure, Vec<Option<Owned>>) {
+    let (thread, exit) = (activation.thread, exits[0].0);
+    let (above, mut calls) = (frames_above(thread, activation.frame), Vec::<PendingCall>::new());
+    let mut callee: Option<(Frame, Rc<Version>)> = None;
+    for (index, (_, snapshot)) in exits.iter().enumerate().rev() {
+        let mut boxes = Boxes::default();
+        for (depth, state) in snapshot.frames.iter().enumerate() {
+            let frame = match state.origin {
+                Origin::Entered(_) => activation.frame,
+                Origin::Pushed => above[depth - 1],
+                Origin::Missing(function) => {
+                    let function = object(function).expect("a call has a function");
+                    thread.push_inlined(function, calls[calls.len() - 1].toll)
+                }
+            };
+            if depth == 0 && frame != activation.frame {
+                let version = Record::of(frame.code()).and_then(Record::direct_version);
+                callee = Some((frame, version.expect("it has just run")));
+            }
+            let version = callee.as_ref().map_or(activation.version, |(_, version)| version);
+            let resume = version.resumes[state.resume];
+            if index > 0 || depth + 1 < snapshot.frames.len() {
+                calls.push(suspend(frame, state, resume, &mut boxes));
+                continue;
+            }
+            let mut releases = boxes.all(&state.releases);
+            let (continuation, surplus) = restore(frame, state, resume, is_raising, &mut boxes);
+            if let Resume::At(_) = resume {
+                frame.set_offset(exit.site);
+            }
+            releases.extend(surplus.into_iter().rev());
+            return (Departure { exit, frame, continuation, calls, callee }, releases);
+        }
+    }
+    unreachable!("there is an innermost frame")
 }
 
 /// The frames that have been pushed for inlined calls, outermost first.
@@ -56,7 +91,7 @@ fn frames_above(thread: Thread, own: Frame) -> Vec<Frame> {
     above
 }
 
-/// Restores a frame that is making an inlined call.
+/// Restores a frame that is making a call.
 fn suspend(frame: Frame, state: &FrameSnapshot, resume: Resume, boxes: &mut Boxes) -> PendingCall {
     let Resume::AfterCall { offset, site, next, completion, toll } = resume else {
         unreachable!("a caller resumes after its call");
@@ -90,7 +125,7 @@ fn restore(
             stack.resize_with(target.depth as usize, || None);
             Continuation::At(target.offset)
         }
-        Resume::AfterCall { .. } => unreachable!("the innermost frame makes no inlined call"),
+        Resume::AfterCall { .. } => unreachable!("the innermost frame makes no call"),
     };
     frame.overwrite_stack(stack);
     (continuation, surplus)

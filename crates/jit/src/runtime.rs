@@ -65,6 +65,8 @@ counters! {
     compiled,
     /// Calls that were built into those versions.
     inlined,
+    /// Calls in them that go straight to another version, without a frame.
+    direct,
     /// Calls, and generators' turns, that started in native code.
     native_entries,
     /// Running frames that were taken from the interpreter at a loop.

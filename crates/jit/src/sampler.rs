@@ -5,17 +5,17 @@
 
 use std::cell::Cell;
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::sync::{Arc, LazyLock};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pelamis_cpython::sampling::{self, Activity};
-use pelamis_cpython::{GilBound, own_thread};
+use pelamis_cpython::{GilBound, Thread, own_thread};
 
-use crate::hotness;
 use crate::runtime::RUNTIME;
+use crate::{gain, hotness};
 
 pub(crate) const PERIOD: Duration = Duration::from_millis(1);
 /// The period doubles up to this while nobody holds the GIL.
@@ -26,14 +26,18 @@ const TICKS_PER_THREAD_VISIT: u32 = 4;
 const QUIET_TICKS_PER_STEP: u64 = 24;
 const LONGEST_STRIDE: u64 = 8;
 
+/// Bytecode polls far more often than this, so a later answer suggests that the time went into C code.
+const PROMPT_ANSWER: Duration = Duration::from_micros(30);
+
 /// How many ticks each sample stands for.
 static STRIDE: AtomicU32 = AtomicU32::new(1);
 /// The tick of the latest compilation.
 static LAST_NEWS: AtomicU64 = AtomicU64::new(0);
 /// The ticks at which the GIL was held.
 pub(crate) static BUSY_TICKS: AtomicU64 = AtomicU64::new(0);
-/// Those of them at which its holder was in native code.
-pub(crate) static NATIVE_TICKS: AtomicU64 = AtomicU64::new(0);
+
+/// When the latest visit was asked for.
+static ASKED_AT: AtomicU64 = AtomicU64::new(0);
 
 static SAMPLER: GilBound<Cell<Option<Sampler>>> = GilBound::new(Cell::new(None));
 
@@ -56,6 +60,11 @@ impl Sampler {
 /// Goes back to the shortest stride, since where one function turns hot others tend to.
 pub(crate) fn quicken() {
     LAST_NEWS.store(BUSY_TICKS.load(Relaxed), Relaxed);
+}
+
+/// How many ticks have passed since the latest compilation.
+pub(crate) fn quiet_ticks() -> u64 {
+    BUSY_TICKS.load(Relaxed).saturating_sub(LAST_NEWS.load(Relaxed))
 }
 
 /// Starts the sampler, unless it is running.
@@ -90,6 +99,16 @@ fn spawn() -> io::Result<Sampler> {
     Ok(Sampler { thread, is_dismissed })
 }
 
+fn nanoseconds() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64
+}
+
+fn answer(thread: Thread) {
+    let delay = Duration::from_nanos(nanoseconds().saturating_sub(ASKED_AT.load(Relaxed)));
+    hotness::note_sample(thread, STRIDE.load(Relaxed), delay > PROMPT_ANSWER);
+}
+
 fn run(is_dismissed: &AtomicBool) {
     let mut period = PERIOD;
     let mut unvisited_ticks = 0;
@@ -104,25 +123,27 @@ fn run(is_dismissed: &AtomicBool) {
                 period = IDLE_PERIOD.min(2 * period);
                 continue;
             }
-            Activity::Native => {
-                NATIVE_TICKS.fetch_add(stride.into(), Relaxed);
-            }
+            Activity::Native => gain::note_native_ticks(stride),
             Activity::Polling => {
-                sampling::ask(|it| hotness::note_sample(it, STRIDE.load(Relaxed)));
+                ASKED_AT.store(nanoseconds(), Relaxed);
+                sampling::ask(answer);
             }
             Activity::Deaf(id) => {
                 unvisited_ticks += stride;
                 if unvisited_ticks >= TICKS_PER_THREAD_VISIT {
                     unvisited_ticks = 0;
                     sampling::interrupt(id, |it| {
-                        hotness::note_sample(it, STRIDE.load(Relaxed).max(TICKS_PER_THREAD_VISIT));
+                        hotness::note_sample(
+                            it,
+                            STRIDE.load(Relaxed).max(TICKS_PER_THREAD_VISIT),
+                            false,
+                        );
                     });
                 }
             }
         }
-        let now = BUSY_TICKS.fetch_add(stride.into(), Relaxed);
-        let quiet_ticks = now.saturating_sub(LAST_NEWS.load(Relaxed));
-        let stride = (1 + quiet_ticks / QUIET_TICKS_PER_STEP).min(LONGEST_STRIDE) as u32;
+        BUSY_TICKS.fetch_add(stride.into(), Relaxed);
+        let stride = (1 + quiet_ticks() / QUIET_TICKS_PER_STEP).min(LONGEST_STRIDE) as u32;
         STRIDE.store(stride, Relaxed);
         period = PERIOD * stride;
     }

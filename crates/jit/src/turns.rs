@@ -32,19 +32,24 @@ fn hot_record<'a>(turn: Turn) -> Option<&'a Record> {
     Record::of(turn.frame().code()).filter(|record| record.is_hot())
 }
 
-#[inline(never)]
+#[inline(always)]
 fn relay(turn: Turn, record: &Record) -> Option<Reply> {
     let depth = turn.thread.remaining_depth() - DEPTH_MARGIN;
-    entry::can_enter(turn.thread, turn.frame(), record).then(|| turn.relay(depth, run_inner))
-}
-
-#[inline(never)]
-fn run_inner(turn: Turn) -> Option<Reply> {
-    resume(turn, hot_record(turn)?)
+    entry::can_enter(turn.thread, turn.frame(), record).then(
+        #[inline(always)]
+        || {
+            turn.relay(
+                depth,
+                #[inline(always)]
+                |turn| resume(turn, hot_record(turn)?),
+            )
+        },
+    )
 }
 
 #[inline(always)]
 fn resume(turn: Turn, record: &Record) -> Option<Reply> {
+    record.wants_turns().then_some(())?;
     run(turn, record, Entry::Resume(turn.offset()), None)
 }
 
@@ -53,9 +58,12 @@ fn run(turn: Turn, record: &Record, entry: Entry, batch: Option<&Batch>) -> Opti
     let (thread, frame, stack_limit) = (turn.thread, turn.frame(), native_stack::limit());
     turn.can_run().then_some(())?;
     let version = entry::version_for(thread, frame, record, entry, stack_limit)?;
-    Some(turn.run(|| {
-        let mut activation = Activation::new(thread, frame, record, &version, stack_limit);
-        activation.batch = batch;
-        entry::run(activation)
-    }))
+    Some(turn.run(
+        #[inline(always)]
+        || {
+            let mut activation = Activation::new(thread, frame, record, &version, stack_limit);
+            activation.batch = batch;
+            entry::run(activation)
+        },
+    ))
 }

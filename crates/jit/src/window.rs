@@ -1,7 +1,8 @@
 //! The tracing window: a short stretch in which the interpreter reports every instruction.
 //!
-//! It profiles the code that it was opened for, and perhaps whatever else runs, warms it up, and moves a frame of hot, warm code into native code at
-//! the next loop header. In the counting modes it never closes.
+//! It profiles its subjects, the code that it was opened for, and perhaps whatever else runs. It
+//! moves a frame of hot, warm code into native code at the next loop header. In the counting modes
+//! it never closes.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -11,6 +12,7 @@ use pelamis_optimizer::Entry;
 
 use crate::analysis::{Analysis, Step};
 use crate::compile::Version;
+use crate::pace::Pace;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
 use crate::{budget, callees, entry, hotness};
@@ -21,42 +23,25 @@ const LENGTH: u32 = 6_000;
 const TRAP_LENGTH: u32 = 500;
 /// Traced comparisons take a level of recursion that specialized ones do not.
 const RECURSION_MARGIN: i32 = 50;
+/// How many events a window waits for its subjects to be called again.
+const PATIENCE: u32 = 150;
 
-static EVENTS_LEFT: GilBound<Cell<u32>> = GilBound::new(Cell::new(0));
-
-/// How long code is traced before it is compiled, and what each thing it does counts for.
-pub(crate) struct Pace {
-    pub(crate) first_warmup: u32,
-    pub(crate) selected_warmup: u32,
-    /// After a version is discarded.
-    pub(crate) later_warmup: u32,
-    instruction: u32,
-    call_or_iteration: u32,
-    /// Bounds the windows that code can open if they are spent on its callees.
-    window: u32,
+/// The latest window.
+struct Window {
+    number: Cell<u32>,
+    events_left: Cell<u32>,
+    /// How many events it will still wait for a subject.
+    patience: Cell<u32>,
+    /// The depth that remained in the latest subject, until that has returned.
+    subject_depth: Cell<Option<i32>>,
 }
 
-impl Pace {
-    pub(crate) fn current() -> &'static Self {
-        const COUNTED: Pace = Pace {
-            first_warmup: 100,
-            selected_warmup: 100,
-            later_warmup: 5,
-            instruction: 0,
-            call_or_iteration: 1,
-            window: 0,
-        };
-        const SAMPLED: Pace = Pace {
-            first_warmup: 4_000,
-            selected_warmup: 4_000,
-            later_warmup: 1_500,
-            instruction: 1,
-            call_or_iteration: 25,
-            window: 400,
-        };
-        if RUNTIME.mode().counts() { &COUNTED } else { &SAMPLED }
-    }
-}
+static WINDOW: GilBound<Window> = GilBound::new(Window {
+    number: Cell::new(0),
+    events_left: Cell::new(0),
+    patience: Cell::new(0),
+    subject_depth: Cell::new(None),
+});
 
 /// Opens a window on a thread, and says whether it has one.
 pub(crate) fn open(thread: Thread) -> bool {
@@ -66,18 +51,21 @@ pub(crate) fn open(thread: Thread) -> bool {
 /// Opens a window for hot code: to profile it or, if it is warm, to catch its next loop header.
 pub(crate) fn attend(thread: Thread, record: &Record) -> bool {
     let scope = Scope::Code(record.code);
-    if Interpreter::is_traced(thread, scope) {
-        return true;
-    }
-    let is_open = open_for(thread, scope, if record.is_warm() { TRAP_LENGTH } else { LENGTH });
-    if is_open {
+    if !Interpreter::is_traced(thread, scope) {
+        if !open_for(thread, scope, if record.is_warm() { TRAP_LENGTH } else { LENGTH }) {
+            return false;
+        }
         record.warm_by(Pace::current().window);
     }
-    is_open
+    record.window.set(WINDOW.number.get());
+    true
 }
 
 fn open_for(thread: Thread, scope: Scope, events: u32) -> bool {
-    EVENTS_LEFT.set(events);
+    WINDOW.number.update(|number| number.wrapping_add(1));
+    WINDOW.events_left.set(events);
+    WINDOW.patience.set(PATIENCE);
+    WINDOW.subject_depth.set(None);
     RUNTIME.mode() != Mode::Always
         && thread.remaining_depth() > RECURSION_MARGIN
         && Interpreter::trace(thread, scope, listen)
@@ -92,9 +80,9 @@ pub(crate) fn close(thread: Thread) {
 
 /// Uses up one event of the window, and says whether it is still open.
 pub(crate) fn spend(thread: Thread) -> bool {
-    EVENTS_LEFT.update(|left| left.saturating_sub(1));
+    WINDOW.events_left.update(|left| left.saturating_sub(1));
     budget::spend_on_event();
-    let has_time = EVENTS_LEFT.get() > 0 || RUNTIME.is_counting();
+    let has_time = WINDOW.events_left.get() > 0 || RUNTIME.is_counting();
     let stays_open = has_time && thread.remaining_depth() > RECURSION_MARGIN;
     if !stays_open {
         Interpreter::stop_tracing(thread);
@@ -106,6 +94,7 @@ fn listen(thread: Thread, frame: Frame, event: Event) -> bool {
     let Some(record) = spend(thread).then(|| Record::attach(frame.code())).flatten() else {
         return false;
     };
+    lose_patience(thread, record);
     let is_of_use = record.is_hot() || hotness::could_be_inlined(record.code);
     let Some(analysis) = is_of_use.then(|| record.analysis()).flatten() else { return false };
     match event {
@@ -116,20 +105,39 @@ fn listen(thread: Thread, frame: Frame, event: Event) -> bool {
             }
         }
         _ if !record.admits(frame) => return false,
-        Event::Start => note_call(record, analysis, record.code.start_offset()),
+        Event::Start => note_call(frame, record, analysis),
         Event::Glimpse => {}
     }
     true
 }
 
-fn note_call(record: &Record, analysis: &Analysis, start: u32) {
+/// Where a window reports all code, ends it once it has been a while outside its subjects.
+fn lose_patience(thread: Thread, record: &Record) {
+    let depth = thread.remaining_depth();
+    if record.window.get() == WINDOW.number.get() {
+        WINDOW.subject_depth.set(Some(depth));
+        WINDOW.patience.set(PATIENCE);
+    } else if WINDOW.subject_depth.get().is_none_or(|subject| depth >= subject)
+        && Interpreter::is_traced(thread, Scope::Everything)
+    {
+        WINDOW.subject_depth.set(None);
+        WINDOW.patience.update(|left| left.saturating_sub(1));
+        if WINDOW.patience.get() == 0 {
+            WINDOW.events_left.set(0);
+        }
+    }
+}
+
+fn note_call(frame: Frame, record: &Record, analysis: &Analysis) {
+    record.profile.borrow_mut().observe_arguments(frame);
     record.warm_by(Pace::current().call_or_iteration);
     record.traced_turns.add(1);
     record.calls.add(1);
     record.unbroken_steps.set(0);
     // The prologue has run without events.
-    for offset in (0..=start).filter(|&offset| analysis.step(offset).is_some()) {
-        record.profile.borrow_mut().amend(offset, |_| {});
+    for offset in (0..=record.code.start_offset()).filter(|&offset| analysis.step(offset).is_some())
+    {
+        record.profile.borrow_mut().note_run(offset);
     }
 }
 
@@ -145,7 +153,10 @@ fn note_instruction(
     let Some(step) = analysis.step(offset) else { return false };
     record.traced_steps.add(1);
     record.unbroken_steps.update(|steps| steps.saturating_add(1));
-    record.profile.borrow_mut().observe(offset, step, frame);
+    if !record.profile.borrow().feedback().has_run(offset) {
+        record.cool_to(Pace::current().warmup_after_news);
+    }
+    record.profile.borrow_mut().trace(offset, step, frame);
     follow_call(thread, step, frame);
     step.heads_loop
 }

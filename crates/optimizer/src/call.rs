@@ -2,8 +2,11 @@
 
 use smallvec::SmallVec;
 
+use crate::Identity;
+
 /// A code object, held weakly: the address of a word that has the code's address, or zero once the
-/// code has died. The word lasts as long as any compiled code that was offered it as a callee.
+/// code has died. Next come the [word](crate::Signature::word) of its version for direct calls, or
+/// zero, and that version's address. They last as long as any compiled code that was offered them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CodeId(pub i64);
 
@@ -52,8 +55,17 @@ pub enum Route {
         version: u32,
         /// The method.
         method: i64,
-        /// For an operator, the right operand, which has no method to offer.
+        /// For an infix operator, the right operand, which is not asked first.
         right: Option<Right>,
+    },
+    /// The callable is `len`, and the class of its argument has a method for that.
+    Length {
+        /// How to recognise `len`.
+        callable: Identity,
+        /// The class's version.
+        version: u32,
+        /// The method.
+        method: i64,
     },
     /// The iterator is a generator that goes on at this offset.
     Turn(u32),

@@ -1,7 +1,7 @@
 //! How compiled code hands a frame back: why, where to resume, and what the frame holds.
 
 use pelamis_graph::{Captured, CapturedFrame, Exit};
-use pelamis_mir::BinaryOp;
+use pelamis_mir::{BinaryOp, CompareOp};
 
 /// What stands in place of the box of a number that has none yet.
 pub(crate) const UNBOXED: i64 = 1;
@@ -41,7 +41,11 @@ numbered! {
         Unsupported,
         /// An opaque call asked for it.
         Opaque,
-        /// A signal, a thread or the collector wants a turn. The resume point heads a loop.
+        /// A direct call has left by an exit of its own.
+        Callee,
+        /// The callee of a direct call has no version for it.
+        Unlinked,
+        /// A signal, a thread or the collector wants a turn, as a loop goes round or a direct call starts.
         Poll,
         /// The function returns or yields, and the interpreter is to do that.
         Return,
@@ -113,7 +117,7 @@ pub enum Resume {
         /// Where to go on instead, if the last result is null.
         if_null: Option<Target>,
     },
-    /// Once the interpreter has finished the inlined call that this frame is making.
+    /// Once the interpreter has finished the inlined or direct call that this frame is making.
     AfterCall {
         /// The instruction that makes the call.
         offset: u32,
@@ -148,6 +152,20 @@ pub enum Completion {
         /// The right operand is asked next, in case it has gained the reflected method meanwhile.
         has_rival: bool,
     },
+    /// Likewise for a comparison.
+    Compare {
+        /// The comparison.
+        op: CompareOp,
+        /// Only the truth of its result is pushed.
+        to_bool: bool,
+    },
+    /// Pushes its truth, for `in`.
+    Contain {
+        /// It is `not in`.
+        negated: bool,
+    },
+    /// Pushes it as a length.
+    Measure,
 }
 
 /// What a slot holds.
@@ -238,7 +256,7 @@ pub enum Value {
 /// Those of the other frames are due when their calls end.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    /// The frame that the code was entered with, and then each inlined call within the one before.
+    /// The function's own, and then each inlined call within the one before.
     pub frames: Vec<FrameSnapshot>,
     /// The references that compiled code held. Some may be null.
     pub owned: Vec<i64>,

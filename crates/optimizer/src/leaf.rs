@@ -114,6 +114,8 @@ leaves! {
     /// `(object, classes)`: one or zero, as `isinstance` says. Fails if asking could run code.
     IsInstance(Word, Word) -> Word: Effects::reading(TYPES),
 
+    /// `(activation)`: how much deeper direct calls may go.
+    Room(Word) -> Word: Effects::reading(TYPES.union(FRAME)),
     /// `(activation, function, toll)`: makes the frame of an inlined call the innermost, and
     /// returns it. Its slots are still to be filled.
     PushFrame(Word, Word, Word) -> Word: Effects::writing(FRAME),

@@ -22,18 +22,22 @@ mod ownership;
 mod pipeline;
 mod quiet;
 mod representation;
+mod signature;
+mod site;
 mod states;
 
 pub use build::{INLINING_DEPTH, handler, method_loaded_next};
 pub use call::{Call, CodeId, Right, Route, Source};
 pub use exit::{Completion, FrameSnapshot, Origin, Reason, Resume, Snapshot, Target, Value};
-pub use feedback::{
-    Answer, ArrayType, Attribute, Callee, DictEntry, Feedback, Identity, Inherited, Likeness,
-    Model, Place, Receiver, Shadow, Site, Types, Variable,
-};
+pub use feedback::Feedback;
 pub use host::{Constant, ConstantValue, Host, Opaque};
 pub use intrinsic::{Intrinsic, Owner};
 pub use layout::{Layout, MissingEntry};
 pub use leaf::Leaf;
 pub use pipeline::{Draft, Entry, Error, Optimized, Request, Unit, later_entries};
 pub use quiet::{Changes, Gives, Quiet};
+pub use signature::Signature;
+pub use site::{
+    Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Inherited, Likeness, Model, Place,
+    Receiver, Shadow, Site, Types, Variable,
+};

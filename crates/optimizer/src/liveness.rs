@@ -5,9 +5,10 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use pelamis_graph::{Block, Cfg, Graph, Node, Rep};
+use smallvec::SmallVec;
 
 use crate::operators::Python;
-use crate::states::visit_values;
+use crate::states::{visit_differences, visit_values};
 
 pub(crate) struct Liveness<'a> {
     graph: &'a Graph<Python>,
@@ -36,7 +37,7 @@ impl<'a> Liveness<'a> {
 
         // One backward pass misses only what goes round a loop, and that is live all through it.
         for block in cfg.blocks().rev() {
-            let Live(mut live) = liveness.walk_back(block, |_, _| {});
+            let Live(mut live) = liveness.walk_back(block, |_, _, _| {});
             let phis = cfg[block].phis.iter();
             phis.filter_map(|&phi| liveness.number(phi)).for_each(|phi| live.remove(phi));
             for member in cfg.body(block).skip(1) {
@@ -69,14 +70,13 @@ impl<'a> Liveness<'a> {
         live.0.ones().map(|number| self.values[number])
     }
 
-    /// Whether a value is tracked, and missing from the set.
-    pub(crate) fn is_dead(&self, live: &Live, value: Node) -> bool {
-        self.number(value).is_some_and(|number| !live.0.contains(number))
-    }
-
-    /// Visits a block's nodes last first, each with what is live after it. Returns what is live
-    /// before them all.
-    pub(crate) fn walk_back(&self, block: Block, mut visit: impl FnMut(Node, &Live)) -> Live {
+    /// Visits a block's nodes last first, each with what is live after it and what dies at it: the
+    /// values whose last use, or whose unused definition, it is. Returns what is live before them all.
+    pub(crate) fn walk_back(
+        &self,
+        block: Block,
+        mut visit: impl FnMut(Node, &Live, &[Node]),
+    ) -> Live {
         let mut live = Live(FixedBitSet::with_capacity(self.values.len()));
         let data = &self.cfg[block];
         for &to in &data.successors {
@@ -85,13 +85,22 @@ impl<'a> Liveness<'a> {
             let passed = self.cfg[to].phis.iter().map(|&phi| self.graph.values(phi)[edge]);
             live.0.extend(passed.filter_map(|value| self.number(value)));
         }
+        let (mut dying, mut later_state) = (SmallVec::<[Node; 16]>::new(), None);
         for &node in data.effects.iter().chain(&data.terminator).rev() {
-            visit(node, &live);
-            if let Some(number) = self.number(node) {
-                live.0.remove(number);
+            let mut note = |value| {
+                let is_dead = self.number(value).is_some_and(|number| !live.0.contains(number));
+                if is_dead && !dying.contains(&value) {
+                    dying.push(value);
+                }
+            };
+            note(node);
+            visit_values(self.graph, self.graph.values(node), &mut note);
+            if let Some(state) = self.graph.frame_state(node) {
+                visit_differences(self.graph, state, later_state.replace(state), &mut note);
             }
-            let operands = self.graph.operands(node);
-            visit_values(self.graph, operands, &mut |value| live.0.extend(self.number(value)));
+            visit(node, &live, &dying);
+            live.0.extend(dying.drain(..).filter_map(|value| self.number(value)));
+            self.number(node).into_iter().for_each(|number| live.0.remove(number));
         }
         live
     }

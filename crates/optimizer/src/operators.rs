@@ -48,6 +48,8 @@ pub(crate) enum Lender {
     MethodScope,
     /// A class, which only Python code can change or free.
     Class,
+    /// The caller, until this function returns.
+    Caller,
 }
 
 /// The inputs of [`Python::Opaque`] that precede its operands: position, function and argument.
@@ -66,6 +68,8 @@ operators! {
         /// selection removes it. `literal` is the constant that can serve as its box, or zero.
         Box(number: Number, literal: i64) =>
             Info::effect(1).yields(Rep::Tagged).with(Properties::ELIMINATABLE),
+        /// A number from its value and its box so far, whose reference it takes over.
+        Paired(number: Number) => Info::effect(2).yields(Rep::Tagged),
         /// The value of an exact int or float. Leaves on anything else.
         Unbox(number: Number, exit: Exit) => Info::query(1, number.rep()).exits(),
         /// Whether an object is an exact int or float.
@@ -81,6 +85,8 @@ operators! {
         Own(nullable: bool) => Info::effect(1).yields(Rep::Tagged),
         /// The address of an object, with a reference for whoever stores it.
         Surrender => Info::effect(1).yields(Rep::Word),
+        /// Likewise for a number that has no other name, or else `UNBOXED` if it has no box yet.
+        SurrenderSoFar => Info::effect(1).yields(Rep::Word),
         /// Likewise, for a store that replaces the object at the second input, whose box it may use.
         SurrenderOver => Info::effect(2).yields(Rep::Word),
         /// A value leaves the frame. Leaves through the frame state if that may run Python code.
@@ -105,6 +111,8 @@ operators! {
         /// says. It takes more code than an exit, and far less time.
         HandBack(slots: u32, position: i64, offset: i64) => Info::new([slots, 1, 1], [0, 0, 1]),
 
+        /// Takes over a box so far.
+        OwnSoFar => Info::effect(1).yields(Rep::Tagged),
         /// Takes a number's value and its box so far, and yields the box, made now if need be.
         Materialize(number: Number) => Info::effect(2).yields(Rep::Tagged),
         /// Likewise for a float, but only if it is a NaN, whose identity no value can tell.

@@ -57,15 +57,7 @@ impl<'a> Ownership<'a> {
         let mut this = Self { graph, traits, deaths, changes_classes: false };
         let mut hazards = Vec::new();
         for block in cfg.blocks() {
-            liveness.walk_back(block, |node, live| {
-                let mut dying = SmallVec::<[Node; 2]>::new();
-                let mut note = |value| {
-                    if liveness.is_dead(live, value) && !dying.contains(&value) {
-                        dying.push(value);
-                    }
-                };
-                note(node);
-                visit_values(graph, graph.operands(node), &mut note);
+            liveness.walk_back(block, |node, live, dying| {
                 let is_release = matches!(graph.op(node), Python::Release(_));
                 let released = is_release.then(|| graph.values(node)[0]);
                 if released.is_some_and(|value| dying.contains(&value))
@@ -74,7 +66,7 @@ impl<'a> Ownership<'a> {
                     hazards.push(Hazard { released, node, live_after: live.clone() });
                 }
                 if !dying.is_empty() {
-                    this.deaths.insert(node, dying);
+                    this.deaths.insert(node, dying.into());
                 }
             });
         }
@@ -151,6 +143,8 @@ impl<'a> Ownership<'a> {
             Python::Borrow(Lender::Heap | Lender::MethodScope) => {
                 Traits::BORROWED | Traits::FROM_SCOPE | Traits::FROM_HEAP
             }
+            Python::Borrow(Lender::Caller) => Traits::empty(),
+            Python::OwnSoFar => Traits::OWNED | Traits::MAYBE_UNBOXED,
             Python::Own(false) => Traits::OWNED,
             Python::Own(true) => Traits::OWNED | Traits::MAYBE_NULL,
             Python::Materialize(_) | Python::MaterializeOver => {

@@ -6,11 +6,11 @@ use pelamis_graph::{Graph, Irreducible, Machine, Node, Operator, VerifyError};
 use pelamis_mir::Function;
 use rustc_hash::FxHashMap;
 
-use crate::build::{Blocks, build};
+use crate::build::{Blocks, Built, build};
 use crate::lower::lower;
 use crate::operators::Python;
 use crate::representation::select_representations;
-use crate::{CodeId, Feedback, Host, Resume};
+use crate::{CodeId, Feedback, Host, Resume, Signature};
 
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
 const PASSES: [Pass<Python>; 6] = [
@@ -33,6 +33,8 @@ pub enum Entry {
     Resume(u32),
     /// Likewise, to offer each item to [`Leaf::Offer`](crate::Leaf) and yield only if that refuses.
     Batch(u32),
+    /// Before the first instruction, with arguments in place of a frame.
+    Direct(Signature),
 }
 
 type Observer<'a> = &'a dyn Fn(&'static str, &dyn std::fmt::Display);
@@ -48,6 +50,8 @@ pub struct Unit<'a> {
     pub feedback: &'a Feedback,
     /// Its constants and names, and the interpreter.
     pub host: &'a dyn Host,
+    /// Whether the host would make a version of it for direct calls.
+    pub may_be_direct: bool,
 }
 
 /// What to compile, and how.
@@ -62,19 +66,26 @@ pub struct Request<'a> {
     pub compile_unseen: bool,
     /// The address of a word that each guard counts down, to fail when it becomes negative.
     pub stress_counter: Option<i64>,
+    /// The address of two words. The code adds to the first about how many instructions it has run.
+    /// The second is a flag, which is nonzero where it runs too fast to count them.
+    pub meter: i64,
     /// Verify the graph after every pass.
     pub verify: bool,
     /// Receives each pass's name and the graph after it.
     pub observer: Option<Observer<'a>>,
 }
 
-/// A function for the back end, with the C signature `(activation, frame) -> object`.
+/// A function for the back end. Unless it has a [`Signature`], it has the C signature
+/// `(activation, frame) -> object`.
 ///
 /// The frame must be the thread's current one. The code takes over the references in its slots.
 /// It ends in an exit, or returns a new reference, perhaps yielded, with the slots owning their
 /// objects again. It may also return null after [`Leaf::HandBack`](crate::Leaf).
-/// Code entered at a loop never returns an object. The activation starts with the address of a byte that is
-/// nonzero when the thread should poll. It is passed on to opaque calls and in snapshots.
+/// Code entered at a loop never returns an object.
+///
+/// The activation starts with the address of a byte that is nonzero when the thread should poll,
+/// and then the lowest address of the machine stack that calls may use. It is passed on to calls
+/// and in snapshots.
 pub struct Optimized {
     /// The code.
     pub graph: Graph<Machine>,
@@ -82,6 +93,8 @@ pub struct Optimized {
     pub resumes: Vec<Resume>,
     /// How many calls were inlined.
     pub inlined: usize,
+    /// The callee of each direct call.
+    pub direct: Vec<(CodeId, Signature)>,
 }
 
 /// Why a function was not compiled.
@@ -90,6 +103,9 @@ pub enum Error {
     /// Its bytecode jumps into the middle of a loop.
     #[error(transparent)]
     Irreducible(#[from] Irreducible),
+    /// It was to be called directly, but needs a frame.
+    #[error("it needs a frame")]
+    NeedsFrame,
     /// A pass broke the graph, which is a fault in the compiler.
     #[error("after {pass}: {cause}")]
     Broken {
@@ -112,33 +128,31 @@ pub fn later_entries(function: &Function) -> Result<Vec<Entry>, Error> {
 /// A function's first graph, from which the cost and the worth of compiling it can be told.
 pub struct Draft<'a> {
     request: &'a Request<'a>,
-    graph: Graph<Python>,
-    resumes: Vec<Resume>,
-    inlined: usize,
+    built: Built,
 }
 
 impl<'a> Draft<'a> {
     /// Takes a small part of the time that compiling does.
     pub fn new(request: &'a Request<'a>) -> Result<Self, Error> {
-        let (graph, resumes, inlined) = build(request)?;
-        request.after("build", &graph)?;
-        Ok(Self { request, graph, resumes, inlined })
+        let built = build(request)?;
+        request.after("build", &built.graph)?;
+        Ok(Self { request, built })
     }
 
     /// How many nodes it has.
     pub fn size(&self) -> usize {
-        self.graph.node_count()
+        self.built.graph.node_count()
     }
 
     /// How many of them are opaque calls.
     pub fn opaque_calls(&self) -> usize {
-        let is_opaque = |&node: &Node| matches!(self.graph.op(node), Python::Opaque(..));
+        let is_opaque = |&node: &Node| matches!(self.built.graph.op(node), Python::Opaque(..));
         (0..self.size()).map(Node::new).filter(is_opaque).count()
     }
 
     /// Runs the remaining passes.
     pub fn optimize(self) -> Result<Optimized, Error> {
-        let Self { request, mut graph, resumes, inlined } = self;
+        let Self { request, built: Built { mut graph, resumes, inlined, direct } } = self;
         for (name, pass) in PASSES {
             pass(&mut graph);
             passes::simplify_phis(&mut graph);
@@ -148,7 +162,7 @@ impl<'a> Draft<'a> {
         request.after("lower", &graph)?;
         passes::form_selects(&mut graph);
         request.after("selects", &graph)?;
-        Ok(Optimized { graph, resumes, inlined })
+        Ok(Optimized { graph, resumes, inlined, direct })
     }
 }
 

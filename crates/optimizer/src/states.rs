@@ -28,6 +28,24 @@ pub(crate) fn visit_values(graph: &Graph<Python>, operands: &[Node], visit: &mut
     }
 }
 
+/// Likewise for one operand, but skips what `other` has in the same place. Neighbouring states
+/// have most of their parts in common.
+pub(crate) fn visit_differences(
+    graph: &Graph<Python>,
+    operand: Node,
+    other: Option<Node>,
+    visit: &mut impl FnMut(Node),
+) {
+    let parts = |node| (graph.rep(node) == Some(Rep::State)).then(|| graph.operands(node));
+    let Some(own) = parts(operand) else { return visit(operand) };
+    let others = other.and_then(parts).unwrap_or_default();
+    for (index, &part) in own.iter().enumerate() {
+        if others.get(index) != Some(&part) {
+            visit_differences(graph, part, others.get(index).copied(), visit);
+        }
+    }
+}
+
 /// The local slots of a frame state.
 pub(crate) fn locals_of(graph: &Graph<Python>, state: Node) -> impl Iterator<Item = Node> + Clone {
     graph.values(state)[LOCALS].iter().flat_map(|&list| graph.values(list)).copied()

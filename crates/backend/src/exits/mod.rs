@@ -26,7 +26,7 @@ enum ItemData {
     /// A value that is in this slot at every exit.
     Homed(Rep, u32),
     /// A state, and its part of [`States::children`].
-    State(Common, Range<usize>),
+    State(Common, Range<u32>),
 }
 
 /// The frame states of one function.
@@ -39,7 +39,7 @@ pub(crate) struct States {
 /// Copies frame states out of a graph.
 #[derive(Default)]
 pub(crate) struct StateCollector {
-    pub(crate) states: States,
+    states: States,
     items: SecondaryMap<Node, PackedOption<Item>>,
     /// The last frame state in which each node was met.
     met_in: SecondaryMap<Node, PackedOption<Node>>,
@@ -49,6 +49,13 @@ pub(crate) struct StateCollector {
 }
 
 impl StateCollector {
+    /// The states, which are kept for as long as the code is.
+    pub(crate) fn finish(mut self) -> States {
+        self.states.items.shrink_to_fit();
+        self.states.children.shrink_to_fit();
+        self.states
+    }
+
     /// The distinct values, constants aside, that a frame state holds at any depth.
     pub(crate) fn values<O: Operator>(&mut self, graph: &Graph<O>, frame_state: Node) -> &[Node] {
         let range = match self.flattened[frame_state].clone() {
@@ -83,7 +90,7 @@ impl StateCollector {
             };
             for (index, &input) in children.clone().zip(inputs) {
                 let item = self.intern(graph, input);
-                self.states.children[index] = item;
+                self.states.children[index as usize] = item;
                 if std::mem::replace(&mut self.met_in[input], root.into()) != root.into() {
                     match self.states.items[item] {
                         ItemData::State(..) => work.push(input),
@@ -108,7 +115,7 @@ impl StateCollector {
             (Some(op), _) if rep == Rep::State => {
                 let first = self.states.children.len();
                 self.states.children.resize(first + graph.operands(node).len(), Item(0));
-                ItemData::State(op, first..self.states.children.len())
+                ItemData::State(op, first as u32..self.states.children.len() as u32)
             }
             _ => ItemData::Value(rep),
         };

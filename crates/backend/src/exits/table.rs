@@ -57,7 +57,7 @@ impl ExitTable {
         let ItemData::State(op, children) = &self.states.items[item] else {
             unreachable!("it is a state")
         };
-        (*op, &self.states.children[children.clone()])
+        (*op, &self.states.children[children.start as usize..children.end as usize])
     }
 
     pub(super) fn input_type(&self, state: Item, index: usize) -> ValueType {

@@ -64,7 +64,7 @@ pub(crate) fn lower<O: TargetNode>(
     }
     commute::reuse_dying_inputs(&mut lowering.program, cfg);
     unspillable::hold_in_registers(&mut lowering.program, &lowering.unspillable);
-    Ok((lowering.program, lowering.states.states))
+    Ok((lowering.program, lowering.states.finish()))
 }
 
 struct Lowering<'a, O> {

@@ -3,6 +3,7 @@
 //! In between the generator runs as ever, with its frame innermost. Native code takes over the
 //! references in the slots, and supplies the `None` that is sent.
 
+use super::top::Top;
 use super::{Reply, Turn, is_ready};
 use crate::mirror::{PyFunctionObject, Ref};
 use crate::{
@@ -46,7 +47,7 @@ pub fn begin(thread: Thread, iterator: Object, code: i64, offset: u32) -> Option
 /// Ends the turn at a `yield`, with the frame filled `depth` slots beyond its locals.
 #[inline(always)]
 pub fn suspend(thread: Thread, depth: u32) {
-    let turn = Turn::under_way(thread);
+    let turn = Turn::under_way(thread, &Top::of(thread));
     turn.frame().seal(depth);
     turn.suspend();
 }
@@ -54,12 +55,12 @@ pub fn suspend(thread: Thread, depth: u32) {
 /// Ends the generator, whose frame has no object. Gives up its reference to its function.
 #[inline(always)]
 pub fn end(thread: Thread) {
-    Turn::under_way(thread).end();
+    Turn::under_way(thread, &Top::of(thread)).end();
 }
 
 /// Has the interpreter take the rest of the turn, and returns any item.
 pub fn finish(thread: Thread, continuation: Continuation) -> Result<Option<Owned>, Raised> {
-    match Turn::under_way(thread).hand_over(Ending::Left(continuation)) {
+    match Turn::under_way(thread, &Top::of(thread)).hand_over(Ending::Left(continuation)) {
         Reply::Yielded(item) => Ok(Some(item)),
         Reply::Returned(result) => {
             if let Some(frame) = thread.frame().filter(|_| *result != Object::none()) {

@@ -5,6 +5,7 @@ mod batch;
 pub mod inlined;
 mod relay;
 mod slots;
+mod top;
 mod turn;
 
 use std::cell::Cell;

@@ -2,6 +2,7 @@
 //!
 //! Their frames are linked meanwhile, and stand at the instruction that sends, as if they had run.
 
+use super::top::Top;
 use super::{Reply, Turn};
 use crate::{Class, Continuation, Control, Ending, Frame, Interpreter, Object, Toll};
 
@@ -18,7 +19,7 @@ impl Turn {
         let delegate = frame.slots().iter().nth_back(ABOVE_DELEGATE)?.get().object()?;
         let is_open =
             delegate.class() == Class::generator() && !Interpreter::is_watched_alone(frame.code());
-        is_open.then(|| Self::new(self.thread, delegate, self.value))?
+        is_open.then(|| Self::unpolled(self.thread, delegate, self.value))?
     }
 
     /// Takes the turn, passing it down through at most `depth` generators. `take` is offered each
@@ -26,45 +27,52 @@ impl Turn {
     #[inline(always)]
     pub fn relay(self, depth: i32, take: impl Fn(Self) -> Option<Reply>) -> Reply {
         let (thread, mut innermost, mut waiting) = (self.thread, self, 0);
+        let mut top = Top::of(thread);
         while let Some(delegate) = innermost.delegate().filter(|_| waiting < depth) {
-            innermost.begin();
+            innermost.begin_on(&mut top);
             innermost.frame().return_to_send();
             (innermost, waiting) = (delegate, waiting + 1);
         }
-        let take = |turn: Self| take(turn).unwrap_or_else(|| turn.interpret());
-        let mut reply = take(innermost);
-        while waiting > 0 {
-            let mut outer = Self::under_way(thread);
-            let is_unseen = !Interpreter::is_watched(thread, outer.frame().code());
-            waiting -= 1;
-            reply = match reply {
-                Reply::Yielded(item) if is_unseen => {
-                    outer.yield_again();
-                    while waiting > 0 {
-                        outer = Self::under_way(thread);
-                        if Interpreter::is_watched_alone(outer.frame().code()) {
-                            break;
+        top.store(thread);
+        loop {
+            let mut reply = take(innermost).unwrap_or_else(|| innermost.interpret());
+            innermost = loop {
+                if waiting == 0 {
+                    return reply;
+                }
+                let mut top = Top::of(thread);
+                let outer = Self::under_way(thread, &top);
+                let is_unseen = !Interpreter::is_watched(thread, outer.frame().code());
+                waiting -= 1;
+                match &reply {
+                    Reply::Yielded(_) if is_unseen => {
+                        outer.yield_again(&mut top);
+                        while waiting > 0 {
+                            let outer = Self::under_way(thread, &top);
+                            if Interpreter::is_watched_alone(outer.frame().code()) {
+                                break;
+                            }
+                            outer.yield_again(&mut top);
+                            waiting -= 1;
                         }
-                        outer.yield_again();
-                        waiting -= 1;
+                        top.store(thread);
                     }
-                    Reply::Yielded(item)
+                    // Asking a generator that has ended gives this again, so its own code can do that.
+                    Reply::Returned(result) if is_unseen && **result == Object::none() => {
+                        outer.yield_again(&mut top);
+                        top.store(thread);
+                        break outer;
+                    }
+                    _ => reply = outer.leave_to_interpreter(reply),
                 }
-                // Asking a generator that has ended gives this again, so its own code can do that.
-                Reply::Returned(result) if is_unseen && *result == Object::none() => {
-                    outer.yield_again();
-                    take(outer)
-                }
-                reply => outer.leave_to_interpreter(reply),
             };
         }
-        reply
     }
 
     #[inline(always)]
-    fn yield_again(self) {
+    fn yield_again(self, top: &mut Top) {
         self.frame().0.position.update(|send| send.wrapping_add(SEND_LENGTH as usize));
-        self.suspend();
+        self.suspend_from(top);
     }
 
     /// Does the rest of what the instruction that sends would, and has the interpreter go on.

@@ -1,6 +1,6 @@
 //! Has the slots through which C code resumes generators and coroutines ask native code first.
 //!
-//! That covers every built-in that consumes one, and slows no other call. The types are shared by
+//! That covers every built-in that consumes one. It slows each turn a little, but no call. The types are shared by
 //! all interpreters, and the slots are never given back.
 
 use std::ffi::c_int;
@@ -28,25 +28,24 @@ struct Interception {
     send: Sender,
 }
 
-static INTERCEPTION: OnceLock<Interception> = OnceLock::new();
-
 /// From now on, offers turns to `T`.
 pub fn intercept<T: Taker>() {
-    let iterate = &Class::generator().0.tp_iternext;
-    let methods = [Class::generator(), Class::coroutine()].map(|it| it.0.tp_as_async.get());
-    if let (Some(own_next), [Some(generators), Some(coroutines)]) = (iterate.get(), methods)
-        && let Some(own_send) = generators.am_send.get()
-        && INTERCEPTION.set(Interception { next: own_next, send: own_send }).is_ok()
-    {
-        iterate.set(Some(next::<T>));
-        generators.am_send.set(Some(send::<T>));
-        coroutines.am_send.set(Some(send::<T>));
+    interception();
+    Class::generator().0.tp_iternext.set(Some(next::<T>));
+    for class in [Class::generator(), Class::coroutine()] {
+        class.0.tp_as_async.get().into_iter().for_each(|it| it.am_send.set(Some(send::<T>)));
     }
 }
 
 #[inline(always)]
 fn interception() -> &'static Interception {
-    INTERCEPTION.get().expect("it is set before the slots are")
+    static OWN: OnceLock<Interception> = OnceLock::new();
+    OWN.get_or_init(|| {
+        let class = Class::generator().0;
+        let send = class.tp_as_async.get().and_then(|methods| methods.am_send.get());
+        let (next, send) = class.tp_iternext.get().zip(send).expect("generators can be resumed");
+        Interception { next, send }
+    })
 }
 
 #[inline(always)]
@@ -58,13 +57,21 @@ pub(super) fn offer_turn(
     let thread = Thread::current();
     let is_ours = std::ptr::eq(&*thread.0.interp, interpreter()) && thread.0.tracing.get() == 0;
     let turn = is_ours.then(|| Turn::new(thread, generator, value))??;
-    let reply = thread.natively(|| take(turn))?;
+    let reply = thread.natively(
+        #[inline(always)]
+        || take(turn),
+    )?;
     breaker::settle(thread);
     Some(reply)
 }
 
 extern "C" fn next<T: Taker>(generator: Object) -> Option<Owned> {
-    match offer_turn(generator, Object::none(), T::take) {
+    match offer_turn(
+        generator,
+        Object::none(),
+        #[inline(always)]
+        |turn| T::take(turn),
+    ) {
         Some(Reply::Yielded(item)) => return Some(item),
         Some(Reply::Returned(result)) if *result != Object::none() => {
             ffi::_PyGen_SetStopIterationValue(*result);
@@ -80,7 +87,12 @@ extern "C" fn send<T: Taker>(
     value: Object,
     result: &mut MaybeUninit<Option<Owned>>,
 ) -> c_int {
-    let (status, object) = match offer_turn(generator, value, T::take) {
+    let (status, object) = match offer_turn(
+        generator,
+        value,
+        #[inline(always)]
+        |turn| T::take(turn),
+    ) {
         Some(Reply::Yielded(item)) => (1, Some(item)),
         Some(Reply::Returned(value)) => (0, Some(value)),
         Some(Reply::Raised) => (-1, None),

@@ -1,8 +1,7 @@
 //! One turn of a generator or a coroutine, from its resumption to its next `yield`, taken without
 //! entering the interpreter.
 
-use std::ptr::NonNull;
-
+use super::top::Top;
 use super::{YIELDED, frame_within, generator_around, is_after_yield_from};
 use crate::mirror::{
     GENERATOR_CLEARED, GENERATOR_CREATED, GENERATOR_EXECUTING, GENERATOR_SUSPENDED, PyGenObject,
@@ -48,19 +47,21 @@ impl Turn {
     /// it, so then the turn is left to the interpreter.
     #[inline(always)]
     pub(super) fn new(thread: Thread, generator: Object, value: Object) -> Option<Self> {
-        // SAFETY: the two are laid out alike.
-        let generator = unsafe { generator.cast::<PyGenObject>() };
-        (is_ready(generator, value) && !breaker::is_set(thread)).then_some(Self {
-            thread,
-            generator,
-            value,
-        })
+        Self::unpolled(thread, generator, value).filter(|_| !breaker::is_set(thread))
     }
 
-    /// The turn for which the thread's innermost frame was linked.
+    /// Likewise, where the breaker has just been seen to be clear.
     #[inline(always)]
-    pub(super) fn under_way(thread: Thread) -> Self {
-        let frame = thread.innermost().get().expect("one is linked");
+    pub(super) fn unpolled(thread: Thread, generator: Object, value: Object) -> Option<Self> {
+        // SAFETY: the two are laid out alike.
+        let generator = unsafe { generator.cast::<PyGenObject>() };
+        is_ready(generator, value).then_some(Self { thread, generator, value })
+    }
+
+    /// The turn for which the topmost frame was linked.
+    #[inline(always)]
+    pub(super) fn under_way(thread: Thread, top: &Top) -> Self {
+        let frame = top.frame.expect("one is linked");
         // SAFETY: the frame of a turn is a generator's own.
         Self { thread, generator: unsafe { generator_around(frame) }, value: Object::none() }
     }
@@ -105,18 +106,22 @@ impl Turn {
         frame.open();
         self.begin();
         YIELDED.set(None);
-        self.thread.paying(Toll::INTERPRETER, || match body() {
-            Ending::Returned(item) if YIELDED.get() == Some(frame) => {
-                frame.close();
-                self.suspend();
-                Reply::Yielded(item)
-            }
-            Ending::Returned(result) if frame.0.frame_obj.get().is_none() => {
-                self.end_and_release();
-                Reply::Returned(result)
-            }
-            ending => self.hand_over(ending),
-        })
+        self.thread.paying(
+            Toll::INTERPRETER,
+            #[inline(always)]
+            || match body() {
+                Ending::Returned(item) if YIELDED.get() == Some(frame) => {
+                    frame.close();
+                    self.suspend();
+                    Reply::Yielded(item)
+                }
+                Ending::Returned(result) if frame.0.frame_obj.get().is_none() => {
+                    Self::end_and_release(self.thread, self.generator);
+                    Reply::Returned(result)
+                }
+                ending => self.hand_over(ending),
+            },
+        )
     }
 
     /// Has CPython take the turn.
@@ -127,18 +132,29 @@ impl Turn {
 
     #[inline(always)]
     pub(super) fn begin(self) {
-        let (thread, handled) = (self.thread, &self.generator.gi_exc_state);
-        handled.previous_item.set(Some(thread.0.exc_info.replace(Ref(NonNull::from(handled)))));
+        let mut top = Top::of(self.thread);
+        self.begin_on(&mut top);
+        top.store(self.thread);
+    }
+
+    #[inline(always)]
+    pub(super) fn begin_on(self, top: &mut Top) {
+        top.push(self.frame(), &self.generator.gi_exc_state);
         self.generator.gi_frame_state.set(GENERATOR_EXECUTING as i8);
-        thread.link(self.frame());
     }
 
     /// Does what the `yield` at the frame's position does.
     #[inline(always)]
     pub(super) fn suspend(self) {
+        let mut top = Top::of(self.thread);
+        self.suspend_from(&mut top);
+        top.store(self.thread);
+    }
+
+    #[inline(always)]
+    pub(super) fn suspend_from(self, top: &mut Top) {
         let frame = self.frame();
-        self.thread.unlink(frame);
-        self.detach();
+        top.pop(frame, &self.generator.gi_exc_state);
         // SAFETY: the position is in the code. The argument says whether that `yield` delegates.
         let [_, argument] = unsafe { frame.0.position.get().read() }.to_ne_bytes();
         let state = (GENERATOR_SUSPENDED as u8).wrapping_add(argument & DELEGATING);
@@ -167,9 +183,10 @@ impl Turn {
     }
 
     #[inline(never)]
-    fn end_and_release(self) {
-        self.end();
-        self.thread.paying(Toll::C_CALL.when(cfg!(Py_3_12)), || self.frame().release_contents());
+    fn end_and_release(thread: Thread, generator: Ref<PyGenObject>) {
+        let turn = Self { thread, generator, value: Object::none() };
+        turn.end();
+        thread.paying(Toll::C_CALL.when(cfg!(Py_3_12)), || turn.frame().release_contents());
     }
 
     #[inline(always)]

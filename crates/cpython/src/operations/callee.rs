@@ -5,9 +5,11 @@
 use smallvec::SmallVec;
 
 use super::call::is_python;
-use super::operator::Operator;
+use super::operator::{Operator, Prefix};
 use super::special::{self, Initializer};
+use crate::classify::{Builtin, Identity, builtin};
 use crate::mirror::{PyFunctionObject, PyMethodObject, PyTypeObject, Ref};
+use crate::object::Interned;
 use crate::{Class, Code, Object, Thread, Toll, ffi, free, generator, lookup};
 
 /// A Python function, and how it is called.
@@ -40,11 +42,13 @@ pub enum Route {
     Getter(u32, Object),
     Special(u32),
     Operator(u32, Right),
+    /// Through `len`, which has this definition.
+    Length(u32, i64),
     /// It has made the generator that a loop resumes at this offset.
     Turn(u32),
 }
 
-/// An operator's right operand, which has no reflected method.
+/// An operator's right operand, which is not asked first.
 #[derive(Clone, Copy)]
 pub enum Right {
     /// An exact int or float.
@@ -117,9 +121,49 @@ impl Callee {
 
     /// For `container[key] = value`.
     pub fn of_store(container: Object) -> Option<Self> {
-        let class = open_class(container)?;
-        let function = special::find(class, &special::SET_ITEM)?;
-        Some(Self::new(function, Route::Special(class.version()?), 3, false))
+        Self::of_special(container, &special::SET_ITEM, 3)
+    }
+
+    /// For `item in container`.
+    pub fn of_membership(container: Object) -> Option<Self> {
+        Self::of_special(container, &special::CONTAINS, 2)
+    }
+
+    /// For a prefix operator.
+    pub fn of_prefix(operator: &Prefix, operand: Object) -> Option<Self> {
+        Self::of_special(operand, &operator.0, 1)
+    }
+
+    fn of_special(receiver: Object, name: &Interned, count: usize) -> Option<Self> {
+        let class = open_class(receiver)?;
+        let function = special::find(class, name)?;
+        Some(Self::new(function, Route::Special(class.version()?), count, false))
+    }
+
+    /// For a call with one argument, if it is of `len`.
+    pub fn of_length(callable: Object, sized: Object) -> Option<Self> {
+        let callee = Self::of_special(sized, &special::LENGTH, 1)?;
+        let Builtin { owner, name, identity: Identity::Definition(len) } = builtin(callable)?
+        else {
+            return None;
+        };
+        let route = Route::Length(sized.class().version()?, len);
+        ((owner, name) == (c"builtins", c"len")).then_some(Self { route, ..callee })
+    }
+
+    /// For a test from `Py_LT` to `Py_GE`.
+    pub fn of_comparison(test: usize, [left, right]: [Object; 2]) -> Option<Self> {
+        let callee = Self::of_special(left, &special::COMPARISONS[test], 2)?;
+        let (class, other) = (left.class(), right.class());
+        // A subclass is asked first. Compiled code cannot test the class of what it does without.
+        let is_plain = other == class || !other.lineage().contains(&class);
+        (is_plain && ![Class::tuple(), Class::method()].contains(&other)).then_some(())?;
+        let right = match [Class::int(), Class::float()].contains(&other) {
+            true => Right::Number,
+            false => Right::Instance(other.assigned_version()?),
+        };
+        let route = Route::Operator(class.version()?, right);
+        Some(Self { route, toll: callee.toll + Toll::C_CALL, ..callee })
     }
 
     /// For a loop's next item.

@@ -11,8 +11,7 @@ pub struct Consumption {
 }
 
 impl Operands {
-    /// What the call consumes, if the generator's code `is_wanted`. Turns must be
-    /// [intercepted](generator::intercept) by then.
+    /// What the call consumes, if the generator's code `is_wanted`.
     #[inline(always)]
     pub fn consumption(&self, is_wanted: impl FnOnce(Code) -> bool) -> Option<Consumption> {
         let (&callable, arguments) = self.rest(self.find_callable()).split_first()?;

@@ -7,6 +7,7 @@ pub mod build;
 pub(crate) mod builtin;
 pub mod call;
 pub mod callee;
+pub mod completion;
 pub mod consume;
 pub mod context;
 pub mod delegation;

@@ -100,6 +100,16 @@ names! {
     XOR = c"^" c"__xor__" c"__rxor__" c"__ixor__",
 }
 
+/// The method of a prefix operator.
+pub struct Prefix(pub(super) Interned);
+
+#[allow(missing_docs)]
+pub static POSITIVE: Prefix = Prefix(Interned::new(c"__pos__"));
+#[allow(missing_docs)]
+pub static NEGATIVE: Prefix = Prefix(Interned::new(c"__neg__"));
+#[allow(missing_docs)]
+pub static INVERT: Prefix = Prefix(Interned::new(c"__invert__"));
+
 impl Operator {
     /// The operator's result, once the left operand's method has returned or raised.
     /// The operands are in the order in which a success releases them.

@@ -13,8 +13,19 @@ pub trait Runner: FnOnce(Frame) -> Option<Owned> {}
 
 impl<T: FnOnce(Frame) -> Option<Owned>> Runner for T {}
 
-pub(super) static GET_ITEM: Interned = Interned::new(c"__getitem__");
-pub(super) static SET_ITEM: Interned = Interned::new(c"__setitem__");
+pub(crate) static GET_ITEM: Interned = Interned::new(c"__getitem__");
+pub(crate) static SET_ITEM: Interned = Interned::new(c"__setitem__");
+pub(crate) static CONTAINS: Interned = Interned::new(c"__contains__");
+pub(super) static LENGTH: Interned = Interned::new(c"__len__");
+/// From `Py_LT` to `Py_GE`.
+pub(super) static COMPARISONS: [Interned; 6] = [
+    Interned::new(c"__lt__"),
+    Interned::new(c"__le__"),
+    Interned::new(c"__eq__"),
+    Interned::new(c"__ne__"),
+    Interned::new(c"__gt__"),
+    Interned::new(c"__ge__"),
+];
 static INITIALIZE: Interned = Interned::new(c"__init__");
 
 /// A method of a class, which CPython keeps in step with the slot of the same name.

@@ -69,7 +69,9 @@ fn find_present(operands: &[Option<Object>], name: usize) -> Option<Found> {
 pub(super) fn find(owner: Object, name: Object) -> Option<Found> {
     let class = owner.class();
     let finding = lookup::find(class, name).filter(|it| it.follows_rules)?;
-    if let Some(descriptor) = finding.inherited.filter(|it| it.class().0.tp_descr_set.get() != 0) {
+    let comes_first =
+        |kind: Class| kind.0.tp_descr_set.get() != 0 && kind.0.tp_descr_get.get().is_some();
+    if let Some(descriptor) = finding.inherited.filter(|it| comes_first(it.class())) {
         return through_descriptor(owner, descriptor, name);
     }
     let base = if class.has(Class::TYPE) {

@@ -118,12 +118,17 @@ fn function(name: &str, count: usize, identity: usize) -> Option<Quiet> {
     }
     Some(match name {
         "len" => own!(Int, [it] => {
-            has_quiet_length(it.class()).then_some(move || Some(ffi::PyObject_Size(it) as i64))?
+            (has_quiet_length(it.class()) || is_short_range(it))
+                .then_some(move || Some(ffi::PyObject_Size(it) as i64))?
         }),
         "id" => own!(Int, [it] => (!is_audited()).then_some(move || Some(it.address()))?),
         "ord" => own!(Int, [it] => {
-            (it.exactly::<PyASCIIObject>()?.length == 1)
-                .then_some(move || Some(i64::from(ffi::PyUnicode_ReadChar(it, 0))))?
+            let ordinal = match it.exactly::<PyASCIIObject>() {
+                Some(text) if text.length == 1 => ffi::PyUnicode_ReadChar(it, 0),
+                None if it.class() == Class::bytes() && bytes(it).len() == 1 => bytes(it)[0].into(),
+                _ => return None,
+            };
+            move || Some(i64::from(ordinal))
         }),
         "bool" => own!(Flag, [it] => truth_of(it).map(answer)?),
         "str" if count > 1 => given!(|arguments| {

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::{Quiet, exactly};
 use crate::dict::Dict;
-use crate::ints::DIGIT_BITS;
 use crate::likeness::has_quiet_length;
-use crate::mirror::{DictIterator, Enumerate, PySliceObject, SequenceIterator, SetIterator, Zip};
+use crate::mirror::{DictIterator, Enumerate, SequenceIterator, SetIterator, Zip};
 use crate::operations::call_with;
+use crate::range::{self, Range};
 use crate::{Class, Object, allocate, ffi, free, generator};
 
 /// Whether `iter` runs no code, and neither would using up what it gives.
@@ -24,16 +24,12 @@ pub(super) fn is_container(object: Object) -> bool {
 /// Arithmetic on longer ints serves signals.
 #[inline]
 pub(super) fn is_short(int: Object) -> bool {
-    int.as_int().is_some_and(|value| value.unsigned_abs() < 1 << DIGIT_BITS)
+    range::short(int).is_some()
 }
 
 #[inline]
 pub(super) fn is_short_range(object: Object) -> bool {
-    object.class() == Class::range() && {
-        // SAFETY: a range starts as a slice does.
-        let range = unsafe { object.cast::<PySliceObject>() };
-        [range.start, range.stop, range.step].into_iter().all(is_short)
-    }
+    Range::new(object).is_some()
 }
 
 /// Whether `iter` runs no code.
@@ -77,14 +73,25 @@ type Released = SmallVec<[Object; 8]>;
 /// Whether the next step runs no code.
 #[inline(always)]
 fn can_advance(iterator: Object) -> bool {
-    let mut released = Released::new();
-    let is_known = plan_step(iterator, &mut released) || plan_pair(iterator, &mut released);
-    is_known && (released.is_empty() || free::can_release(&released))
+    let Some(released) = plan_step(iterator) else { return can_advance_pair(iterator) };
+    match released {
+        [None, _] => true,
+        [Some(container), pair] => match pair.and_then(Object::items) {
+            Some(&[key, value]) => free::can_release(&[key, value, container]),
+            _ => free::can_release(&[container]),
+        },
+    }
 }
 
-/// Whether it iterates over a built-in container. It may let go of that, and of its last pair.
+#[inline(never)]
+fn can_advance_pair(iterator: Object) -> bool {
+    let mut released = Released::new();
+    plan_pair(iterator, &mut released) && free::can_release(&released)
+}
+
+/// If it iterates over a built-in container: that, if it may let go of it, and its last pair.
 #[inline(always)]
-fn plan_step(iterator: Object, released: &mut Released) -> bool {
+fn plan_step(iterator: Object) -> Option<[Option<Object>; 2]> {
     let class = iterator.class();
     let of_dict =
         [Class::dict_item_iterator(), Class::dict_key_iterator(), Class::dict_value_iterator()];
@@ -94,17 +101,16 @@ fn plan_step(iterator: Object, released: &mut Released) -> bool {
     let container = if of_dict.contains(&class) {
         // SAFETY: all three are laid out so.
         let state = unsafe { iterator.cast::<DictIterator>() };
-        let Some(dict) = state.dict.get() else { return true };
+        let Some(dict) = state.dict.get() else { return Some([None; 2]) };
         let (mut place, mut key, mut value) = (state.place.get(), None, None);
         let ends = state.left.get() == 0;
         // An entry beyond the last is an error, which would not be raised again.
         if Dict::derived(dict).is_none_or(|it| it.length() != state.length.get())
             || (ends && ffi::PyDict_Next(dict, &mut place, &mut key, &mut value) != 0)
         {
-            return false;
+            return None;
         }
-        released.extend_from_slice(state.pair.get().and_then(Object::items).unwrap_or_default());
-        Some(dict)
+        return Some([Some(dict), state.pair.get()]);
     } else if of_items.contains(&class)
         || of_text.contains(&class)
         || free::ASCII_ITERATOR.get() == Some(class)
@@ -118,21 +124,25 @@ fn plan_step(iterator: Object, released: &mut Released) -> bool {
         // SAFETY: it is one.
         unsafe { iterator.cast::<SetIterator>() }.set.get()
     } else {
-        return class == Class::range_iterator();
+        return (class == Class::range_iterator()).then_some([None; 2]);
     };
-    released.extend(container);
-    true
+    Some([container, None])
 }
 
-/// Likewise for an `enumerate` of such an iterator or of a `zip`, and for a `zip` of sequences.
-#[inline(never)]
+/// Whether it is an `enumerate` of such an iterator or of a `zip`, or a `zip` of sequences.
 fn plan_pair(iterator: Object, released: &mut Released) -> bool {
     let (is_known, last) = if iterator.class() == Class::enumerate() {
         // SAFETY: it is one.
         let state = unsafe { iterator.cast::<Enumerate>() };
-        let is_zip = state.iterator.class() == Class::zip();
-        let plan = if is_zip { plan_pair } else { plan_step };
-        (plan(state.iterator, released), state.pair)
+        let is_known = match plan_step(state.iterator) {
+            Some([container, pair]) => {
+                released.extend_from_slice(pair.and_then(Object::items).unwrap_or_default());
+                released.extend_from_slice(container.as_slice());
+                true
+            }
+            None => state.iterator.class() == Class::zip() && plan_pair(state.iterator, released),
+        };
+        (is_known, state.pair)
     } else if iterator.class() == Class::zip() {
         // SAFETY: likewise.
         let state = unsafe { iterator.cast::<Zip>() };

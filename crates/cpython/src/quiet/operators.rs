@@ -7,8 +7,10 @@ use crate::dict::{Dict, Set};
 use crate::key::Key;
 use crate::likeness::{has_quiet_length, is_sequence};
 use crate::mirror::PyLongObject;
+use crate::operations::special;
+use crate::range::Range;
 use crate::sequence::Str;
-use crate::{Class, Object, ffi, free, key, likeness};
+use crate::{Class, Object, allocate, ffi, free, key, likeness};
 
 const EQUAL: usize = 2;
 const NOT_EQUAL: usize = 3;
@@ -89,24 +91,54 @@ pub fn contains() -> Quiet {
         } else if let (Some(text), Some(part)) = (Str::new(container), Str::new(item)) {
             text.contains(part)?
         } else {
-            Dict::new(container)?.lookup(item)?.is_some()
+            Dict::inheriting(container, &special::CONTAINS)?.lookup(item)?.is_some()
         };
         move || Some(is_member)
     })
 }
 
-/// `container, key -> item`, for a site that sees several kinds of container, or a subclass.
+/// `container, key -> item`, for a range, a subclass, or a site that sees several kinds of container.
 pub fn load_item() -> Quiet {
     quiet!(Object, Nothing, 0, |operands, _| {
         let [container, key] = exactly(operands)?;
         let class = container.class();
-        let is_inherited = class == Class::bytes()
-            || class.inherits(|it| Some(it.tp_as_mapping.get()?.mp_subscript.get()));
-        let is_quiet = match class.has(Class::DICT) {
-            true => Dict::derived(container)?.lookup(key)?.is_some(),
-            false => key.as_int().is_some(),
+        let item = if class.has(Class::DICT) {
+            Item::Found(Dict::inheriting(container, &special::GET_ITEM)?.lookup(key)??)
+        } else if let Some(range) = Range::new(container) {
+            key.as_int().map_or_else(
+                || range.slice(key).map(Item::Range),
+                |it| range.item(it).map(Item::Int),
+            )?
+        } else {
+            let is_inherited = class == Class::bytes()
+                || class.inherits(|it| Some(it.tp_as_mapping.get()?.mp_subscript.get()));
+            (is_inherited && key.as_int().is_some()).then_some(Item::Indexed)?
         };
-        (is_inherited && is_quiet).then_some(move || ffi::PyObject_GetItem(container, key))?
+        move || match item {
+            Item::Found(value) => Some(value.retain()),
+            Item::Int(value) => Some(allocate::int(value)),
+            Item::Range(range) => Some(range.allocate()),
+            Item::Indexed => ffi::PyObject_GetItem(container, key),
+        }
+    })
+}
+
+/// What a subscript comes to.
+enum Item {
+    Found(Object),
+    Int(i64),
+    Range(Range),
+    /// The container is to be asked.
+    Indexed,
+}
+
+/// `value, dict, key ->`, for a subclass. The key is one whose moment of release cannot matter.
+pub fn store_item() -> Quiet {
+    quiet!(Displaced, Containers, 0, |operands, _| {
+        let [value, container, key] = exactly(operands)?;
+        let dict = Dict::inheriting(container, &special::SET_ITEM)?;
+        (free::is_atom(key) && key::is_quiet(key) && dict.is_independent())
+            .then_some(move || dict.exchange(key, value))?
     })
 }
 

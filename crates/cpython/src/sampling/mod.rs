@@ -9,8 +9,8 @@ use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 
-use crate::mirror::{_PyInterpreterFrame, Ref};
-use crate::state::{gil, runtime};
+use crate::mirror::{_PyInterpreterFrame, PyModuleObject, Ref};
+use crate::state::{gil, interpreter, runtime};
 use crate::{Frame, Thread, ffi};
 
 /// The frame that native code ran last. It is only ever compared.
@@ -57,6 +57,18 @@ pub fn is_native(thread: Thread) -> bool {
 /// Whether native code ran this frame last, and so made any call that it is waiting for.
 pub fn ran_natively(frame: Frame) -> bool {
     published_native() == Some(frame)
+}
+
+/// Whether an import is under way not far beneath a frame.
+pub fn is_importing(frame: Frame) -> bool {
+    const REACH: usize = 40;
+    let Some(machinery) =
+        interpreter().importlib.get().and_then(|it| it.exactly::<PyModuleObject>())
+    else {
+        return false;
+    };
+    let mut frames = std::iter::successors(Some(frame), |frame| frame.caller()).take(REACH);
+    frames.any(|frame| Some(frame.globals()) == machinery.md_dict.get())
 }
 
 /// Whether the interpreter has begun to tear itself down.

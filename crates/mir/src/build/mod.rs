@@ -37,6 +37,7 @@ pub fn build(bytecode: &Bytecode) -> Result<Function, Error> {
     let aliases = builder.link_merges();
     let mut nodes = builder.nodes;
     let name_count = rename::apply(&mut nodes, aliases);
+    nodes.shrink_to_fit();
     Ok(Function { nodes, entry, name_count, local_count: bytecode.local_count })
 }
 

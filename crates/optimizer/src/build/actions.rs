@@ -217,9 +217,13 @@ impl FunctionBuilder<'_> {
     }
 
     fn finish(&mut self) -> Path {
-        if let Entry::Loop(_) = self.request.entry {
-            self.leave(Reason::Return);
-            return Path::Ended;
+        match self.request.entry {
+            Entry::Direct(signature) => return self.return_directly(signature),
+            Entry::Loop(_) => {
+                self.leave(Reason::Return);
+                return Path::Ended;
+            }
+            Entry::Call | Entry::Resume(_) | Entry::Batch(_) => {}
         }
         self.allocate_virtuals_except(&[]);
         let frame = self.graph.parameter(FRAME);
@@ -228,6 +232,7 @@ impl FunctionBuilder<'_> {
         let boxless = self.graph.effect(Python::AnyBoxless(locals.len() as u32), locals);
         let would_show = self.graph.select(boxless, frame_object, boxless);
         self.reject(would_show, Reason::Return);
+        self.meter_steps();
         let mut inputs = vec![self.operand(0)];
         inputs.extend(&self.frame.locals);
         self.graph.terminate(Python::Finish(inputs.len() as u32 - 1, self.position()), &inputs);

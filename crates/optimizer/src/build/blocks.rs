@@ -31,7 +31,7 @@ impl Blocks {
     pub(crate) fn new(function: &Function, entry: Entry) -> Result<Self, Irreducible> {
         let whole = Self::explore(function, function.entry, |_, _| 0)?;
         let entry = match entry {
-            Entry::Call => return Ok(whole),
+            Entry::Call | Entry::Direct(_) => return Ok(whole),
             Entry::Batch(offset) => Entry::Resume(offset),
             Entry::Loop(_) | Entry::Resume(_) => entry,
         };

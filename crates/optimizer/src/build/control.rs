@@ -8,9 +8,10 @@ use pelamis_mir::{Action, After, Kind, Name, NodeId, Point};
 
 use super::blocks::{chain, onward};
 use super::frame::{Frame, Slot};
+use super::meter::Unmetered;
 use super::{FunctionBuilder, Step, virtuals};
 use crate::operators::Python;
-use crate::{Entry, Reason};
+use crate::{Entry, Feedback, Reason};
 
 /// How many nodes are searched for what comes next.
 const LOOK_AHEAD: usize = 12;
@@ -26,7 +27,10 @@ pub(super) enum Path {
 
 impl<'a> FunctionBuilder<'a> {
     pub(super) fn build_function(&mut self) {
-        self.take_over_frame();
+        match self.request.entry {
+            Entry::Direct(signature) => self.take_arguments(signature),
+            _ => self.take_over_frame(),
+        }
         self.build_blocks();
     }
 
@@ -84,10 +88,11 @@ impl<'a> FunctionBuilder<'a> {
             };
             if let Some(point) = &function.nodes[node].before {
                 self.frame.site = point.offset;
+                self.frame.unmetered.steps += 1;
             }
-            let site = self.scope.unit.feedback.get(&self.frame.site).unwrap_or(self.no_feedback);
+            let site = self.scope.unit.feedback.get(self.frame.site).unwrap_or(Feedback::blank());
             self.step = Step { node, action: *action, operands, results, after, site };
-            if self.is_unseen(node) {
+            if self.is_unseen(node) || (self.lacks_frame && self.owns_site()) {
                 return self.leave(Reason::Unseen);
             }
             match self.build_step() {
@@ -113,8 +118,7 @@ impl<'a> FunctionBuilder<'a> {
                 _,
             ) => false,
             (Kind::Serial { .. }, Some(point)) => {
-                !self.request.compile_unseen
-                    && !self.scope.unit.feedback.contains_key(&point.offset)
+                !self.request.compile_unseen && !self.scope.unit.feedback.has_run(point.offset)
             }
             _ => false,
         }
@@ -216,6 +220,7 @@ impl<'a> FunctionBuilder<'a> {
             self.frame = frame;
             return self.graph.enter(edge);
         }
+        let unmetered = Unmetered::merge(paths.iter().map(|(_, frame)| frame.unmetered));
         let agreed = virtuals::agreed(&mut paths);
         // Paths that disagree about a slot's form all settle for a real object.
         let names = paths[0].1.names.iter();
@@ -235,5 +240,6 @@ impl<'a> FunctionBuilder<'a> {
         }
         let merged = self.graph.merge(merging);
         self.frame.write(merged);
+        self.frame.unmetered = unmetered;
     }
 }

@@ -79,7 +79,7 @@ impl<'a> FunctionBuilder<'a> {
         if self.has_escaped() && stack.iter().all(has_one_part) {
             return Some(Fate::Escapes);
         }
-        let is_unknown = !self.scope.unit.feedback.contains_key(&self.frame.site);
+        let is_unknown = !self.scope.unit.feedback.has_run(self.frame.site);
         (self.step.site.raises || is_unknown).then(|| self.catcher())?.map(Fate::Caught)
     }
 
@@ -93,7 +93,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Ends the path by having the interpreter go on at an offset, or else raise.
     fn hand_back(&mut self, stack: &[Name], offset: Option<u32>) {
-        self.allocate_virtuals_except(&[]);
+        self.prepare_to_call_out();
         self.frame.narrow(stack);
         self.exit_all_loops();
         let mut slots = self.frame.locals.clone();

@@ -175,7 +175,8 @@ impl<'a> FunctionBuilder<'a> {
     pub(super) fn call_opaque(&mut self) -> Option<Values> {
         let step = self.step;
         let results = step.results.len() + usize::from(step.action == Action::Send);
-        let is_function = |call: &Call| !matches!(call.route, Route::Constructor { .. });
+        let is_function =
+            |call: &Call| matches!(call.route, Route::Function { .. } | Route::Method);
         let function = match step.action {
             Action::Call { keywords: None } if step.site.calls.iter().any(is_function) => {
                 self.host.python_call()
@@ -226,10 +227,12 @@ impl<'a> FunctionBuilder<'a> {
         state: Node,
         has_handler: bool,
     ) {
+        self.meter_before_call();
         let mut inputs: Values = smallvec![position];
         inputs.extend([function.address, function.argument].map(|word| self.graph.int(word)));
         inputs.extend_from_slice(operands);
         inputs.push(state);
+        self.inlined_opaque_calls += usize::from(!self.callers.is_empty());
         let exit = Reason::Opaque.at(self.frame.site);
         self.graph.effect(Python::Opaque(operands.len() as u32, exit, has_handler), &inputs);
     }

@@ -6,6 +6,7 @@ use pelamis_graph::Node;
 use pelamis_mir::Name;
 
 use super::exits::Values;
+use super::meter::Unmetered;
 use super::sequences::Sequence;
 use super::virtuals::Virtual;
 use crate::exit::Shape;
@@ -112,7 +113,8 @@ pub(super) struct Frame {
     pub(super) reached: u32,
     /// What it releases once the inlined call that it is making has ended.
     pub(super) outliving: Values,
-    /// Only the innermost frame has these two. The outermost caller comes first.
+    /// Only the innermost frame has these three. The outermost caller comes first.
+    pub(super) unmetered: Unmetered,
     pub(super) callers: Vec<Frame>,
     pub(super) virtuals: Vec<Virtual>,
 }
@@ -127,6 +129,7 @@ impl Frame {
             site: 0,
             reached: 0,
             outliving: Values::new(),
+            unmetered: Unmetered::default(),
             callers: Vec::new(),
             virtuals: Vec::new(),
         }
@@ -137,6 +140,7 @@ impl Frame {
         let mut caller = std::mem::replace(self, callee);
         self.callers = std::mem::take(&mut caller.callers);
         self.virtuals = std::mem::take(&mut caller.virtuals);
+        self.unmetered = caller.unmetered;
         self.callers.push(caller);
     }
 
@@ -146,6 +150,7 @@ impl Frame {
         let mut callee = std::mem::replace(self, caller);
         self.callers = std::mem::take(&mut callee.callers);
         self.virtuals = std::mem::take(&mut callee.virtuals);
+        self.unmetered = callee.unmetered;
         callee
     }
 

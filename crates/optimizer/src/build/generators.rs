@@ -16,7 +16,7 @@ impl FunctionBuilder<'_> {
             _ if !self.callers.is_empty() => self.yield_to_loop(),
             (Entry::Batch(_), After::At(after)) => return self.offer(after),
             (Entry::Batch(_) | Entry::Resume(_), _) => self.suspend(),
-            (Entry::Call | Entry::Loop(_), _) => self.leave(Reason::Return),
+            (Entry::Call | Entry::Direct(_) | Entry::Loop(_), _) => self.leave(Reason::Return),
         }
         Path::Ended
     }
@@ -44,6 +44,7 @@ impl FunctionBuilder<'_> {
         let (&yielded, stack) = self.before().stack.split_last().expect("a value is yielded");
         self.allocate_virtuals_except(&[]);
         self.exit_all_loops();
+        self.meter_steps();
         let mut inputs = vec![self.object(yielded)];
         inputs.extend(&self.frame.locals);
         inputs.extend(stack.iter().map(|&name| self.object(name)));

@@ -7,7 +7,7 @@ use pelamis_graph::{Common, Hint, Node};
 
 use super::FunctionBuilder;
 use crate::emit::{ACTIVATION, Emit, word};
-use crate::{Leaf, alias};
+use crate::{Entry, Leaf, alias};
 
 impl FunctionBuilder<'_> {
     /// Makes real all that an opaque call could look at.
@@ -18,6 +18,7 @@ impl FunctionBuilder<'_> {
 
     /// Pushes the frames that are missing.
     pub(super) fn push_frames(&mut self) {
+        self.lacks_frame |= matches!(self.request.entry, Entry::Direct(_));
         for depth in 1..=self.callers.len() {
             let address = self.frame.at_depth(depth).address;
             if !self.is_pushed(address) {

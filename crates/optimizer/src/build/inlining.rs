@@ -9,23 +9,13 @@ use std::rc::Rc;
 use pelamis_graph::{Edge, Node};
 use pelamis_mir::{Action, After, Name, Names, Point};
 
-use super::blocks::{Blocks, suspends};
+use super::blocks::Blocks;
 use super::control::Path;
 use super::exits::{Values, target};
 use super::frame::{Frame, Slot};
 use super::{FunctionBuilder, Scope};
-use crate::{
-    Call, CodeId, Completion, Entry, Reason, Resume, Right, Route, Source, Unit, later_entries,
-};
-
-/// How many instructions a callee may have been seen to run.
-const CALLEE_STEPS: usize = 160;
-/// How many all of them may have together, beyond which only tiny ones are inlined.
-const TOTAL_STEPS: usize = 600;
-const TINY_STEPS: usize = 16;
-/// How deeply calls may nest. The last levels are for tiny ones.
-pub const INLINING_DEPTH: usize = 7;
-const TINY_LEVELS: usize = 2;
+use crate::emit::Emit;
+use crate::{Call, CodeId, Completion, Entry, Reason, Resume, Right, Route, Signature, Source};
 
 /// A function that is making an inlined call.
 pub(super) struct Caller<'a> {
@@ -48,6 +38,12 @@ pub(super) struct Returned {
     pub(super) remains: Values,
 }
 
+/// How a call does without an opaque function.
+enum Way {
+    Inlined(Rc<Blocks>),
+    Direct(Signature),
+}
+
 impl<'a> FunctionBuilder<'a> {
     /// Builds a step that has called Python functions, inlining those that it can.
     pub(super) fn build_calls(&mut self) -> Path {
@@ -57,19 +53,27 @@ impl<'a> FunctionBuilder<'a> {
         };
         // No test may change the frame.
         (0..self.step.operands.len()).for_each(|index| _ = self.value(index));
-        let (frame, mut all_are_inlined) = (self.frame.clone(), true);
+        let (frame, mut all_are_built) = (self.frame.clone(), true);
         for (index, call) in site.calls.iter().enumerate() {
             let call = &self.as_it_stands(call);
-            let Some((unit, blocks)) = self.admit(call.code, Entry::Call) else {
-                all_are_inlined = false;
+            let inlined = self.admit(call.code, Entry::Call);
+            let inlined = inlined.map(|(unit, blocks)| (unit, Way::Inlined(blocks)));
+            let direct = |(unit, signature)| (unit, Way::Direct(signature));
+            let Some((unit, way)) = inlined.or_else(|| self.admit_direct(call).map(direct)) else {
+                all_are_built = false;
                 continue;
             };
             let is_last =
-                index + 1 == site.calls.len() && all_are_inlined && !site.has_other_operands();
+                index + 1 == site.calls.len() && all_are_built && !site.has_other_operands();
             let mut misses = Vec::new();
             if let Some(function) = self.find_function(call, (!is_last).then_some(&mut misses)) {
                 self.require_unwatched(function, unit.host);
-                ends.extend(self.inline(call, function, Scope::new(unit, blocks), after));
+                match way {
+                    Way::Inlined(blocks) => {
+                        ends.extend(self.inline(call, function, Scope::new(unit, blocks), after));
+                    }
+                    Way::Direct(it) => ends.push(self.call_directly(call, function, it, after)),
+                }
             }
             if misses.is_empty() {
                 break;
@@ -78,7 +82,7 @@ impl<'a> FunctionBuilder<'a> {
             self.frame.clone_from(&frame);
         }
         if self.graph.is_open() {
-            let rest = if all_are_inlined { self.build_action() } else { self.build_opaque() };
+            let rest = if all_are_built { self.build_action() } else { self.build_opaque() };
             if rest == Path::Open {
                 self.frame.narrow(&after.stack);
                 ends.push((self.graph.leave(), self.frame.clone()));
@@ -89,26 +93,6 @@ impl<'a> FunctionBuilder<'a> {
         }
         self.merge(ends);
         Path::Open
-    }
-
-    /// A callee that can be inlined here, within the budget.
-    pub(super) fn admit(&mut self, code: CodeId, entry: Entry) -> Option<(Unit<'a>, Rc<Blocks>)> {
-        let unit = *self.request.callees.get(&code)?;
-        let steps = unit.feedback.len();
-        let (budget, depth) = match steps <= TINY_STEPS {
-            true => (3 * TOTAL_STEPS, INLINING_DEPTH),
-            false => (TOTAL_STEPS, INLINING_DEPTH - TINY_LEVELS),
-        };
-        let recurs = self.callers.iter().any(|caller| caller.callee == code);
-        if recurs || self.callers.len() >= depth || self.inlined_steps + steps > budget {
-            return None;
-        }
-        let compile_unseen = self.request.compile_unseen;
-        let blocks = self
-            .inlinable
-            .entry((code, entry))
-            .or_insert_with(|| survey(unit, entry, compile_unseen));
-        Some((unit, blocks.clone()?))
     }
 
     /// Returns the paths on which the step is over.
@@ -148,15 +132,8 @@ impl<'a> FunctionBuilder<'a> {
         after: &Point,
     ) {
         self.inlined_calls += 1;
-        self.inlined_steps += callee.unit.feedback.len();
-        let resume = Resume::AfterCall {
-            offset: self.scope.unit.function.nodes[self.step.node].offset,
-            site: self.frame.site,
-            next: after.offset,
-            completion,
-            toll: call.toll,
-        };
-        let position = self.position();
+        self.inlined_steps += callee.unit.feedback.steps();
+        let (resume, position) = (self.after_call(call, completion, after), self.position());
         self.frame.enter(frame);
         let scope = self.switch_to(callee);
         self.callers.push(Caller {
@@ -167,6 +144,16 @@ impl<'a> FunctionBuilder<'a> {
             stack,
             position,
         });
+    }
+
+    pub(super) fn after_call(&self, call: &Call, completion: Completion, after: &Point) -> Resume {
+        Resume::AfterCall {
+            offset: self.scope.unit.function.nodes[self.step.node].offset,
+            site: self.frame.site,
+            next: after.offset,
+            completion,
+            toll: call.toll,
+        }
     }
 
     /// Builds the callee that has been entered, and comes back to the step.
@@ -187,7 +174,11 @@ impl<'a> FunctionBuilder<'a> {
         let has_rival = matches!(call.route, Route::Special { right: Some(Right::Rival(_)), .. });
         match (call.route, self.step.action) {
             (Route::Constructor { .. }, _) => Completion::Construct,
+            (Route::Length { .. }, _) => Completion::Measure,
             (_, Action::StoreItem) => Completion::Discard,
+            (_, Action::Compare(op)) => Completion::Compare { op, to_bool: false },
+            (_, Action::CompareToBool(op)) => Completion::Compare { op, to_bool: true },
+            (_, Action::Contains { negated }) => Completion::Contain { negated },
             (_, Action::Binary(op)) => Completion::Operate { op, in_place: false, has_rival },
             (_, Action::InPlace(op)) => Completion::Operate { op, in_place: true, has_rival },
             _ => Completion::Push,
@@ -195,7 +186,7 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     /// The callee's parameters. Also notes what outlives its frame.
-    fn bind(&mut self, call: &Call, function: Node) -> Vec<Node> {
+    pub(super) fn bind(&mut self, call: &Call, function: Node) -> Vec<Node> {
         let mut defaults = self.defaults(function, call).into_iter();
         let mut arguments = self.arguments(call.route);
         let mut outliving: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
@@ -229,7 +220,7 @@ impl<'a> FunctionBuilder<'a> {
     }
 
     pub(super) fn return_to_caller(&mut self) -> Path {
-        let result = self.value(0);
+        let (mut result, mut replaced) = (self.value(0), None);
         let caller = self.callers.last().expect("the frame is inlined");
         let Resume::AfterCall { completion, toll, .. } = caller.resume else {
             unreachable!("a caller resumes after its call");
@@ -239,14 +230,25 @@ impl<'a> FunctionBuilder<'a> {
                 let is_none = self.is(result, self.layout.none);
                 self.require(is_none, Reason::Unsupported);
             }
-            Completion::Operate { .. } => {
+            Completion::Compare { to_bool: true, .. } | Completion::Contain { .. } => {
+                let answer = *replaced.insert(self.operand(0));
+                let truth = self.unbox_bool(answer);
+                result = self.box_bool(truth, completion == Completion::Contain { negated: true });
+            }
+            Completion::Measure => {
+                result = self.operand(0);
+                let length = self.unbox_int(result);
+                let is_negative = self.graph.is_negative(length);
+                self.reject(is_negative, Reason::Unsupported);
+            }
+            Completion::Operate { .. } | Completion::Compare { .. } => {
                 let declines = self.is(result, self.layout.not_implemented);
                 self.reject(declines, Reason::Unsupported);
             }
             Completion::Push | Completion::Discard | Completion::Iterate(_) => {}
         }
         self.pop_frame(toll);
-        self.leave_callee(result, None);
+        self.leave_callee(result, replaced);
         Path::Ended
     }
 
@@ -281,23 +283,4 @@ impl<'a> FunctionBuilder<'a> {
         self.frame.narrow(&after.stack);
         (self.graph.leave(), self.frame.clone())
     }
-}
-
-/// A function's blocks, unless it is too long, has never run, needs a handler, or would only make
-/// a generator.
-fn survey(
-    Unit { function, feedback, .. }: Unit<'_>,
-    entry: Entry,
-    compile_unseen: bool,
-) -> Option<Rc<Blocks>> {
-    let length = if compile_unseen { function.nodes.len() / 2 } else { 0 }.max(feedback.len());
-    if length > CALLEE_STEPS || !feedback.contains_key(&0) || feedback.values().any(|it| it.raises)
-    {
-        return None;
-    }
-    let can_enter = match entry {
-        Entry::Call => !function.nodes.keys().any(|node| suspends(function, node)),
-        _ => later_entries(function).ok()?.contains(&entry),
-    };
-    can_enter.then(|| Blocks::new(function, entry).ok().map(Rc::new))?
 }

@@ -23,6 +23,8 @@ pub(super) struct Loop {
     assigned: Vec<bool>,
     /// How often it has gone round, if it is inlined.
     count: Option<Node>,
+    /// How many calls out had been built before it.
+    calls_out: usize,
     back_edges: Vec<(Edge, Vec<Node>)>,
 }
 
@@ -42,23 +44,28 @@ impl FunctionBuilder<'_> {
                 assigned[index as usize] = true;
             }
         }
+        self.meter_before_loop();
         let is_inlined = !self.callers.is_empty();
         let mut initial: Vec<Node> = self.frame.varying(&assigned).map(|value| *value).collect();
         initial.extend(is_inlined.then(|| self.graph.int(0)));
         let open = self.graph.open_loop(&initial);
         self.frame.varying(&assigned).zip(open.phis()).for_each(|(old, &phi)| *old = phi);
         let count = open.phis().last().copied().filter(|_| is_inlined);
-        self.scope.loops.insert(block, Loop { open, assigned, count, back_edges: Vec::new() });
+        self.scope.loops.insert(
+            block,
+            Loop { open, assigned, count, calls_out: self.calls_out, back_edges: Vec::new() },
+        );
     }
 
     /// Ends the path with a back edge.
     pub(super) fn go_round(&mut self, header: Block, point: &Point) {
         self.allocate_virtuals_except(&[]);
-        let count = self.scope.loops[&header].count;
+        let Loop { count, calls_out, .. } = self.scope.loops[&header];
+        if self.calls_out > calls_out {
+            self.meter_steps();
+        }
         let count = count.map(|count| self.graph.with_constant(Machine::Add, count, 1));
-        let activation = self.graph.parameter(ACTIVATION);
-        let breaker = self.graph.load(activation, word(0, alias::FIXED));
-        let mut wanted = self.graph.load(breaker, byte(0, AliasSet::VOLATILE));
+        let mut wanted = self.load_breaker();
         if let Some(count) = count {
             let inlined = self.callers[1..].iter().map(|caller| &caller.scope);
             let outer: usize = inlined.map(|it| it.blocks.flow.loops(it.block).count()).sum();
@@ -74,6 +81,13 @@ impl FunctionBuilder<'_> {
         let values =
             self.frame.varying(&target.assigned).map(|value| *value).chain(count).collect();
         target.back_edges.push((self.graph.leave(), values));
+    }
+
+    /// Nonzero if something wants a turn.
+    pub(super) fn load_breaker(&mut self) -> Node {
+        let activation = self.graph.parameter(ACTIVATION);
+        let breaker = self.graph.load(activation, word(0, alias::FIXED));
+        self.graph.load(breaker, byte(0, AliasSet::VOLATILE))
     }
 
     pub(super) fn close_loops(&mut self) {

@@ -6,10 +6,12 @@
 //! interpreter's order.
 
 mod actions;
+mod admission;
 mod attributes;
 mod blocks;
 mod calls;
 mod control;
+mod direct;
 mod exceptions;
 mod exits;
 mod floats;
@@ -23,6 +25,7 @@ mod integers;
 mod iteration;
 mod loops;
 mod mappings;
+mod meter;
 mod numbers;
 mod objects;
 mod pairs;
@@ -40,34 +43,47 @@ mod virtuals;
 use std::rc::Rc;
 
 use pelamis_graph::linkage::{CallDescriptor, Effects};
-use pelamis_graph::{AliasSet, Block, Builder, Edge, Graph, Irreducible, Node, Rep};
+use pelamis_graph::{AliasSet, Block, Builder, Edge, Graph, Node, Rep};
 use pelamis_mir::{Action, After, Name, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::admission::INLINING_DEPTH;
 pub(crate) use self::blocks::Blocks;
+use self::direct::Trials;
 pub use self::exceptions::handler;
 use self::exits::Values;
 use self::frame::Frame;
 pub use self::inheritance::method_loaded_next;
-pub use self::inlining::INLINING_DEPTH;
 use self::inlining::{Caller, Returned};
 use self::loops::Loop;
 use self::mappings::KeysOf;
 use crate::emit::FRAME;
 use crate::operators::Python;
-use crate::{CodeId, Entry, Host, Layout, Request, Resume, Site, Types, Unit};
+use crate::{
+    CodeId, Entry, Error, Feedback, Host, Layout, Request, Resume, Signature, Site, Types, Unit,
+};
 
-/// Also gives what the graph's exits refer to, and how many calls were inlined.
-pub(crate) fn build(
-    request: &Request<'_>,
-) -> Result<(Graph<Python>, Vec<Resume>, usize), Irreducible> {
+/// A graph, and what [`Optimized`](crate::Optimized) has to say of it.
+pub(crate) struct Built {
+    pub(crate) graph: Graph<Python>,
+    pub(crate) resumes: Vec<Resume>,
+    pub(crate) inlined: usize,
+    pub(crate) direct: Vec<(CodeId, Signature)>,
+}
+
+pub(crate) fn build(request: &Request<'_>) -> Result<Built, Error> {
+    build_within(request, &mut Trials::default())
+}
+
+fn build_within(request: &Request<'_>, trials: &mut Trials) -> Result<Built, Error> {
     let unit @ Unit { function, host, .. } = request.unit;
     let blocks = Blocks::new(function, request.entry)?;
     let effects = Effects::writing(AliasSet::ALL);
-    let descriptor =
-        CallDescriptor::c("Python", host.abi(), &[Rep::Word; 2], Some(Rep::Word), effects)
-            .with(|own| own.frame = Some(FRAME));
-    let no_feedback = Site::default();
+    let descriptor = match request.entry {
+        Entry::Direct(signature) => signature.descriptor(host.abi()),
+        _ => CallDescriptor::c("Python", host.abi(), &[Rep::Word; 2], Some(Rep::Word), effects)
+            .with(|own| own.frame = Some(FRAME)),
+    };
     let mut graph = Builder::new(descriptor);
     let mut builder = FunctionBuilder {
         frame: Frame::new(graph.parameter(FRAME), None),
@@ -75,7 +91,6 @@ pub(crate) fn build(
         request,
         host,
         layout: host.layout(),
-        no_feedback: &no_feedback,
         scope: Scope::new(unit, Rc::new(blocks)),
         callers: Vec::new(),
         step: Step {
@@ -84,7 +99,7 @@ pub(crate) fn build(
             operands: &[],
             results: &[],
             after: &After::Nowhere,
-            site: &no_feedback,
+            site: Feedback::blank(),
         },
         handed_over: Vec::new(),
         displaced: None,
@@ -97,12 +112,21 @@ pub(crate) fn build(
         inlinable: FxHashMap::default(),
         inlined_calls: 0,
         inlined_steps: 0,
+        inlined_opaque_calls: 0,
+        trials,
+        direct_calls: Vec::new(),
+        lacks_frame: false,
+        calls_out: 0,
         pushed: FxHashSet::default(),
         inherited: FxHashSet::default(),
         virtual_count: 0,
     };
     builder.build_function();
-    Ok((builder.graph.finish(), builder.resumes, builder.inlined_calls))
+    if builder.lacks_frame {
+        return Err(Error::NeedsFrame);
+    }
+    let FunctionBuilder { graph, resumes, inlined_calls, direct_calls, .. } = builder;
+    Ok(Built { graph: graph.finish(), resumes, inlined: inlined_calls, direct: direct_calls })
 }
 
 /// The serial node that is being built.
@@ -147,7 +171,6 @@ struct FunctionBuilder<'a> {
     /// That of the innermost function.
     host: &'a dyn Host,
     layout: &'a Layout,
-    no_feedback: &'a Site,
 
     scope: Scope<'a>,
     /// The functions into which that one is being inlined, outermost first.
@@ -172,6 +195,13 @@ struct FunctionBuilder<'a> {
     inlinable: FxHashMap<(CodeId, Entry), Option<Rc<Blocks>>>,
     inlined_calls: usize,
     inlined_steps: usize,
+    inlined_opaque_calls: usize,
+    trials: &'a mut Trials,
+    direct_calls: Vec<(CodeId, Signature)>,
+    /// The function is called directly, and has turned out to need a frame.
+    lacks_frame: bool,
+    /// How many opaque and quiet calls have been built.
+    calls_out: usize,
     /// The addresses of inlined frames that are sure not to be null.
     pushed: FxHashSet<Node>,
     /// The methods that `super` has found, which the interpreter may bind and compiled code does not.

@@ -34,7 +34,7 @@ impl FunctionBuilder<'_> {
         self.graph.effect(Python::Box(number, 0), &[raw])
     }
 
-    fn unbox(&mut self, value: Node, number: Number) -> Node {
+    pub(super) fn unbox(&mut self, value: Node, number: Number) -> Node {
         if matches!(self.graph.op(value), Python::Box(actual, _) if actual == number) {
             return self.graph.values(value)[0];
         }
@@ -46,7 +46,7 @@ impl FunctionBuilder<'_> {
         self.unbox(value, Number::Int)
     }
 
-    fn unbox_bool(&mut self, value: Node) -> Node {
+    pub(super) fn unbox_bool(&mut self, value: Node) -> Node {
         if self.graph.op(value) == Python::BoxBool {
             return self.graph.values(value)[0];
         }

@@ -36,7 +36,7 @@ impl FunctionBuilder<'_> {
             _ => false,
         };
         let has_failed = |node| {
-            let site = self.scope.unit.feedback.get(&function.nodes[node].offset);
+            let site = self.scope.unit.feedback.get(function.nodes[node].offset);
             action(node) == Some(Action::Next) && site.is_some_and(|site| site.generic)
         };
         self.sequence_kind(self.types(operand)).is_some_and(Sequence::holds_objects)

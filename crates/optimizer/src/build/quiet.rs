@@ -24,6 +24,7 @@ impl FunctionBuilder<'_> {
         if let Action::MakeFunction(_) = self.step.action {
             operands.push(self.globals());
         }
+        self.calls_out += 1;
         let array = self.graph.int(self.layout.operands);
         for (offset, &operand) in (0..).step_by(WORD as usize).zip(&operands) {
             self.graph.store(array, word(offset, FIXED), operand);

@@ -48,13 +48,20 @@ impl FunctionBuilder<'_> {
                 getter
             }
             Route::Special { version, method, right } => {
-                let receiver = self.value(usize::from(self.step.action == Action::StoreItem));
+                let receiver = self.value(self.receiver_index());
                 let is_same = self.is_of(receiver, Receiver::Instance(version));
                 self.test(is_same, misses)?;
                 if let Some(right) = right {
                     let is_same = self.has_right_operand(right);
                     self.test(is_same, misses)?;
                 }
+                self.method(method)
+            }
+            Route::Length { callable, version, method } => {
+                self.recognize(callable);
+                let receiver = self.value(FIRST);
+                let is_same = self.is_of(receiver, Receiver::Instance(version));
+                self.test(is_same, misses)?;
                 self.method(method)
             }
             Route::Turn(_) => unreachable!("only a loop takes turns"),
@@ -65,6 +72,11 @@ impl FunctionBuilder<'_> {
         let is_same = self.graph.compare(Comparison::Equal, actual, expected);
         self.test(is_same, misses)?;
         Some(function)
+    }
+
+    /// The operand whose special method is called.
+    fn receiver_index(&self) -> usize {
+        matches!(self.step.action, Action::StoreItem | Action::Contains { .. }).into()
     }
 
     fn function_of_method(&mut self, method: Node, misses: &mut Misses<'_>) -> Option<Node> {
@@ -188,9 +200,10 @@ impl FunctionBuilder<'_> {
         let mut arguments: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
         let implicit = match route {
             Route::Getter { .. } | Route::Special { .. } | Route::Turn(_) => {
-                arguments.rotate_left(usize::from(self.step.action == Action::StoreItem));
+                arguments.rotate_left(self.receiver_index());
                 return arguments;
             }
+            Route::Length { .. } => None,
             Route::Function { implicit } => implicit.then_some(arguments[1]),
             Route::Method => {
                 let method = arguments[self.lone_callable()];

@@ -137,13 +137,15 @@ impl<'a> FunctionBuilder<'a> {
         let Returned { edge, frame, result, mut remains } = returned;
         self.graph.enter(edge);
         self.frame = frame;
-        let has_ended = result == self.null();
-        if has_ended {
+        if result == self.null() {
             remains.push(self.operand(0));
             self.frame.set(self.step.operands[0], Slot::Object(result));
+            self.release(&remains, ended);
+            self.jump(1);
+        } else {
+            self.define([Slot::Object(result)]);
+            self.release(&remains, yielded);
+            self.jump(0);
         }
-        self.define([Slot::Object(result)]);
-        self.release(&remains, if has_ended { ended } else { yielded });
-        self.jump(has_ended.into());
     }
 }

@@ -49,7 +49,7 @@ impl FunctionBuilder<'_> {
         let cell = self.new_virtual(Form::Cell, smallvec![initial], Types::OTHER);
         self.frame.locals[index as usize] = cell;
         // The frame that the code was entered with ends up with its cells whatever happens.
-        if self.callers.is_empty() {
+        if self.frame.function.is_none() {
             self.allocate(cell);
         }
         Results::new()
@@ -123,7 +123,7 @@ impl FunctionBuilder<'_> {
         };
         // The scopes of an inlined function can die with it.
         let lender = match self.frame.function.map(|function| self.graph.op(function)) {
-            None => Lender::Scope,
+            None | Some(Python::Borrow(Lender::Caller)) => Lender::Scope,
             Some(Python::Borrow(Lender::Class)) => Lender::MethodScope,
             Some(_) => Lender::Heap,
         };

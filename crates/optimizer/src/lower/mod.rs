@@ -104,7 +104,7 @@ impl Lowering<'_> {
             }
             Python::IsNumber(number) => self.is_number(&mut copier.new, values[0], number),
             Python::Is(address) => copier.new.equals(values[0], address),
-            Python::Address => values[0],
+            Python::Address | Python::OwnSoFar => values[0],
             Python::Borrow(_) => {
                 if self.ownership.is_owned(old) {
                     self.adjust_count(&mut copier.new, old, values[0], 1);
@@ -121,7 +121,7 @@ impl Lowering<'_> {
                 }
                 values[0]
             }
-            Python::Surrender => {
+            Python::Surrender | Python::SurrenderSoFar => {
                 self.hand_over(copier, old, inputs[0]);
                 values[0]
             }

@@ -23,8 +23,8 @@ impl Lowering<'_> {
             ) => exit,
             _ => return,
         };
-        // A leaf function that did not decline has done its work, which must not be repeated.
-        if Reason::of(exit) == Reason::Declined {
+        // A function that did not fail has done its work, which must not be repeated.
+        if let Reason::Declined | Reason::Callee = Reason::of(exit) {
             return;
         }
         let state = self.exit_state(copier, old);

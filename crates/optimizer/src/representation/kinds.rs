@@ -72,7 +72,9 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn kinds(&self, value: Node) -> Kinds {
         match self.graph.op(value) {
-            Python::Box(number, 0) => Kinds::of(number) | Kinds::boxless(number),
+            Python::Box(number, 0) | Python::Paired(number) => {
+                Kinds::of(number) | Kinds::boxless(number)
+            }
             Python::Box(number, _) => Kinds::of(number),
             Python::Constant(0) => Kinds::NULL,
             Python::Constant(_) | Python::BoxBool => Kinds::LASTING,
@@ -122,6 +124,7 @@ impl<'a> Analysis<'a> {
         let mut work = Vec::new();
         for &node in cfg.blocks().flat_map(|b| cfg[b].effects.iter().chain(&cfg[b].terminator)) {
             work.extend(needing_boxes(graph, node));
+            work.extend((graph.op(node) == Python::SurrenderSoFar).then(|| graph.values(node)[0]));
         }
         // An int is boxed on its way into a phi that carries floats.
         for &phi in cfg.blocks().flat_map(|block| &cfg[block].phis) {

@@ -9,7 +9,7 @@
 //! such an edge the number is boxed first if either name escapes. If neither does, only an exit can
 //! box them, and it makes equal numbers one object; that leaves NaNs, which are boxed on the edge.
 //!
-//! Requires: simplified phis. Removes: Box, AnyBoxless and SurrenderOver.
+//! Requires: simplified phis. Removes: Box, Paired, AnyBoxless and SurrenderOver.
 
 mod kinds;
 
@@ -238,6 +238,12 @@ impl Rewrite<Python, Python> for Selection<'_> {
                     self.boxes.insert(old, constant(copier, UNBOXED));
                 }
                 return (literal != 0).then(|| constant(copier, literal));
+            }
+            Python::Paired(_) => {
+                let [raw, so_far] = [0, 1].map(|index| copier.value(self, values[index]));
+                self.raw.insert(old, raw);
+                self.boxes.insert(old, copier.new.effect(Python::OwnSoFar, &[so_far]));
+                return None;
             }
             Python::Unbox(number, exit) => return Some(self.unbox(copier, old, number, exit)),
             Python::IsNumber(number) => {

@@ -9,9 +9,9 @@ use pelamis_backend::Options;
 use pelamis_graph::Memory;
 use pelamis_mir::{Action, Bytecode};
 use pelamis_optimizer::{
-    Answer, ArrayType, Attribute, Call, Callee, DictEntry, Entry, Identity, Intrinsic, Likeness,
-    Model, Owner, Place, Receiver, Right, Route, Shadow, Site, Source, Types, Variable,
-    later_entries,
+    Answer, ArrayType, Attribute, Call, Callee, DictEntry, Entry, Error, Feedback, Identity,
+    Intrinsic, Likeness, Model, Owner, Place, Receiver, Right, Route, Shadow, Signature, Site,
+    Source, Types, Variable, later_entries,
 };
 
 use crate::host::{ITSELF, compile};
@@ -68,16 +68,18 @@ fn call(rng: &mut Rng, action: Action, operands: usize, parameters: u32) -> Opti
                 (Route::Function { implicit: false }, operands - 2),
                 (Route::Function { implicit: true }, operands - 1),
                 (Route::Method, operands - 1),
+                (Route::Length { callable: Identity::Definition(method), version, method }, 1),
                 (Route::Constructor { version, method }, operands - 1),
             ],
         ),
         Action::LoadAttribute(_) => (Route::Getter { version, property: method }, 1),
-        Action::LoadItem | Action::StoreItem => (special(None), operands),
-        Action::Binary(_) => {
+        Action::LoadItem | Action::StoreItem | Action::Contains { .. } => (special(None), operands),
+        Action::Binary(_) | Action::Compare(_) | Action::CompareToBool(_) => {
             (special(Some(pick(rng, &[Right::Number, Right::Instance(1), Right::Rival(2)]))), 2)
         }
         _ => return None,
     };
+    (operands == 3 || !matches!(route, Route::Length { .. })).then_some(())?;
     let source = |index: usize| match index.cmp(&arguments) {
         Ordering::Less if index + 1 == parameters as usize => {
             Source::Rest(index as u8, arguments as u8)
@@ -147,13 +149,20 @@ fn check(patterns: &[&str]) {
         .unwrap();
         let entries = later_entries(&function).unwrap_or_else(|error| panic!("{label}: {error}"));
         let rng = &mut Rng::with_seed(seed);
-        for entry in entries.into_iter().chain([Entry::Call]) {
+        let mut numbers = Feedback::default();
+        (numbers.parameters, numbers.results) = ((0..8).map(|_| types(rng)).collect(), types(rng));
+        let direct = Signature::new(&numbers, function.local_count / 2).map(Entry::Direct);
+        let direct = direct.filter(|_| !entries.iter().any(|it| matches!(it, Entry::Resume(_))));
+        for entry in entries.into_iter().chain([Entry::Call]).chain(direct) {
             let attempt = catch_unwind(AssertUnwindSafe(|| {
                 let mut coin = rng.fork();
                 let (parameters, raises) = (function.local_count / 2, rng.bool());
                 let seen = |action, operands| site(rng, action, operands, parameters, raises);
                 let constants = [None, Some(0), Some(1), Some(-7), Some(1 << 40)];
                 let graph = compile(&function, parameters, &constants, entry, || coin.bool(), seen);
+                if let Err(Error::NeedsFrame) = graph {
+                    return;
+                }
                 pelamis_backend::compile(&graph.unwrap(), options, |_, _| {
                     unreachable!("it never runs")
                 })

@@ -98,13 +98,14 @@ pub(crate) fn compile(
         _ => entries.next(),
     });
     let host = Imaginary { constants, layout: layout.unwrap() };
-    let unit = Unit { function, parameters, feedback: &feedback, host: &host };
+    let unit = Unit { function, parameters, feedback: &feedback, host: &host, may_be_direct: true };
     let request = Request {
         unit,
         callees: &[(ITSELF, unit)].into_iter().collect(),
         entry,
         compile_unseen: false,
         stress_counter: None,
+        meter: 0x6_0010,
         verify: true,
         observer: None,
     };
