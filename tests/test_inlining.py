@@ -22,6 +22,10 @@ class Vector:
     def __add__(self, other): return Vector(self.x + other.x)
     def __getitem__(self, k): return self.x + k
     def __setitem__(self, k, value): self.x = value + k
+    def __lt__(self, other): return self.x < other.x
+    def __contains__(self, k): return k < self.x
+    def __len__(self): return self.x
+    def __neg__(self): return Vector(-self.x)
     def plus(self, k): return self.x + k
     @property
     def half(self): return self.x / 2
@@ -83,6 +87,10 @@ CASES = {
     "item": "VECTOR[i] = n; result += VECTOR[i]",
     "constructor": "result += Vector(i).plus(n)",
     "operator": "result += (Vector(i) + VECTOR).x",
+    "comparison": "result += 1 if Vector(i) < VECTOR else 2",
+    "membership": "result += i not in VECTOR",
+    "length": "result += len(VECTOR)",
+    "prefix operator": "result += (-VECTOR).x",
     "returned tuple": "x, y = both(i); result += x - y",
     "enumerate": "for k, x in enumerate(ITEMS, i): result += k * x",
     "zip": "for x, y in zip(ITEMS, ITEMS): result += x * y",
@@ -112,6 +120,24 @@ def test_needs_no_call_and_no_allocation(python, statement):
 def test_a_loop_takes_a_generators_turns_itself(python):
     statement = "for x, y in HALVES:\n            result += x\n            if y: break"
     assert_does_without(python, statement, ["Opaque", "NewTuple"])
+
+
+def test_recursion_needs_no_frame_and_no_box(python):
+    program = """
+def descend(depth, x): return x if depth == 0 else descend(depth - 1, x * 0.5) + 1.0
+print(sum(descend(9, 3.0) for _ in range(300)))
+"""
+    outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "descend"})
+    assert outcome.stdout == python("-c", program).stdout
+    direct = outcome.stderr.rpartition("descend: MIR")[2]
+    assert "Call[Direct]" in direct
+    for call in "Opaque", "PushFrame", "BoxInt", "BoxFloat":
+        assert f"[{call}]" not in direct
+
+
+def test_direct_calls_are_counted(compare):
+    program = "def f(n): return n and f(n - 1) + 1\nprint(sum(map(f, [9] * 999)))"
+    assert compare(program, "eager")["direct"] == 2
 
 
 def test_inlined_calls_are_counted(compare):

@@ -106,6 +106,7 @@ static void objects(void) {
         FIELD(tp_iter, Cell<usize>);
         FIELD(tp_iternext, Cell<Option<Unary>>);
         FIELD(tp_dict, Slot);
+        FIELD(tp_bases, Slot);
         FIELD(tp_mro, Slot);
         FIELD(tp_base, Cell<Option<Class>>);
         FIELD(tp_descr_get, Cell<Option<Getter>>);

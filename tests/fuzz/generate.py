@@ -350,6 +350,7 @@ class CallerWriter(Writer):
                 "isinstance({ovar}, tuple)", "isinstance({ivar}, int)", "T.startswith('te')",
                 "isinstance({fvar}, int | None)", "T.isalpha()", "is_late",
                 "T[{index}] == 't'", "T == {ovar}", "not Q", "{ivar} - 1 in S", "is_late",
+                "{ivar} & 7 in SCOPE", "range(9, -9, -2)[{ivar} % 5 :][{index}] > {ivar}",
             )  # fmt: skip
         return super().test()
 
@@ -384,13 +385,14 @@ class CallerWriter(Writer):
             "E[{ivar} & 7 | 8] = E.pop(0, 1)", "is_late and E.clear()", "S.add({ivar} & 7)",
             "S.discard({ivar} & 7)", "I.reverse()", "len(I) > 2 and I.remove(I[0])", "F.sort()",
             "len(I) < 8 and I.extend(({ivar}, 2))", "is_late and I.clear()", "del F[3:]",
+            "SCOPE[{ivar} & 7] = {ivar}",
         )  # fmt: skip
 
     def read_twice(self):
         """The same question on both sides of a change that may alter its answer."""
         read = self.pick(
             "{ivar} & 7 in S", "len(S)", "{ivar} & 7 in E", "E.get({ivar} & 7)", "len(E)", "len(I)",
-            "I[0]", "F[-1]", "isinstance({thing}, Child)", "{thing}.scale",
+            "I[0]", "F[-1]", "isinstance({thing}, Child)", "{thing}.scale", "SCOPE[0]",
         )  # fmt: skip
         return f"log.append({read}); {self.mutation()}; log.append({read})"
 
@@ -461,6 +463,7 @@ SPECIAL_METHODS = {
         ("__sub__", "other", "(RECEIVER - {thing})"), ("__rmul__", "a", "({ivar} * RECEIVER)"),
         ("__sub__", "other", "(RECEIVER - RECEIVER)"), ("__neg__", "", "(-RECEIVER)"),
         ("__getattr__", "name", "RECEIVER.absent"), ("value", "", "RECEIVER.value"),
+        ("__len__", "", "len(RECEIVER)"),
     ],
     "float": [("__truediv__", "x", "(RECEIVER / {float})"), ("value", "", "RECEIVER.value")],
     "object": [("__getitem__", "a", "RECEIVER[{ivar}]"), ("value", "", "RECEIVER.value")],
@@ -469,7 +472,7 @@ SPECIAL_METHODS = {
         ("__eq__", "other", "RECEIVER == {thing}"), ("__eq__", "other", "RECEIVER != RECEIVER"),
         ("__eq__", "a", "{ivar} == RECEIVER"), ("__lt__", "other", "RECEIVER < mirror"),
         ("__lt__", "other", "RECEIVER > RECEIVER"), ("__contains__", "a", "{ivar} in RECEIVER"),
-        ("__bool__", "", "not RECEIVER"),
+        ("__contains__", "a", "{ivar} not in RECEIVER"), ("__bool__", "", "not RECEIVER"),
     ],
     "effect": [
         ("__setitem__", "a, x", "RECEIVER[{int}] = {float}"),
@@ -527,7 +530,7 @@ class CalleeWriter(CallerWriter):
 
     def define(self):
         """Add the definition and its changes to the program, and return a template that calls."""
-        forms = [self.function, self.function, self.closure, self.recursive]
+        forms = [self.function, self.function, self.closure, self.recursive, *[self.direct] * 2]
         forms += [self.method] * 3 + [self.unbound_method] + [self.special_method] * 4
         forms += [self.constructor] * (12 if self.kind == "object" else 2 * (self.kind == "int"))
         return self.random.choice(forms)()
@@ -538,14 +541,15 @@ class CalleeWriter(CallerWriter):
     def object(self):
         return "r" if self.rarely(0.25) else super().object()
 
-    def definition(self, name, parameters, *, first=(), last=None, free=""):
+    def middle(self):
         may_nest = self.callees.begun < self.callees.allowed
         lines = self.sure_call() if may_nest and self.rarely(0.8) else []
         if self.rarely(0.6):
             lines += self.statement(int(self.rarely(0.5)), False)
-        if self.rarely(0.35):
-            lines.insert(0, self.effect())
-        lines = [*first, *lines, *(last or [self.pick(self.early_return)])]
+        return [self.effect(), *lines] if self.rarely(0.35) else lines
+
+    def definition(self, name, parameters, *, first=(), middle=None, last=None, free=""):
+        lines = [*first, *(middle or self.middle()), *(last or [self.pick(self.early_return)])]
         self.has_object_locals = mentions(lines, "p|q")
         starts = {"z": "x", "c": "a", "b": "G", "x": "H", "a": "G", "p": "r", "q": "None"}
         starts |= {"r": "None"} | ({"a": "other.u"} if mentions([parameters], "other") else {})
@@ -620,6 +624,22 @@ class CalleeWriter(CallerWriter):
         self.add(self.definition(name, parameters, last=last), changes)
         depth = self.random.choice(["1", "2", "{ivar} % 3 > 0", "3 if is_late else 1"])
         return f"{name}({depth}, {self.arguments()})"
+
+    def direct(self):
+        """A recursion that needs no frame until it is hot, and so is called without one."""
+        self.calls = False
+        name, parameters = f"f{self.number}", f"depth, {self.parameters}"
+        forwarded = re.sub(r"\ba\b", self.pick("a", "a + 1000", "c"), self.forwarded)
+        forwarded = re.sub(r"\bx\b(?!=)", self.pick("x", "x * 0.5", "z"), forwarded)
+        again = f"{name}(depth - 1, {forwarded})" + self.pick("", " + a") * (self.kind == "int")
+        late = self.pick("{effect}", "{effect}", "p = Noisy(depth); q = Watched(); r = r or p")
+        middle = [Writer.simple(self), f"if is_late and depth == {self.pick('0', '1')}: {late}"]
+        last = ["if depth > 0:", f"    return {again}", self.pick(self.early_return)]
+        definition = self.definition(name, parameters, middle=middle, last=last)
+        self.add(definition, self.function_changes(name, parameters))
+        return (
+            f"{name}({self.random.choice(['3', '4', '{ivar} % 3 > 0 and 5'])}, {self.arguments()})"
+        )
 
     def family(self, name, members, override, replacement):
         """Define a class, a subclass and their instances. Return a template for a receiver."""

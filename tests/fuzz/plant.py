@@ -79,8 +79,8 @@ FAULTS = {
     ),
     "a relayed turn skips the generators between": (
         "crates/cpython/src/generator/relay.rs",
-        "outer.yield_again();\n                    take(outer)",
-        "outer.yield_again();\n                    Reply::Returned(result)",
+        "break outer;",
+        "return reply;",
     ),
     "super is taken to find one method for ever": (
         "crates/optimizer/src/build/inheritance.rs",
@@ -106,6 +106,31 @@ FAULTS = {
         "crates/cpython/src/attribute.rs",
         "count.set(0);",
         "",
+    ),
+    "a direct call gives up its locals in the wrong order": (
+        "crates/optimizer/src/build/direct.rs",
+        "if self.layout.releases_top_first {",
+        "if !self.layout.releases_top_first {",
+    ),
+    "a direct call forgets the box of a number that it keeps": (
+        "crates/optimizer/src/build/direct.rs",
+        "raw.is_some() && is_sole",
+        "raw.is_some()",
+    ),
+    "an inlined `not in` is taken for `in`": (
+        "crates/optimizer/src/build/inlining.rs",
+        "Completion::Contain { negated: true }",
+        "Completion::Measure",
+    ),
+    "a subclass of dict is taken to inherit its methods": (
+        "crates/cpython/src/dict.rs",
+        "Self::derived(object).filter(inherits)",
+        "Self::derived(object).filter(|it| inherits(it) || true)",
+    ),
+    "a slice of a range starts where the range does": (
+        "crates/cpython/src/range.rs",
+        "Some(Self { start, stop, step: step * self.step })",
+        "Some(Self { start: self.start, stop, step: step * self.step })",
     ),
     "isinstance always gives its last answer": (
         "crates/optimizer/src/build/types.rs",

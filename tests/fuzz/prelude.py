@@ -290,6 +290,7 @@ def prepare_callees(call, state, odd, changes):
     is_late = call >= WARM_CALLS and call % 4 == 0
     shared = dict(zip("IFLANBDo", state, strict=True), is_late=is_late)
     shared |= {"E": {0: 5, 1: 3000, 2: call}, "S": {1, 2, 5}, "T": "text", "Q": deque([7], 3)}
+    shared["SCOPE"] = derived({0: call}, is_late)
     if call >= WARM_CALLS and call % 5 == 1:
         shared["T"] = ODD_TEXTS[call // 5 % len(ODD_TEXTS)]
     elif call >= WARM_CALLS and call % 10 == 3:

@@ -145,3 +145,18 @@ print({temporary(Parting, 1) for _ in range(200)}, log[-4:])
 Card.__lt__ = lambda self, other: "replaced"
 len = lambda _: "another"  # noqa: E731
 print(less(Card(1), Card(2)), temporary(Card, 1))
+
+
+class Long:
+    size = 10**5
+
+    def __len__(self):
+        return self.size
+
+
+def gives_its_own(sized):
+    return len(sized) is sized.size
+
+
+del len
+print({gives_its_own(Long()) for _ in range(300)})

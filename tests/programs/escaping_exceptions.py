@@ -21,7 +21,7 @@ def fail(number):
 def within_loops(number):
     total = number * 1.5
     for index in range(number, number + 2):
-        for item in [Noisy("first"), Noisy("second")]:
+        for item in [Noisy("first"), Noisy("second")]:  # noqa: B007
             total += [Noisy("operand"), index << 40, callee[0](number)][2]
     return total, item.name
 

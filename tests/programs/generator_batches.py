@@ -1,5 +1,6 @@
 """Generators that run ahead of the built-ins which consume them."""
 
+import gc
 import sys
 import traceback
 
@@ -132,3 +133,22 @@ for call in range(150):
     if call % 49 == 0:
         print(log)
     log.clear()
+
+
+def surveyed(kept):
+    """It keeps every tuple there is, and so perhaps its consumer's arguments."""
+    for k in range(10):
+        if kept is not None and k == 3:
+            kept += (it for it in gc.get_objects() if type(it) is tuple)
+        yield k
+
+
+def deep(levels):
+    return levels and sum(map(deep, [levels - 1]))
+
+
+kept = []
+print({consume(max, surveyed(kept if call % 100 == 99 else None)) for call in range(300)}, deep(50))
+gc.collect()
+print(len({id(type(part)) for arguments in kept for part in arguments}) > 1)
+kept.clear()

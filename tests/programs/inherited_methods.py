@@ -120,3 +120,30 @@ Left.value.__closure__[0].cell_contents = Base
 run()
 del Left.value.__closure__[0].cell_contents
 run()
+
+
+class Listed:
+    def value(self):
+        return "old"
+
+
+class Lister(type):
+    def mro(cls):
+        return [cls, Listed, object]
+
+
+class Unrelated(metaclass=Lister):
+    """It hears of no change to the class that it lists."""
+
+    def value(self):
+        return super().value()
+
+
+def ask(instance):
+    return instance.value()
+
+
+print({ask(Unrelated()) for _ in range(300)})
+Listed.value = lambda self: "new"
+others = [lambda self: "another" for _ in range(5)]
+print(ask(Unrelated()))

@@ -43,7 +43,7 @@ def filtering(n):
 
 
 def holding(n):
-    first, second = ([], []) if not is_late else (Noisy("first"), Noisy("second"))
+    first, _second = ([], []) if not is_late else (Noisy("first"), Noisy("second"))
     for k in range(n):
         first = Noisy(k) if is_late else [k]
         yield k
@@ -108,7 +108,7 @@ def delegating(n):
 def reentering(n):
     for k in range(n):
         if is_late:
-            for _ in current:
+            for _ in current:  # noqa: F821
                 pass
         yield k
 

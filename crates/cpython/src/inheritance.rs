@@ -16,12 +16,22 @@ pub fn is_super(object: Object) -> bool {
 pub fn find(class: Object, receiver: Object, name: Object) -> Option<(Object, u32)> {
     let own = receiver.class();
     (!own.has(Class::TYPE) && !is_class_name(name) && own.has_plain_names()).then_some(())?;
+    descends_from_lineage(own).then_some(())?;
     for base in own.lineage().iter().skip_while(|it| it.0.object() != class).skip(1) {
         if let Some(found) = Dict::new(base.0.tp_dict.get()?)?.lookup(name)? {
             return found.is::<PyFunctionObject>().then_some(found).zip(own.assigned_version());
         }
     }
     None
+}
+
+/// A change to a class alters the versions of its descendants alone, and `mro` can list any class.
+fn descends_from_lineage(own: Class) -> bool {
+    let bases = |class: &Class| class.0.tp_bases.get().and_then(Object::items).unwrap_or_default();
+    let lineage = own.lineage();
+    lineage.iter().enumerate().all(|(place, &class)| {
+        class == own || lineage[..place].iter().any(|it| bases(it).contains(&class.0.object()))
+    })
 }
 
 fn is_class_name(name: Object) -> bool {

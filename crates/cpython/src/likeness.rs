@@ -45,6 +45,7 @@ fn length_offset(class: Class) -> Option<usize> {
         _ if class == Class::set() || class == Class::frozenset() => {
             Some(offset_of!(PySetObject, used))
         }
+        // The rest are sequences, which count their items where a list does.
         _ => Some(offset_of!(PyListObject, ob_size)),
     }
 }

@@ -196,7 +196,8 @@ impl Review<'_> {
         }
     }
 
-    /// Likewise for one that leaves the version's own frame.
+    /// Notes an exception that leaves the version's own frame. Says whether the version was made
+    /// without it.
     fn note_escape(&self, reason: Reason) -> bool {
         let is_raise = |step: &Step| matches!(step.action, Some(Action::Raise | Action::Reraise));
         let raises = self.departure.continuation == Continuation::Raise

@@ -63,8 +63,10 @@ pub(crate) struct Record {
     pub(crate) unbroken_steps: Cell<u32>,
     /// How many calls have been seen that no version started.
     pub(crate) calls: Counter,
-    /// How many calls there had been in all at the latest sample, and whether that was so before.
-    calls_at_sample: Cell<(Option<u64>, bool)>,
+    /// How many calls there had been in all at the latest sample.
+    calls_at_sample: Cell<Option<u64>>,
+    /// Whether the latest two samples fell within one call.
+    has_long_call: Cell<bool>,
     /// Why the code stays in the interpreter.
     refusal: OnceCell<String>,
     analysis: OnceCell<Result<Analysis, Failure>>,
@@ -114,7 +116,8 @@ impl Record {
             traced_steps: Counter::new(),
             unbroken_steps: Cell::new(0),
             calls: Counter::new(),
-            calls_at_sample: Cell::new((None, false)),
+            calls_at_sample: Cell::new(None),
+            has_long_call: Cell::new(false),
             refusal: OnceCell::new(),
             analysis: OnceCell::new(),
             profile: RefCell::default(),
@@ -299,7 +302,7 @@ impl Record {
     pub(crate) fn note_sample(&self) {
         self.first_sampled.update(|first| first.or(Some(BUSY_TICKS.load(Relaxed))));
         let calls = Some(self.calls.get() + self.call_version().map_or(0, |it| it.entries.get()));
-        self.calls_at_sample.update(|(before, _)| (calls, before == calls));
+        self.has_long_call.set(self.calls_at_sample.replace(calls) == calls);
     }
 
     /// Whether a version for a loop is worth having. Short calls are left to end, and the next
@@ -309,7 +312,7 @@ impl Record {
     }
 
     fn may_run_long(&self) -> bool {
-        self.calls_at_sample.get().1 || self.needs_no_evidence()
+        self.has_long_call.get() || self.needs_no_evidence()
     }
 
     fn needs_no_evidence(&self) -> bool {

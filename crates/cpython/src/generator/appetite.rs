@@ -20,6 +20,7 @@ static KNOWN: GilBound<[Known; KNOWN_LIMIT]> =
 /// The items that a consumer takes without a trace.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Appetite {
+    /// The consumer keeps every item, so none is released late.
     Anything,
     /// Those that are hashed and compared by built-in rules.
     Keys,

@@ -3,7 +3,7 @@
 //! Native code offers it each item in place of a `yield`, and goes on at once if it is taken. The
 //! consumer is given the items in order, and only then hears how the generator ended.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ffi::c_uint;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
@@ -20,13 +20,15 @@ const CAPACITY: usize = 64;
 const RESERVED: usize = 2;
 
 static CLASS: GilBound<OnceCell<Option<Class>>> = GilBound::new(OnceCell::new());
+static SPARES: GilBound<RefCell<Vec<&Batch>>> = GilBound::new(RefCell::new(Vec::new()));
 
-/// It lives on the machine stack, since no consumer keeps its iterator.
+/// It is never freed. No consumer keeps its iterator, but the collector can give away the tuple of
+/// a consumer's arguments.
 #[repr(C)]
 pub struct Batch {
     count: Cell<isize>,
     class: Class,
-    generator: Object,
+    generator: Cell<Object>,
     appetite: Cell<Appetite>,
     /// Those from `given` up to `filled` are counted references.
     items: [Cell<MaybeUninit<Object>>; CAPACITY],
@@ -37,20 +39,41 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// `None` if memory has run out.
+    /// One that is to be [closed](Self::close) while the generator lives. `None` if memory has run out.
     #[inline(always)]
-    pub(crate) fn new<T: Taker>(generator: Object, appetite: Appetite) -> Option<Self> {
-        Some(Self {
+    pub(crate) fn open<T: Taker>(generator: Object, appetite: Appetite) -> Option<&'static Self> {
+        let spare = SPARES.borrow_mut().pop();
+        let batch = spare.or_else(Self::new::<T>)?;
+        batch.generator.set(generator);
+        batch.appetite.set(appetite);
+        batch.has_ended.set(false);
+        Some(batch)
+    }
+
+    #[cold]
+    fn new<T: Taker>() -> Option<&'static Self> {
+        Some(Box::leak(Box::new(Self {
             count: Cell::new(1),
             class: (*CLASS.get_or_init(make_class::<T>))?,
-            generator,
-            appetite: Cell::new(appetite),
+            generator: Cell::new(Object::none()),
+            appetite: Cell::new(Appetite::Nothing),
             items: [const { Cell::new(MaybeUninit::uninit()) }; CAPACITY],
             given: Cell::new(0),
             filled: Cell::new(0),
-            has_ended: Cell::new(false),
+            has_ended: Cell::new(true),
             exception: Cell::new(None),
-        })
+        })))
+    }
+
+    /// Leaves it exhausted, and uses it again unless something still holds it.
+    #[inline]
+    pub(crate) fn close(&'static self) {
+        self.has_ended.set(true);
+        while self.pop().is_some() {}
+        self.exception.set(None);
+        if self.count.get() == 1 {
+            SPARES.borrow_mut().push(self);
+        }
     }
 
     #[inline]
@@ -99,7 +122,7 @@ impl Batch {
     fn fill<T: Taker>(&self) {
         self.given.set(0);
         self.filled.set(0);
-        let (generator, none) = (self.generator, Object::none());
+        let (generator, none) = (self.generator.get(), Object::none());
         let last = loop {
             let reply = offer_turn(generator, none, |turn| T::fill(turn, self));
             match reply.unwrap_or_else(|| send_plainly(generator, none)) {
@@ -121,13 +144,6 @@ impl Batch {
             self.appetite.update(|appetite| appetite.after(*item));
             self.push(item);
         }
-    }
-}
-
-impl Drop for Batch {
-    #[inline]
-    fn drop(&mut self) {
-        while self.pop().is_some() {}
     }
 }
 

@@ -4,7 +4,7 @@
 
 use super::top::Top;
 use super::{Reply, Turn};
-use crate::{Class, Continuation, Control, Ending, Frame, Interpreter, Object, Toll};
+use crate::{Class, Continuation, Control, Ending, Frame, Interpreter, Object, Thread, Toll};
 
 /// How many units the instruction that sends takes up. The `yield` follows it.
 const SEND_LENGTH: u32 = 1 + cfg!(Py_3_12) as u32;
@@ -47,14 +47,7 @@ impl Turn {
                 match &reply {
                     Reply::Yielded(_) if is_unseen => {
                         outer.yield_again(&mut top);
-                        while waiting > 0 {
-                            let outer = Self::under_way(thread, &top);
-                            if Interpreter::is_watched_alone(outer.frame().code()) {
-                                break;
-                            }
-                            outer.yield_again(&mut top);
-                            waiting -= 1;
-                        }
+                        waiting = Self::pass_item_up(thread, &mut top, waiting);
                         top.store(thread);
                     }
                     // Asking a generator that has ended gives this again, so its own code can do that.
@@ -67,6 +60,20 @@ impl Turn {
                 }
             };
         }
+    }
+
+    /// Suspends the generators that wait, as far as one that a tool watches. Says how many are left.
+    #[inline(always)]
+    fn pass_item_up(thread: Thread, top: &mut Top, mut waiting: i32) -> i32 {
+        while waiting > 0 {
+            let outer = Self::under_way(thread, top);
+            if Interpreter::is_watched_alone(outer.frame().code()) {
+                break;
+            }
+            outer.yield_again(top);
+            waiting -= 1;
+        }
+        waiting
     }
 
     #[inline(always)]

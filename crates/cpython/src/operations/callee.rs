@@ -155,7 +155,7 @@ impl Callee {
     pub fn of_comparison(test: usize, [left, right]: [Object; 2]) -> Option<Self> {
         let callee = Self::of_special(left, &special::COMPARISONS[test], 2)?;
         let (class, other) = (left.class(), right.class());
-        // A subclass is asked first. Compiled code cannot test the class of what it does without.
+        // A subclass is asked first. A tuple or a bound method may be virtual, with no class to test.
         let is_plain = other == class || !other.lineage().contains(&class);
         (is_plain && ![Class::tuple(), Class::method()].contains(&other)).then_some(())?;
         let right = match [Class::int(), Class::float()].contains(&other) {

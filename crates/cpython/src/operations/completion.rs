@@ -27,8 +27,10 @@ pub fn comparison(
     if *reply != Object::not_implemented() {
         return Some(reply);
     }
-    if mirrored == test as c_int {
-        return Some(Object::from_bool((left == right) == (symbol == c"==")).retain());
+    match symbol.to_bytes() {
+        b"==" => return Some(Object::from_bool(left == right).retain()),
+        b"!=" => return Some(Object::from_bool(left != right).retain()),
+        _ => {}
     }
     let format = c"'%s' not supported between instances of '%.100s' and '%.100s'".as_ptr();
     let [left, right] = [left, right].map(|it| it.class().name().as_ptr());

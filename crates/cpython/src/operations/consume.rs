@@ -24,10 +24,12 @@ impl Operands {
 /// `callee, generator -> result`
 #[inline(never)]
 pub fn consume<T: Taker>(operands: Operands, consumption: Consumption) -> Outcome {
-    let Some(batch) = &Batch::new::<T>(consumption.generator, consumption.appetite) else {
+    let Some(batch) = Batch::open::<T>(consumption.generator, consumption.appetite) else {
         return call::call(operands, None);
     };
     let _generator = operands.take_one(operands.count - 1);
     operands.put(operands.count - 1, Some(batch.object().retain()));
-    call::call(operands, None)
+    let outcome = call::call(operands, None);
+    batch.close();
+    outcome
 }

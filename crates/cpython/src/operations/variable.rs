@@ -1,4 +1,7 @@
-//! Globals, imports, and the names of module and class bodies. Globals and builtins are exact dicts.
+//! Globals, imports, and the names of module and class bodies.
+//!
+//! Globals and builtins are exact dicts, except in inlined code, which only loads, stores and
+//! deletes globals.
 
 use super::{Operands, Outcome, call_with, complain, is_raising};
 use crate::mirror::PyDictObject;
@@ -9,7 +12,7 @@ use crate::{Code, Object, Owned, Raised, ffi};
 #[inline]
 pub fn load_global(operands: Operands, name: Object) -> Outcome {
     for namespace in [operands.frame.globals(), operands.frame.builtins()] {
-        if let Some(value) = lookup(&operands, namespace, name)? {
+        if let Some(value) = lookup_in_mapping(&operands, namespace, name)? {
             return finish_load(operands, namespace, name, value);
         }
     }
@@ -61,19 +64,7 @@ pub fn delete_global(operands: Operands, name: Object) -> Outcome {
 #[inline]
 pub fn load_name(operands: Operands, name: Object) -> Outcome {
     let namespace = namespace(&operands)?;
-    let value = if namespace.is::<PyDictObject>() {
-        lookup(&operands, namespace, name)?
-    } else {
-        let value = ffi::PyObject_GetItem(namespace, name);
-        if value.is_none() {
-            if !is_raising(ffi::PyExc_KeyError) {
-                return Err(Raised);
-            }
-            ffi::PyErr_Clear();
-        }
-        value
-    };
-    match value {
+    match lookup_in_mapping(&operands, namespace, name)? {
         Some(value) => finish_load(operands, namespace, name, value),
         None => load_global(operands, name),
     }
@@ -128,6 +119,25 @@ fn lookup(operands: &Operands, dict: Object, name: Object) -> Result<Option<Owne
         None if operands.thread.is_raising() => Err(Raised),
         value => Ok(value.map(Object::retain)),
     }
+}
+
+#[inline]
+fn lookup_in_mapping(
+    operands: &Operands,
+    mapping: Object,
+    name: Object,
+) -> Result<Option<Owned>, Raised> {
+    if mapping.is::<PyDictObject>() {
+        return lookup(operands, mapping, name);
+    }
+    let value = ffi::PyObject_GetItem(mapping, name);
+    if value.is_none() {
+        if !is_raising(ffi::PyExc_KeyError) {
+            return Err(Raised);
+        }
+        ffi::PyErr_Clear();
+    }
+    Ok(value)
 }
 
 #[inline]

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use pelamis_mir::{Action, Function, Kind};
+
 use super::FunctionBuilder;
 use super::blocks::{Blocks, suspends};
 use crate::{CodeId, Entry, Site, Unit, later_entries};
@@ -43,8 +45,8 @@ impl<'a> FunctionBuilder<'a> {
     }
 }
 
-/// A function's blocks, unless it is too long, has never run, needs a handler, or would only make
-/// a generator.
+/// A function's blocks, unless it is too long, has never run, needs a handler, takes its
+/// builtins to be a dict, or would only make a generator.
 fn survey(
     Unit { function, feedback, .. }: Unit<'_>,
     entry: Entry,
@@ -54,9 +56,21 @@ fn survey(
     if length > CALLEE_STEPS || !feedback.has_run(0) || feedback.sites().any(|it| it.raises) {
         return None;
     }
+    if asks_builtins_for_help(function) {
+        return None;
+    }
     let can_enter = match entry {
         Entry::Call => !function.nodes.keys().any(|node| suspends(function, node)),
         _ => later_entries(function).ok()?.contains(&entry),
     };
     can_enter.then(|| Blocks::new(function, entry).ok().map(Rc::new))?
+}
+
+fn asks_builtins_for_help(function: &Function) -> bool {
+    function.nodes.values().any(|node| {
+        matches!(
+            node.kind,
+            Kind::Serial { action: Action::Import(_) | Action::LoadClassBuilder, .. }
+        )
+    })
 }

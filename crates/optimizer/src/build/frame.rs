@@ -102,7 +102,7 @@ impl Slot {
 pub(super) struct Frame {
     /// Where the real frame is. For an inlined call, null until something needs one.
     pub(super) address: Node,
-    /// The function of an inlined call.
+    /// The function of an inlined or a direct call.
     pub(super) function: Option<Node>,
     /// Tagged values; the null constant for an unbound local.
     pub(super) locals: Vec<Node>,

@@ -236,10 +236,11 @@ impl<'a> FunctionBuilder<'a> {
                 result = self.box_bool(truth, completion == Completion::Contain { negated: true });
             }
             Completion::Measure => {
-                result = self.operand(0);
-                let length = self.unbox_int(result);
+                let answer = *replaced.insert(self.operand(0));
+                let length = self.unbox_int(answer);
                 let is_negative = self.graph.is_negative(length);
                 self.reject(is_negative, Reason::Unsupported);
+                result = self.box_number(length);
             }
             Completion::Operate { .. } | Completion::Compare { .. } => {
                 let declines = self.is(result, self.layout.not_implemented);
