@@ -50,7 +50,7 @@ fuzz: build
 	$(BIN)/python tests/fuzz/run.py $(ARGS)
 
 fuzz-planted: .venv/pyvenv.cfg
-	$(BIN)/python tests/fuzz/plant.py
+	$(BIN)/python tests/fuzz/plant.py $(ARGS)
 
 WHEEL = dist/pelamis-*-cp3??-cp$(subst .,,$*)-*.whl
 

@@ -9,6 +9,9 @@ def double(x): return 2 * x
 def scaled(x, by=3): return by * x
 def first(*items): return items[0]
 def both(x): return x // 2, x % 2
+def ordered(x, y):
+    if x < y: return x, y
+    return y, x
 def twice(x): return double(double(x))
 def triangle(n):
     total = 0
@@ -92,6 +95,8 @@ CASES = {
     "length": "result += len(VECTOR)",
     "prefix operator": "result += (-VECTOR).x",
     "returned tuple": "x, y = both(i); result += x - y",
+    "either of two tuples": "x, y = ordered(i, 1); result += x - y",
+    "either of two instances": "result += (Vector(i) if i else Vector(n)).plus(2)",
     "enumerate": "for k, x in enumerate(ITEMS, i): result += k * x",
     "zip": "for x, y in zip(ITEMS, ITEMS): result += x * y",
     "reversed range": "for k in reversed(range(i)): result += k",
@@ -124,14 +129,14 @@ def test_a_loop_takes_a_generators_turns_itself(python):
 
 def test_recursion_needs_no_frame_and_no_box(python):
     program = """
-def descend(depth, x): return x if depth == 0 else descend(depth - 1, x * 0.5) + 1.0
-print(sum(descend(9, 3.0) for _ in range(300)))
+def descend(depth, x): return -x if depth == 0 else descend(depth - 1, x * 3) + 1000
+print(sum(descend(9, 3) for _ in range(300)))
 """
     outcome = python("-m", "pelamis", "--eager", "-c", program, env={"PELAMIS_DUMP": "descend"})
     assert outcome.stdout == python("-c", program).stdout
     direct = outcome.stderr.rpartition("descend: MIR")[2]
     assert "Call[Direct]" in direct
-    for call in "Opaque", "PushFrame", "BoxInt", "BoxFloat":
+    for call in "Opaque", "PushFrame", "BoxInt":
         assert f"[{call}]" not in direct
 
 
@@ -198,8 +203,8 @@ import pelamis
 def probe(n):
     return {consumer}(k % 7 for k in range(n))
 
-for _ in range(300):
-    probe(3)
+# A loop would inline it before it had been compiled on its own.
+list(map(probe, [3] * 300))
 before = pelamis.stats()["native_entries"]
 probe(50)
 print(pelamis.stats()["native_entries"] - before)

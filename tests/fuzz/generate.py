@@ -374,6 +374,7 @@ class CallerWriter(Writer):
             "is_late and keep_frame()", "is_late and peek_outward()", "log.append(shown(locals()))",
             "log.append(sys._getframe().f_lineno)", "log.append(sys._getframe(1).f_lineno)",
             "is_late and {ivar} & 1 and fail({ivar})", "{ivar} % 5 or fail({fvar})",
+            "log.append((({ivar}, 1) if {ivar} & 1 else (2, {fvar}, {ivar}))[-1])",
             "{ovar} = Noisy({ivar})", "{ovar} = Watched()", "(Noisy(3), {int}, Watched())",
             "log.append(type(p) is tuple and (p is q, p is L[-1], p is same(p)))",
             "{mutation}", "{mutation}", "is_late and log.append((lambda: ({ivar}, {fvar}))())",

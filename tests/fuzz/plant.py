@@ -1,4 +1,7 @@
-"""Plants faults in a copy of the compiler, one at a time, and checks that the fuzzer finds each."""
+"""Plants faults in a copy of the compiler, one at a time, and checks that the fuzzer finds each.
+
+Arguments narrow the run to the faults whose names contain one of them.
+"""
 
 import os
 import shutil
@@ -51,6 +54,11 @@ FAULTS = {
         "crates/optimizer/src/build/virtuals.rs",
         "self.fields.iter().rev().copied()",
         "self.fields.iter().copied()",
+    ),
+    "tuples that meet at a merge are taken to be as long": (
+        "crates/optimizer/src/build/virtuals.rs",
+        " && own.fields.len() == other.fields.len()",
+        "",
     ),
     "a virtual enumerate forgets its start": (
         "crates/optimizer/src/build/pairs.rs",
@@ -173,6 +181,8 @@ def main():
         shutil.copy2(ROOT / file, COPY)
     missed = []
     for name, fault in FAULTS.items():
+        if not any(word in name for word in sys.argv[1:] or [""]):
+            continue
         print(f"Planted: {name}", flush=True)
         missed += [] if is_found(*fault) else [name]
     sys.exit(f"Not found: {'; '.join(missed)}" if missed else 0)

@@ -143,7 +143,8 @@ def ask(instance):
     return instance.value()
 
 
-print({ask(Unrelated()) for _ in range(300)})
+unrelated = Unrelated()
+print({ask(unrelated) for _ in range(300)})
 Listed.value = lambda self: "new"
 others = [lambda self: "another" for _ in range(5)]
-print(ask(Unrelated()))
+print(ask(unrelated))

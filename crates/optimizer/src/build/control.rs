@@ -221,7 +221,7 @@ impl<'a> FunctionBuilder<'a> {
             return self.graph.enter(edge);
         }
         let unmetered = Unmetered::merge(paths.iter().map(|(_, frame)| frame.unmetered));
-        let agreed = virtuals::agreed(&mut paths);
+        let agreed = virtuals::reconcile(&mut paths);
         // Paths that disagree about a slot's form all settle for a real object.
         let names = paths[0].1.names.iter();
         let disputed: Vec<_> = names

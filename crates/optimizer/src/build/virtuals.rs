@@ -96,20 +96,49 @@ pub(super) fn describe(graph: &mut Builder<Python>, virtuals: &[Virtual], values
     graph.state_values(&values)
 }
 
-/// The objects that can stay virtual across a merge: all paths have them alike, in the same slots.
-pub(super) fn agreed(paths: &mut [(Edge, Frame)]) -> Vec<Node> {
-    let view = |frame: &mut Frame, placeholder: Node| {
-        let form = frame.virtuals.iter().find(|it| it.placeholder == placeholder)?.form.clone();
-        let holders = frame.slots().into_iter().map(|value| *value == placeholder);
-        Some((form, holders.collect::<Vec<_>>()))
-    };
+/// The objects that can stay virtual across a merge: all paths have one alike, in the same slots.
+/// Each path comes to know them by the first path's placeholders, and in its order.
+pub(super) fn reconcile(paths: &mut [(Edge, Frame)]) -> Vec<Node> {
     let [(_, first), others @ ..] = paths else { return Vec::new() };
-    let mut placeholders: Vec<Node> = first.virtuals.iter().map(|it| it.placeholder).collect();
-    placeholders.retain(|&placeholder| {
-        let expected = view(first, placeholder);
-        others.iter_mut().all(|(_, frame)| view(frame, placeholder) == expected)
-    });
-    placeholders
+    let mut agreed = Vec::new();
+    for object in first.virtuals.clone() {
+        let placeholder = object.placeholder;
+        let holders = first.holders(placeholder);
+        let twins = others.iter_mut().map(|(_, frame)| frame.twin(&object, &holders));
+        let Some(twins) = twins.collect::<Option<Values>>() else { continue };
+        for ((_, frame), twin) in others.iter_mut().zip(twins) {
+            frame.rename_virtual(twin, placeholder);
+        }
+        agreed.push(placeholder);
+    }
+    for (_, frame) in others {
+        frame.virtuals.sort_by_key(|object| agreed.iter().position(|&it| it == object.placeholder));
+    }
+    agreed
+}
+
+impl Frame {
+    /// For each slot, whether it holds the value.
+    fn holders(&mut self, value: Node) -> Vec<bool> {
+        self.slots().into_iter().map(|held| *held == value).collect()
+    }
+
+    /// What corresponds to another path's virtual object, if it can take that one's placeholder.
+    fn twin(&mut self, other: &Virtual, holders: &[bool]) -> Option<Node> {
+        let twin = match self.virtuals.iter().any(|it| it.placeholder == other.placeholder) {
+            true => other.placeholder,
+            false => **self.slots().get(holders.iter().position(|&holds| holds)?)?,
+        };
+        let own = self.virtuals.iter().find(|it| it.placeholder == twin)?;
+        let is_alike = own.form == other.form && own.fields.len() == other.fields.len();
+        (is_alike && self.holders(twin) == holders).then_some(twin)
+    }
+
+    fn rename_virtual(&mut self, old: Node, new: Node) {
+        self.slots().into_iter().filter(|held| **held == old).for_each(|held| *held = new);
+        let placeholders = self.virtuals.iter_mut().map(|object| &mut object.placeholder);
+        placeholders.filter(|it| **it == old).for_each(|it| *it = new);
+    }
 }
 
 impl FunctionBuilder<'_> {
