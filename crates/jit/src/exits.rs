@@ -27,6 +27,8 @@ const DISCARDS_PER_SITE: u32 = 3;
 /// what it cost, or samples show as much. So one recompilation takes in many lessons, and a loop's
 /// one way out costs none.
 const STALE_EXIT_COST: Duration = Duration::from_micros(6);
+/// What it loses from a version for a loop, to which only a window leads back.
+const STALE_LOOP_EXIT_COST: Duration = Duration::from_micros(50);
 /// How often paths without feedback may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
 /// How often a version may leave an inlined call for nothing, before that stays a call.
@@ -163,8 +165,12 @@ impl Review<'_> {
     fn is_due(&self) -> bool {
         let version = self.activation.version;
         version.stale_exits.add(1);
+        let loss = match version.entry {
+            Entry::Loop(_) => STALE_LOOP_EXIT_COST,
+            _ => STALE_EXIT_COST,
+        };
         RUNTIME.mode().is_test()
-            || STALE_EXIT_COST * version.stale_exits.get() as u32 >= version.cost
+            || loss * version.stale_exits.get() as u32 >= version.cost
             || (RUNTIME.is_sampling() && self.activation.record.can_pay())
     }
 
