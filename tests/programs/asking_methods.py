@@ -158,5 +158,5 @@ def gives_its_own(sized):
     return len(sized) is sized.size
 
 
-del len
+globals().pop("len")
 print({gives_its_own(Long()) for _ in range(300)})
