@@ -65,10 +65,11 @@ fn put_away(shelves: &BySize, size: usize, container: Object) -> Option<()> {
 /// A list with just this many slots, all still to be filled.
 #[inline]
 pub(crate) fn list(length: usize) -> Option<Owned> {
-    let list = LISTS.get(length)?.take()?;
+    // A debug build looks at the items of what it is to track, and the slots are stale.
+    let list = tracked(LISTS.get(length)?.take()?);
     // SAFETY: only lists are kept there.
     unsafe { list.cast::<PyListObject>() }.ob_size.set(length as isize);
-    Some(tracked(list))
+    Some(list)
 }
 
 /// Keeps a dead list that is empty.
