@@ -115,10 +115,10 @@ FAULTS = {
         "count.set(0);",
         "",
     ),
-    "a direct call gives up its locals in the wrong order": (
+    "a direct call does not hand over the value of its result": (
         "crates/optimizer/src/build/direct.rs",
-        "if self.layout.releases_top_first {",
-        "if !self.layout.releases_top_first {",
+        "self.graph.store(place, access, raw);",
+        "",
     ),
     "a direct call forgets the box of a number that it keeps": (
         "crates/optimizer/src/build/direct.rs",
