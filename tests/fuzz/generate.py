@@ -376,6 +376,7 @@ class CallerWriter(Writer):
             "is_late and {ivar} & 1 and fail({ivar})", "{ivar} % 5 or fail({fvar})",
             "log.append((({ivar}, 1) if {ivar} & 1 else (2, {fvar}, {ivar}))[-1])",
             "{ovar} = Noisy({ivar})", "{ovar} = Watched()", "(Noisy(3), {int}, Watched())",
+            "log.append((held := {fvar} * 1.5) is echo(5, held))",
             "log.append(type(p) is tuple and (p is q, p is L[-1], p is same(p)))",
             "{mutation}", "{mutation}", "is_late and log.append((lambda: ({ivar}, {fvar}))())",
         )  # fmt: skip

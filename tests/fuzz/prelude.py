@@ -187,6 +187,11 @@ def same(value):
     return value
 
 
+def echo(depth, number):
+    """A recursion, which cannot all be inlined."""
+    return echo(depth - 1, number) if depth else number
+
+
 def spread(first=1, /, second=2, *rest, key=3, **others):
     return first + second * len(rest) - key + len(others)
 
