@@ -43,6 +43,11 @@ def test_a_crash_of_the_plain_interpreter_is_told_apart():
         assert comparer.judge("def subject(): pass", 1).difference is None
 
 
+def test_a_cold_interpreter_still_tells_a_difference():
+    with Comparer("always", stays_cold=True) as comparer:
+        assert comparer.judge("def subject(): pass\nprint('pelamis' in sys.modules)", 0).difference
+
+
 def test_the_reducer_keeps_only_what_shows_the_fault():
     source = "def f(a, b):\n c = 1\n for i in a:\n  if i:\n   g([3, (a + 2) // (b or c)], 4)\nf()"
     assert reduce(source, lambda text: "//" in text and compile(text, "", "exec")) == "a // b\n"

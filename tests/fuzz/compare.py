@@ -54,11 +54,17 @@ class WarmUpFailed(Exception):
 
 
 class Comparer(ExitStack):
-    """A plain interpreter and one with Pelamis, as a context manager."""
+    """A plain interpreter and one with Pelamis, as a context manager.
 
-    def __init__(self, mode):
+    The plain one never specializes its bytecode if it `stays_cold`, and is 3.11.
+    """
+
+    def __init__(self, mode, *, stays_cold=False):
         super().__init__()
-        self._servers = [self._start([]), self._start(["-m", "pelamis", *MODES[mode]])]
+        self._servers = [
+            self._start(["-X", "cold"] * stays_cold),
+            self._start(["-m", "pelamis", *MODES[mode]]),
+        ]
         sources = [WARM_UP.format(keyword=word, suspension=text) for word, text in SUSPENSIONS]
         self._send([compile_program(source) for source in sources * 4])
         if b"" in [server.stdout.read(1) for server in self._servers]:

@@ -140,6 +140,16 @@ FAULTS = {
         "Some(Self { start, stop, step: step * self.step })",
         "Some(Self { start: self.start, stop, step: step * self.step })",
     ),
+    "a dying set is taken to hold nothing that tells": (
+        "crates/cpython/src/free.rs",
+        ".all(is_atom) && !has_weak_references(object)",
+        ".any(is_atom)",
+    ),
+    "a virtual enumerate of text forgets how far it has come": (
+        "crates/cpython/src/allocate.rs",
+        ".index.set(index);",
+        ".index.set(if is_text { (index - 1).max(0) } else { index });",
+    ),
     "isinstance always gives its last answer": (
         "crates/optimizer/src/build/types.rs",
         "self.require(applies, Reason::Type);",

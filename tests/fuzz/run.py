@@ -1,7 +1,8 @@
 """Compares random programs with and without Pelamis, and shrinks any that differ.
 
 Each program that differs is saved, with the prelude, as a script. The exit status is then 1.
-One that crashes the plain interpreter is named and not counted.
+One that crashes the plain interpreter is named and not counted. So is one for which a warm and a
+cold interpreter disagree, if Pelamis does in all things as the cold one does.
 """
 
 import argparse
@@ -31,12 +32,20 @@ def try_seeds(mode, folder, seeds):
             except InterpreterCrashed:
                 print(f"Seed {seed} crashes the interpreter without Pelamis", flush=True)
                 continue
+            if verdict.difference and does_as_when_cold(mode, seed):
+                print(f"Seed {seed} tells a warm interpreter from a cold one", flush=True)
+                continue
             tried += 1
             native += verdict.is_native
             if verdict.difference:
                 report(comparer, seed, folder / f"{mode}-{seed}.py")
                 return tried, native, True
     return tried, native, False
+
+
+def does_as_when_cold(mode, seed):
+    with Comparer(mode, stays_cold=True) as comparer:
+        return not comparer.judge(program(seed), seed).difference
 
 
 def report(comparer, seed, path):

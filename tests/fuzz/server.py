@@ -41,6 +41,8 @@ def run_apart(seed, code):
 
 
 def main():
+    if "cold" in sys._xoptions:
+        sys.settrace(lambda *_: None)
     with open(os.dup(1), "wb") as answers, tempfile.TemporaryFile(buffering=0) as output:
         os.dup2(output.fileno(), 1)
         os.dup2(output.fileno(), 2)
