@@ -98,6 +98,8 @@ CASES = {
     "either of two tuples": "x, y = ordered(i, 1); result += x - y",
     "either of two instances": "result += (Vector(i) if i else Vector(n)).plus(2)",
     "enumerate": "for k, x in enumerate(ITEMS, i): result += k * x",
+    "enumerate of text": "for k, x in enumerate('abc'): result += k * ord(x)",
+    "zip of bytes": "for x, y in zip(b'abc', ITEMS): result += x * y",
     "zip": "for x, y in zip(ITEMS, ITEMS): result += x * y",
     "reversed range": "for k in reversed(range(i)): result += k",
 }
@@ -138,6 +140,19 @@ print(sum(descend(9, 3) for _ in range(300)))
     assert "Call[Direct]" in direct
     for call in "Opaque", "PushFrame", "BoxInt":
         assert f"[{call}]" not in direct
+
+
+def test_a_callee_that_is_too_large_to_inline_is_called_directly(compare):
+    steps = "    x = (x * 3 + ITEMS[x & 1]) % 1009\n" * 60
+    program = f"""
+ITEMS = [1, 2]
+def large(x):
+{steps}    return x
+def caller(x): return large(x) + 1
+print(sum(map(large, range(300))), sum(map(caller, range(300))))
+"""
+    stats = compare(program, "eager")
+    assert (stats["direct"], stats["inlined"]) == (1, 0)
 
 
 def test_direct_calls_are_counted(compare):

@@ -564,6 +564,9 @@ static void interpreter(void) {
     AS(gc_collecting, gc.collecting, Cell<c_int>);
     AS(gc_count, gc.generations[0].count, Cell<c_int>);
     AS(gc_threshold, gc.generations[0].threshold, Cell<c_int>);
+    AS(gc_freed_young, gc.generation_stats[0].collected, Cell<isize>);
+    AS(gc_freed_middle, gc.generation_stats[1].collected, Cell<isize>);
+    AS(gc_freed_old, gc.generation_stats[2].collected, Cell<isize>);
 #endif
 #if SINCE(12) && !SINCE(13)
     AS(gc_scheduled, ceval.gc_scheduled, AtomicI32);

@@ -158,7 +158,7 @@ pub fn sequence_iterator(sequence: Object, index: isize) -> Owned {
     iterator
 }
 
-/// `enumerate(sequence, start)` for a list or tuple, at `index`, having just given `last`.
+/// `enumerate(sequence, start)` for such a sequence, at `index`, having just given `last`.
 pub fn enumerate(start: i64, sequence: Object, last: Object, index: isize) -> Owned {
     let (iterator, count) = (sequence_iterator(sequence, index), int(start + index as i64));
     let made = container(|| call_with(Class::enumerate().0.object(), &[*iterator, *count], None));
@@ -167,7 +167,7 @@ pub fn enumerate(start: i64, sequence: Object, last: Object, index: isize) -> Ow
     made
 }
 
-/// `zip` of two lists or tuples, at `index`, having just given `last`.
+/// `zip` of two, at `index`, having just given `last`.
 pub fn zip(sequences: [Object; 2], last: [Object; 2], index: isize) -> Owned {
     let [first, second] = sequences.map(|sequence| sequence_iterator(sequence, index));
     let made = container(|| call_with(Class::zip().0.object(), &[*first, *second], None));

@@ -1,18 +1,14 @@
 //! Pushes and pops frames on a thread's data stack, in chunks that CPython can free too.
 
-use std::cell::Cell;
-use std::mem::{MaybeUninit, offset_of};
+use std::mem::offset_of;
 use std::ptr::NonNull;
 
+use crate::arenas::CHUNK_SIZE;
 use crate::mirror::{_PyInterpreterFrame, _PyStackChunk, PyFunctionObject, PyTupleObject, Ref};
 use crate::stack_ref::StackRef;
-use crate::{Frame, GilBound, Object, Owned, Thread, Toll, allocate, binding, ffi};
+use crate::{Frame, Object, Owned, Thread, Toll, allocate, arenas, binding};
 
 const HEADER_WORDS: usize = size_of::<_PyInterpreterFrame>() / size_of::<usize>();
-const CHUNK_SIZE: usize = 16 * 1024;
-
-/// The chunk popped last. Without it, recursion across a chunk's edge maps memory at every call.
-static SPARE: GilBound<Cell<Option<Ref<_PyStackChunk>>>> = GilBound::new(Cell::new(None));
 
 impl Thread {
     /// Pushes the frame of a call, which takes over the references to the function and the
@@ -176,10 +172,9 @@ impl Thread {
         if words * size_of::<usize>() > CHUNK_SIZE / 2 {
             return None;
         }
-        let chunk = SPARE.take().or_else(|| {
-            let arena = arena();
-            NonNull::new((arena.allocate)(arena.context, CHUNK_SIZE).cast()).map(Ref)
-        })?;
+        let arena = arenas::allocator();
+        let chunk: Ref<_PyStackChunk> =
+            Ref(NonNull::new((arena.allocate)(arena.context, CHUNK_SIZE).cast())?);
         chunk.previous.set(previous);
         chunk.size.set(CHUNK_SIZE);
         if let Some(previous) = previous {
@@ -195,11 +190,9 @@ impl Thread {
     fn pop_chunk(self, chunk: Ref<_PyStackChunk>) {
         let previous = chunk.previous.get().expect("no frame starts a thread's first chunk");
         self.switch_to(previous, previous.top.get());
-        if let Some(surplus) = SPARE.replace(Some(chunk)) {
-            let arena = arena();
-            // SAFETY: `push_chunk` took it from this allocator, and no frame is left in it.
-            unsafe { (arena.free)(arena.context, surplus.trailing(0), CHUNK_SIZE) }
-        }
+        let arena = arenas::allocator();
+        // SAFETY: it came from this allocator, and no frame is left in it.
+        unsafe { (arena.free)(arena.context, chunk.trailing(0), chunk.size.get()) }
     }
 
     fn switch_to(self, chunk: Ref<_PyStackChunk>, top: usize) {
@@ -212,13 +205,4 @@ impl Thread {
 #[inline]
 fn first_word(chunk: Ref<_PyStackChunk>) -> *mut usize {
     chunk.trailing(offset_of!(_PyStackChunk, data))
-}
-
-fn arena() -> ffi::ArenaAllocator {
-    let mut allocator = MaybeUninit::uninit();
-    // SAFETY: the call fills every field.
-    unsafe {
-        ffi::PyObject_GetArenaAllocator(allocator.as_mut_ptr());
-        allocator.assume_init()
-    }
 }

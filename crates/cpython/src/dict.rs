@@ -265,6 +265,15 @@ impl Set {
         is_set.then(|| Self(unsafe { object.cast() }))
     }
 
+    /// What its table holds: the members, the marks of removed ones, and `filler` where nothing is.
+    #[inline]
+    pub(crate) fn table(self, filler: Object) -> impl Iterator<Item = Object> {
+        // SAFETY: the mask is the last bucket.
+        let entries =
+            unsafe { std::slice::from_raw_parts(self.0.table.get(), self.0.mask.get() + 1) };
+        entries.iter().map(move |entry| entry.key.unwrap_or(filler))
+    }
+
     /// Whether a key is a member.
     #[inline]
     pub fn contains(self, key: impl Key) -> Option<bool> {

@@ -102,6 +102,7 @@ unsafe extern "C" {
     pub(crate) safe fn PyMem_Calloc(count: usize, size: usize) -> *mut c_void;
     pub(crate) fn PyMem_Realloc(block: *mut c_void, size: usize) -> *mut c_void;
     pub(crate) fn PyObject_GetArenaAllocator(allocator: *mut ArenaAllocator);
+    pub(crate) fn PyObject_SetArenaAllocator(allocator: &ArenaAllocator);
     pub(crate) safe fn PyGC_IsEnabled() -> c_int;
     pub(crate) safe fn PyObject_GC_IsTracked(object: Object) -> c_int;
     pub(crate) safe fn PyObject_GC_IsFinalized(object: Object) -> c_int;

@@ -9,12 +9,13 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 
+use crate::dict::Set;
 use crate::mirror::{
     GENERATOR_CLEARED, PyGenObject, PyListObject, PyMethodObject, PySliceObject, PyTupleObject,
     PyTypeObject, SequenceIterator, Slot,
 };
 use crate::object::{Interned, tally};
-use crate::{Class, GilBound, Object, attribute, ffi, floats, ints, spares};
+use crate::{Class, GilBound, Object, allocate, attribute, ffi, floats, ints, spares};
 
 /// How many references the walk may follow.
 const BUDGET: usize = 256;
@@ -81,7 +82,8 @@ fn any_quietly(object: Object, nesting: u32) -> bool {
     is_quiet
 }
 
-/// Whether it is a bound method, a slice or an iterator, the commonest of the rest, whose death ends there.
+/// Whether it is a bound method, a slice, a set or an iterator, the commonest of the rest, whose death
+/// ends there.
 #[inline(always)]
 fn lets_go_quietly(object: Object) -> bool {
     let is_shared = |it: Object| it.0.ob_refcnt.get() as usize > 1;
@@ -93,6 +95,10 @@ fn lets_go_quietly(object: Object) -> bool {
     }
     if let Some(slice) = object.exactly::<PySliceObject>() {
         return is_atom(slice.start) && is_atom(slice.stop) && is_atom(slice.step);
+    }
+    if let Some(set) = Set::new(object) {
+        // Skipping the empty buckets would take a branch that cannot be predicted.
+        return set.table(*allocate::int(0)).all(is_atom) && !has_weak_references(object);
     }
     [Class::list_iterator(), Class::tuple_iterator()].contains(&object.class())
         // SAFETY: both are laid out so.

@@ -13,6 +13,7 @@
 #![allow(clippy::bad_bit_mask)]
 
 pub mod allocate;
+pub mod arenas;
 pub mod attribute;
 mod binding;
 pub mod breaker;

@@ -7,6 +7,8 @@ use std::ptr::null_mut;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 
+use crate::arenas;
+
 /// Enough for a few of the object allocator's arenas, or to finish compiling a function.
 /// It is never touched, so it costs only addresses.
 const SIZE: usize = 8 << 20;
@@ -41,6 +43,7 @@ fn renew() -> bool {
 /// Hands the reserve back to the system.
 #[cold]
 pub(crate) fn give_up() {
+    arenas::give_back();
     replace(null_mut());
 }
 

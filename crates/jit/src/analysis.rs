@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 
 use pelamis_cpython::quiet::OPERAND_LIMIT;
 use pelamis_cpython::{Code, Frame, Object};
-use pelamis_mir::{Action, Function, Kind};
+use pelamis_mir::{Action, Function, Kind, NodeId};
 use pelamis_optimizer::Entry;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::compile::Failure;
@@ -95,6 +96,24 @@ impl Analysis {
 
     pub(crate) fn function(&self) -> &Function {
         self.function.get_or_init(|| mir::build(self.code).expect("it has been built before"))
+    }
+
+    /// Whether a frame that goes on from an instruction could come to a loop.
+    pub(crate) fn has_loop_ahead(&self, offset: u32) -> bool {
+        let function = self.function();
+        let start = |node: NodeId| Some(function.nodes[node].before.as_ref()?.offset);
+        let mut work: Vec<_> =
+            function.nodes.keys().filter(|&it| start(it) == Some(offset)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some(node) = work.pop() {
+            if start(node).and_then(|it| self.step(it)).is_some_and(|step| step.heads_loop) {
+                return true;
+            }
+            let handler = function.nodes[node].handler.map(|handler| handler.join);
+            let next = function.successors(node).into_iter().chain(handler);
+            work.extend(next.filter(|&it| seen.insert(it)));
+        }
+        false
     }
 
     pub(crate) fn step(&self, offset: u32) -> Option<&Step> {

@@ -15,11 +15,12 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Step;
 use crate::host::{CodeHost, Holdings};
 use crate::profile::Profile;
-use crate::record::Record;
+use crate::record::{Extent, Record};
 
 /// A function with a larger frame is not inlined, so that there is always a chunk for one.
 const SLOT_LIMIT: u32 = 200;
 /// Nor is one whose own graph has more nodes. A call is little beside it, and it is compiled once.
+/// It can still be called directly.
 const SIZE_LIMIT: usize = 1_500;
 /// How many functions are offered to the optimizer at most.
 const CANDIDATE_LIMIT: usize = 256;
@@ -161,6 +162,7 @@ struct Candidate<'a> {
     function: &'a Function,
     profile: Ref<'a, Profile>,
     host: CodeHost<'a>,
+    may_be_inlined: bool,
     may_be_direct: bool,
 }
 
@@ -194,19 +196,22 @@ impl<'a> Candidate<'a> {
     fn new(weak: &WeakCode, holdings: &'a RefCell<Holdings>) -> Option<Self> {
         let record = weak.record()?;
         let (code, profile) = (record.code, record.profile.borrow());
+        let Extent { nodes, calls_out } = record.extent.get();
+        let may_be_inlined = nodes <= SIZE_LIMIT;
+        // Finding out takes a build, which for a large function must be likely to succeed.
+        let may_be_direct = (may_be_inlined || !calls_out) && record.signature().is_some();
         let is_suitable = (code.is_generator() || !code.is_resumable())
             && code.slot_count() <= SLOT_LIMIT
-            && record.size.get() <= SIZE_LIMIT
+            && (may_be_inlined || may_be_direct)
             && profile.feedback().steps() > 0
             && Interpreter::tools(code).is_some();
         let function = is_suitable.then(|| record.analysis())??.function();
-        let may_be_direct = record.signature().is_some();
         let host = CodeHost::inlined(code, holdings);
-        Some(Self { id: weak.id(), function, profile, host, may_be_direct })
+        Some(Self { id: weak.id(), function, profile, host, may_be_inlined, may_be_direct })
     }
 
     fn unit(&self) -> Unit<'_> {
         let unit = self.host.unit(self.function, self.profile.feedback());
-        Unit { may_be_direct: self.may_be_direct, ..unit }
+        Unit { may_be_inlined: self.may_be_inlined, may_be_direct: self.may_be_direct, ..unit }
     }
 }

@@ -2,21 +2,24 @@
 
 use std::cell::RefCell;
 use std::fmt::{self, Display};
+use std::hint::black_box;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use pelamis_backend::{self as backend, Options};
-use pelamis_cpython::{Code, native_stack};
+use pelamis_cpython::{Code, arenas, native_stack};
 use pelamis_optimizer::{self as optimizer, CodeId, Draft, Entry, Request, Resume, Signature};
 
 use crate::allowance::Allowance;
 use crate::callees::Candidates;
 use crate::host::{CodeHost, Holdings};
 use crate::price::Quote;
-use crate::record::Record;
+use crate::record::{Extent, Record};
 use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::sampler::{BUSY_TICKS, PERIOD};
+use crate::trial::Trial;
 use crate::{dump, gain, profile, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
@@ -42,6 +45,7 @@ pub(crate) struct Version {
     pub(crate) made_at: u64,
     /// Exits from inlined calls that compiling again would not avoid.
     pub(crate) inlined_exits: Counter,
+    pub(crate) trial: Trial,
     /// How many calls are inlined in it.
     inlined: usize,
     /// The callee of each direct call.
@@ -128,6 +132,7 @@ pub(crate) fn report(code: Code, failure: &Failure) {
 pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     let analysis = record.analysis().filter(|_| native_stack::room() >= STACK_NEEDED)?;
     let (code, start) = (record.code, Instant::now());
+    keep_freed_memory();
     let is_dumped = dump::covers(code);
     let show = |stage: &str, text: &dyn Display| dump::print(code, format_args!("{stage}\n{text}"));
     let laps = RefCell::new(Vec::new());
@@ -170,7 +175,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         };
         let (size, calls) = (draft.size(), draft.opaque_calls());
         if entry == Entry::Call {
-            record.size.set(size);
+            record.extent.set(Extent { nodes: size, calls_out: calls > 0 });
         }
         // A direct callee is compiled for its caller's sake.
         let price = *quote.insert(Quote::new(&draft));
@@ -203,6 +208,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             inlined_exits: Counter::new(),
             early_exits: Counter::new(),
             made_at: BUSY_TICKS.load(Relaxed),
+            trial: Trial::new(entry == Entry::Call && calls > 0 && RUNTIME.is_sampling()),
             direct: optimized.direct,
             holdings: holdings.take(),
             inlined: optimized.inlined,
@@ -227,6 +233,17 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         dump::print(code, format_args!("compiled {what} in {} µs:{passes}", time.as_micros()));
     }
     Some(version)
+}
+
+/// Has the allocators stop handing back pages that would soon be mapped again.
+fn keep_freed_memory() {
+    /// glibc trims its heap only beyond twice the largest block that it has unmapped.
+    const BLOCK: usize = 2 << 20;
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        arenas::keep();
+        drop(black_box(Vec::<u8>::with_capacity(BLOCK)));
+    });
 }
 
 /// How many microseconds each pass took, given when each ended.

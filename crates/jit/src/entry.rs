@@ -14,9 +14,10 @@ use pelamis_cpython::{
 use pelamis_optimizer::{Entry, INLINING_DEPTH, Reason};
 
 use crate::activation::{Activation, Departure, Leaving};
-use crate::compile::Version;
+use crate::compile::{Failure, Version};
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
+use crate::trial::Ruling;
 use crate::{exits, gain, hotness, window};
 
 /// Comparisons and built-ins take levels of recursion that their native forms do not. So the last
@@ -37,12 +38,23 @@ pub(crate) fn route(call: Call) -> Handled {
         && let Some(entry) = entry_of(&call, record)
         && let stack_limit = native_stack::limit()
         && let Some(version) = version_for(thread, frame, record, entry, stack_limit)
+        && stands_trial(thread, record, &version)
     {
         return Interpreter::accept(call, || {
             run(Activation::new(thread, frame, record, &version, stack_limit))
         });
     }
     Interpreter::decline(call)
+}
+
+/// Whether the version is to take this call from the interpreter.
+#[inline(always)]
+fn stands_trial(thread: Thread, record: &Record, version: &Version) -> bool {
+    let ruling = version.trial.rule(thread, version.entries.get());
+    if ruling == Ruling::Reverted {
+        record.refuse(&Failure::Refused("its native code was slower".into()));
+    }
+    ruling == Ruling::Native
 }
 
 #[inline]

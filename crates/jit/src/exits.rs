@@ -27,7 +27,7 @@ const DISCARDS_PER_SITE: u32 = 3;
 /// what it cost, or samples show as much. So one recompilation takes in many lessons, and a loop's
 /// one way out costs none.
 const STALE_EXIT_COST: Duration = Duration::from_micros(6);
-/// What it loses from a version for a loop, to which only a window leads back.
+/// What it loses if it ends a version for a loop, to which only a window leads back.
 const STALE_LOOP_EXIT_COST: Duration = Duration::from_micros(50);
 /// How often paths without feedback may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
@@ -74,11 +74,17 @@ struct Review<'a> {
     departure: &'a Departure,
     record: &'a Record,
     site: u32,
+    /// About what the exit has lost.
+    loss: Duration,
 }
 
 /// Draws the lessons from an activation that has left. Its frames are whole and still innermost.
 /// Says whether the rest of them is worth [watching](watch).
 pub(crate) fn review(activation: &Activation<'_>, departure: &Departure) -> bool {
+    let loss = match activation.version.entry {
+        Entry::Loop(_) => STALE_LOOP_EXIT_COST,
+        _ => STALE_EXIT_COST,
+    };
     let record_of = |frame: Frame| Record::of(frame.code()).expect("compiled code has a record");
     let callee = departure.callee.as_ref().map(|(frame, version)| {
         Activation::new(
@@ -104,7 +110,7 @@ pub(crate) fn review(activation: &Activation<'_>, departure: &Departure) -> bool
             format_args!("{entry:?} left at {site}{within}: {reason:?}"),
         );
     }
-    Review { activation, departure, record, site }.conclude(reason)
+    Review { activation, departure, record, site, loss }.conclude(reason)
 }
 
 impl Review<'_> {
@@ -165,13 +171,17 @@ impl Review<'_> {
     fn is_due(&self) -> bool {
         let version = self.activation.version;
         version.stale_exits.add(1);
-        let loss = match version.entry {
-            Entry::Loop(_) => STALE_LOOP_EXIT_COST,
-            _ => STALE_EXIT_COST,
-        };
-        RUNTIME.mode().is_test()
-            || loss * version.stale_exits.get() as u32 >= version.cost
-            || (RUNTIME.is_sampling() && self.activation.record.can_pay())
+        let has_paid = self.loss * version.stale_exits.get() as u32 >= version.cost
+            || (RUNTIME.is_sampling() && self.activation.record.can_pay());
+        RUNTIME.mode().is_test() || (has_paid && !self.is_past_the_loops())
+    }
+
+    /// Whether a version for a loop has no loop left to run. Another would soon leave too, to return.
+    fn is_past_the_loops(&self) -> bool {
+        let &Activation { record, version, .. } = self.activation;
+        let site = self.departure.calls.first().map_or(self.site, |call| call.site);
+        matches!(version.entry, Entry::Loop(_))
+            && record.analysis().is_some_and(|analysis| !analysis.has_loop_ahead(site))
     }
 
     /// Whether the site's feedback has changed since the version was made.
@@ -232,8 +242,10 @@ impl Review<'_> {
 
     /// A callee's version has gone. The callers need not follow it, if another can take its place.
     fn note_unlinked(&self) {
-        let is_mended = !self.is_stale() && self.activation.version.link_callees(Record::is_warm);
-        if !is_mended && self.is_due() {
+        let mend = |is_ready: fn(&Record) -> bool| {
+            !self.is_stale() && self.activation.version.link_callees(is_ready)
+        };
+        if !mend(Record::is_warm) && self.is_due() && !mend(|_| true) {
             discard(self.activation);
         }
     }

@@ -54,7 +54,14 @@ impl<'a> CodeHost<'a> {
 
     pub(crate) fn unit<'b>(&'b self, function: &'b Function, feedback: &'b Feedback) -> Unit<'b> {
         let parameters = self.code.parameter_count();
-        Unit { function, parameters, feedback, host: self, may_be_direct: false }
+        Unit {
+            function,
+            parameters,
+            feedback,
+            host: self,
+            may_be_inlined: false,
+            may_be_direct: false,
+        }
     }
 }
 

@@ -36,6 +36,7 @@ mod restore;
 mod routing;
 mod runtime;
 mod sampler;
+mod trial;
 mod turns;
 mod window;
 

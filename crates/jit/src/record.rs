@@ -42,8 +42,7 @@ pub(crate) struct Record {
     pub(crate) heat: Cell<u32>,
     /// How much heat the next version takes, as far as is known.
     price: Cell<Price>,
-    /// How many nodes its latest draft for a call had.
-    pub(crate) size: Cell<usize>,
+    pub(crate) extent: Cell<Extent>,
     is_hot: Cell<bool>,
     is_selected: Cell<bool>,
     /// How much more the code must be traced before it is compiled, in the units of [`Pace`].
@@ -72,6 +71,14 @@ pub(crate) struct Record {
     analysis: OnceCell<Result<Analysis, Failure>>,
     pub(crate) profile: RefCell<Profile>,
     pub(crate) history: RefCell<History>,
+}
+
+/// What the latest draft for a call came to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent {
+    pub(crate) nodes: usize,
+    /// Whether any of them is an opaque call.
+    pub(crate) calls_out: bool,
 }
 
 impl Drop for Record {
@@ -104,7 +111,7 @@ impl Record {
             later_versions: RefCell::default(),
             heat: Cell::new(0),
             price: Cell::new(Price::least(code)),
-            size: Cell::new(0),
+            extent: Cell::default(),
             is_hot: Cell::new(false),
             is_selected: Cell::new(false),
             warmup: Cell::new(Pace::current().first_warmup),

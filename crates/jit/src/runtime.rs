@@ -9,7 +9,7 @@ use crate::record::Record;
 use crate::{entry, window};
 
 /// Under stress, this many guards pass between failures on average, and as many opaque calls.
-const STRESS_INTERVAL: i64 = 300;
+const STRESS_INTERVAL: i64 = 200;
 
 /// How code comes to be compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]

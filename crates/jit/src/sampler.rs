@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use pelamis_cpython::sampling::{self, Activity};
-use pelamis_cpython::{GilBound, Thread, own_thread};
+use pelamis_cpython::{GilBound, Thread, arenas, own_thread};
 
 use crate::runtime::RUNTIME;
 use crate::{gain, hotness};
@@ -121,6 +121,9 @@ fn run(is_dismissed: &AtomicBool) {
         match sampling::activity() {
             Activity::Idle => {
                 period = IDLE_PERIOD.min(2 * period);
+                if period == IDLE_PERIOD {
+                    arenas::give_back();
+                }
                 continue;
             }
             Activity::Native => gain::note_native_ticks(stride),

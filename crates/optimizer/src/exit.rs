@@ -196,20 +196,20 @@ pub enum Value {
         /// The next index.
         index: i64,
     },
-    /// `enumerate` of a list or tuple, which is borrowed.
+    /// `enumerate` of such a sequence, which is borrowed.
     Enumerate {
         /// The first number.
         start: i64,
-        /// The list or tuple.
+        /// What it goes through.
         sequence: i64,
         /// The item that it gave last, which it still holds.
         last: Box<Value>,
         /// The next index.
         index: i64,
     },
-    /// `zip` of two lists or tuples, which are borrowed.
+    /// `zip` of two, which are borrowed.
     Zip {
-        /// The lists or tuples.
+        /// What it goes through.
         sequences: [i64; 2],
         /// The items that it gave last, which it still holds.
         last: Box<[Value; 2]>,

@@ -70,7 +70,7 @@ leaves! {
     NewRangeIterator(Word, Word, Word) -> Word: DISTINCT,
     /// `(list, tuple, str or bytes, index)`: its iterator at that index, even one past the end.
     NewSequenceIterator(Word, Word) -> Word: DISTINCT,
-    /// `(start, list or tuple, last item, index)`: see [`Value::Enumerate`](crate::Value::Enumerate).
+    /// `(start, sequence, last item, index)`: see [`Value::Enumerate`](crate::Value::Enumerate).
     NewEnumerate(Word, Word, Word, Word) -> Word: DISTINCT,
     /// `(second, first, last of second, last of first, index)`: see [`Value::Zip`](crate::Value::Zip).
     NewZip(Word, Word, Word, Word, Word) -> Word: DISTINCT,

@@ -50,6 +50,8 @@ pub struct Unit<'a> {
     pub feedback: &'a Feedback,
     /// Its constants and names, and the interpreter.
     pub host: &'a dyn Host,
+    /// Whether the host would have it built into its callers.
+    pub may_be_inlined: bool,
     /// Whether the host would make a version of it for direct calls.
     pub may_be_direct: bool,
 }

@@ -1,12 +1,19 @@
 //! 3.11 collects cycles within an allocation. This leaves them to the breaker, as later versions do.
 
+use std::cell::Cell;
+
 use super::shared;
 use crate::state::interpreter;
-use crate::{Thread, ffi};
+use crate::{GilBound, Thread, ffi};
 
 /// Asking for a collection makes native code leave its loop, so it waits for this many times as
 /// many objects as the interpreter would.
 const PATIENCE: i64 = 8;
+/// It waits for up to this many more, while collections free under one part in so many.
+const MOST_SLACK: i64 = 128_000;
+const FRUITFUL_PARTS: i64 = 16;
+
+static SLACK: GilBound<Cell<i64>> = GilBound::new(Cell::new(0));
 
 /// Runs `body`, putting off any collection that its allocations would start.
 #[inline]
@@ -15,27 +22,38 @@ pub(crate) fn without_collection<T>(body: impl FnOnce() -> T) -> T {
     let before = collecting.replace(1);
     let result = body();
     collecting.set(before);
-    if is_due(PATIENCE) {
+    if is_due(PATIENCE, SLACK.get()) {
         shared::set();
     }
     result
 }
 
 #[inline]
-fn is_due(patience: i64) -> bool {
+fn is_due(patience: i64, slack: i64) -> bool {
     let interpreter = interpreter();
     let threshold = interpreter.gc_threshold.get();
-    i64::from(interpreter.gc_count.get()) > patience * i64::from(threshold)
+    i64::from(interpreter.gc_count.get()) > patience * i64::from(threshold) + slack
         && threshold != 0
         && interpreter.gc_enabled.get() != 0
         && interpreter.gc_collecting.get() == 0
 }
 
 pub(super) fn run_if_due() {
+    if !is_due(1, 0) || Thread::current().is_raising() {
+        return;
+    }
+    let (young, before) = (i64::from(interpreter().gc_count.get()), freed_so_far());
     // Only an allocation lets CPython choose the generation. Cells have no free list to avoid it.
-    if is_due(1) && !Thread::current().is_raising() && ffi::PyCell_New(None).is_none() {
+    if ffi::PyCell_New(None).is_none() {
         ffi::PyErr_Clear();
     }
+    let is_fruitful = (freed_so_far() - before) * FRUITFUL_PARTS >= young;
+    SLACK.update(|slack| if is_fruitful { 0 } else { MOST_SLACK.min(slack + young) });
+}
+
+fn freed_so_far() -> i64 {
+    let it = interpreter();
+    (it.gc_freed_young.get() + it.gc_freed_middle.get() + it.gc_freed_old.get()) as i64
 }
 
 /// Deals with a collection that fell due in native code, on the way back to the interpreter.

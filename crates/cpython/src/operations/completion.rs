@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use super::complain;
 use crate::object::answer;
-use crate::{Class, Object, Owned, Thread, Toll, allocate, ffi};
+use crate::{Class, Object, Owned, Thread, Toll, allocate, ffi, in_release_order};
 
 /// From `Py_LT` to `Py_GE`: each test's symbol, and the test that asks the same the other way round.
 const TESTS: [(&CStr, c_int); 6] =
@@ -17,7 +17,9 @@ pub fn comparison(
     mut reply: Owned,
     operands: [Object; 2],
 ) -> Option<Owned> {
-    let [left, right] = if cfg!(Py_3_14) { [1, 0] } else { [0, 1] }.map(|at| operands[at]);
+    // That order is its own inverse.
+    let mut operands = in_release_order(&operands).copied();
+    let (left, right) = (operands.next()?, operands.next()?);
     let (symbol, mirrored) = TESTS[test];
     if let Some(compare) = right.class().0.tp_richcompare.get()
         && *reply == Object::not_implemented()

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::FunctionBuilder;
 use super::control::Path;
 use super::frame::Slot;
-use crate::emit::{Emit, FRAME, word};
+use crate::emit::{Emit, word};
 use crate::operators::Python;
 use crate::{Entry, Identity, Leaf, Model, Reason, Types, alias};
 
@@ -226,7 +226,7 @@ impl FunctionBuilder<'_> {
             Entry::Call | Entry::Resume(_) | Entry::Batch(_) => {}
         }
         self.allocate_virtuals_except(&[]);
-        let frame = self.graph.parameter(FRAME);
+        let frame = self.own_frame();
         let frame_object = self.graph.load(frame, word(self.layout.frame_object, alias::FRAME));
         let locals = &self.frame.locals;
         let boxless = self.graph.effect(Python::AnyBoxless(locals.len() as u32), locals);

@@ -12,7 +12,7 @@ use super::blocks::onward;
 use super::control::Path;
 use super::exits::{Values, target};
 use super::frame::Slot;
-use crate::emit::{Emit, FRAME};
+use crate::emit::Emit;
 use crate::operators::Python;
 use crate::{Leaf, Opaque, Reason, Resume};
 
@@ -198,7 +198,7 @@ impl<'a> FunctionBuilder<'a> {
             return self.position_value();
         }
         let position = if count == 2 {
-            let arguments = [self.graph.parameter(FRAME), self.operand_address(0)];
+            let arguments = [self.own_frame(), self.operand_address(0)];
             self.graph.leaf(self.host, Leaf::PositionOf, &arguments)
         } else {
             self.position_value()
@@ -210,7 +210,7 @@ impl<'a> FunctionBuilder<'a> {
 
     /// Catches an exception that has not passed through this frame before.
     fn catch_new(&mut self, catcher: Catcher<'a>, stack: &[Name]) {
-        let (frame, position) = (self.graph.parameter(FRAME), self.position_value());
+        let (frame, position) = (self.own_frame(), self.position_value());
         self.graph.leaf(self.host, Leaf::AddTraceback, &[frame]);
         self.catch(catcher, stack, position);
     }

@@ -6,7 +6,7 @@
 use pelamis_graph::{Common, Hint, Node};
 
 use super::FunctionBuilder;
-use crate::emit::{ACTIVATION, Emit, word};
+use crate::emit::{ACTIVATION, Emit, FRAME, word};
 use crate::{Entry, Leaf, alias};
 
 impl FunctionBuilder<'_> {
@@ -16,9 +16,15 @@ impl FunctionBuilder<'_> {
         self.push_frames();
     }
 
-    /// Pushes the frames that are missing.
-    pub(super) fn push_frames(&mut self) {
+    /// The frame that the code was entered with. To ask for it rules out being called directly.
+    pub(super) fn own_frame(&mut self) -> Node {
         self.lacks_frame |= matches!(self.request.entry, Entry::Direct(_));
+        self.graph.parameter(FRAME)
+    }
+
+    /// Pushes the frames that are missing, above that one.
+    pub(super) fn push_frames(&mut self) {
+        self.own_frame();
         for depth in 1..=self.callers.len() {
             let address = self.frame.at_depth(depth).address;
             if !self.is_pushed(address) {

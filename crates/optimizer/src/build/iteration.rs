@@ -24,9 +24,7 @@ impl FunctionBuilder<'_> {
                 iterator
             }
             _ => {
-                let kind = self.readable_kind(self.types(0));
-                let kind =
-                    kind.filter(|it| !matches!(it, Sequence::ByteArray | Sequence::Array(_)))?;
+                let kind = self.iterable_kind(self.types(0))?;
                 let sequence = self.operand(0);
                 self.expect_sequence(sequence, kind);
                 Slot::SequenceIterator([sequence, self.graph.int(0)], kind)

@@ -1,4 +1,4 @@
-//! `enumerate` and `zip` of lists and tuples, in a loop that unpacks each pair at once.
+//! `enumerate` and `zip` of lists, tuples and text, in a loop that unpacks each pair at once.
 //!
 //! Neither the iterator nor its pairs are allocated. The real ones keep their last pair for the
 //! next, and so hold its items until then; so do these.
@@ -21,7 +21,7 @@ const LOOK_AHEAD: usize = 8;
 const START_LIMIT: i64 = 1 << 30;
 
 impl FunctionBuilder<'_> {
-    /// Whether an operand has been a list or tuple, and the call's result goes to such a loop.
+    /// Whether an operand has been such a sequence, and the call's result goes to such a loop.
     pub(super) fn can_pair(&self, operand: usize) -> bool {
         let function = self.scope.unit.function;
         let action = |node| match function.nodes[node].kind {
@@ -39,7 +39,7 @@ impl FunctionBuilder<'_> {
             let site = self.scope.unit.feedback.get(function.nodes[node].offset);
             action(node) == Some(Action::Next) && site.is_some_and(|site| site.generic)
         };
-        self.sequence_kind(self.types(operand)).is_some_and(Sequence::holds_objects)
+        self.iterable_kind(self.types(operand)).is_some()
             && self.sole_consumer() == Some(Action::GetIterator)
             && ahead().filter_map(action).any(|action| action == Action::Next)
             && ahead().any(unpacks)
@@ -47,7 +47,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn paired_operand(&mut self, index: usize) -> (Node, Sequence) {
-        let kind = self.sequence_kind(self.types(index)).expect("it can be paired");
+        let kind = self.iterable_kind(self.types(index)).expect("it can be paired");
         let sequence = self.operand(index);
         self.expect_sequence(sequence, kind);
         (sequence, kind)
@@ -102,7 +102,7 @@ impl FunctionBuilder<'_> {
 
         self.graph.enter(more);
         self.frame = frame;
-        if kinds[0] != Sequence::Tuple {
+        if let Sequence::List | Sequence::ListOrTuple = kinds[0] {
             self.require_in_place(last_first, addresses[0], kinds[0], index);
         }
         let one = self.item(addresses[0], kinds[0], index);

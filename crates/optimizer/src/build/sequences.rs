@@ -27,7 +27,7 @@ pub(super) enum Sequence {
 const LIST_OR_TUPLE: Types = Types::LIST.union(Types::TUPLE);
 
 impl Sequence {
-    pub(super) fn holds_objects(self) -> bool {
+    fn holds_objects(self) -> bool {
         matches!(self, Self::List | Self::Tuple | Self::ListOrTuple)
     }
 
@@ -58,6 +58,12 @@ impl FunctionBuilder<'_> {
     pub(super) fn readable_kind(&self, types: Types) -> Option<Sequence> {
         let is_ascii = types == Types::STR && !self.step.site.has_wide_text;
         if is_ascii { Some(Sequence::Ascii) } else { self.sequence_kind(types) }
+    }
+
+    /// Likewise for one whose iterator can be done without.
+    pub(super) fn iterable_kind(&self, types: Types) -> Option<Sequence> {
+        self.readable_kind(types)
+            .filter(|it| !matches!(it, Sequence::ByteArray | Sequence::Array(_)))
     }
 
     /// The address of a value that must be this kind of sequence.

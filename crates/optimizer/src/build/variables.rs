@@ -9,7 +9,7 @@ use super::actions::Results;
 use super::mappings::KeysOf;
 use super::virtuals::Form;
 use crate::alias::{CELLS, DETACHES, FIXED};
-use crate::emit::{Emit, FRAME, WORD, word};
+use crate::emit::{Emit, WORD, word};
 use crate::operators::{Lender, Python};
 use crate::{Reason, Types, Variable};
 
@@ -158,7 +158,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn frame_field(&mut self, offset: i32) -> Node {
-        let frame = self.graph.parameter(FRAME);
+        let frame = self.own_frame();
         self.graph.load(frame, word(offset, FIXED))
     }
 }

@@ -34,6 +34,7 @@ pub(crate) fn lower(graph: &Graph<Python>, request: &Request<'_>) -> Graph<Machi
         host,
         layout: host.layout(),
         stress_counter: request.stress_counter,
+        stressed_state: None,
         ownership: &Ownership::new(graph, &cfg, &liveness),
         liveness: &liveness,
         held: Vec::new(),
@@ -47,6 +48,8 @@ struct Lowering<'a> {
     host: &'a dyn Host,
     layout: &'a Layout,
     stress_counter: Option<i64>,
+    /// The state that stress can last leave by, if nothing has changed since.
+    stressed_state: Option<Node>,
     liveness: &'a Liveness<'a>,
     ownership: &'a Ownership<'a>,
     /// The owned values of the original that are live, each with one reference.
@@ -222,6 +225,7 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
 
     fn enter(&mut self, copier: &mut Copier<'_>, values: &[Node]) {
         copier.define_phis(values);
+        self.stressed_state = None;
         let (old, cfg, block) = (copier.old, copier.cfg, copier.block());
         let ends =
             cfg[block].predecessors.iter().filter_map(|from| self.at_end[from.index()].as_ref());

@@ -1,6 +1,6 @@
 //! Makes guards fail at random, to test that every frame state can be resumed from.
 
-use pelamis_graph::{AliasSet, Common, Machine, Node};
+use pelamis_graph::{AliasSet, Common, Exit, Machine, Node};
 
 use super::{Copier, Lowering};
 use crate::Reason;
@@ -11,27 +11,52 @@ impl Lowering<'_> {
     /// Under stress, makes an exit be taken whenever the counter runs out.
     pub(super) fn fail_at_random(&mut self, copier: &mut Copier<'_>, old: Node) {
         let Some(counter) = self.stress_counter else { return };
-        let exit = match copier.old.op(old) {
-            Python::Release(exit) | Python::Unbox(_, exit) => exit,
-            Python::Machine(Machine::Common(
-                Common::DeoptimizeIf(exit, _) | Common::DeoptimizeUnless(exit, _),
-            )) => exit,
-            Python::Machine(
-                Machine::CheckedAdd(exit)
-                | Machine::CheckedSubtract(exit)
-                | Machine::CheckedMultiply(exit),
-            ) => exit,
-            _ => return,
-        };
+        let op = copier.old.op(old);
         // A function that did not fail has done its work, which must not be repeated.
-        if let Reason::Declined | Reason::Callee = Reason::of(exit) {
+        let can_repeat =
+            |&exit: &Exit| !matches!(Reason::of(exit), Reason::Declined | Reason::Callee);
+        if let Some(exit) = exit_of(op).filter(can_repeat) {
+            self.count_down(copier, old, counter, exit);
+        }
+        if !only_looks(op) {
+            self.stressed_state = None;
+        }
+    }
+
+    fn count_down(&mut self, copier: &mut Copier<'_>, old: Node, counter: i64, exit: Exit) {
+        let state = self.exit_state(copier, old);
+        if self.stressed_state.replace(state) == Some(state) {
             return;
         }
-        let state = self.exit_state(copier, old);
         let (counter, access) = (copier.new.int(counter), word(0, AliasSet::VOLATILE));
         copier.new.effect(Machine::Increment(access, -1), &[counter]);
         let remaining = copier.new.load(counter, access);
         let expired = copier.new.is_negative(remaining);
         copier.new.guard(expired, false, Reason::Stress.at(exit.site), state);
+    }
+}
+
+fn exit_of(op: Python) -> Option<Exit> {
+    use Common::{DeoptimizeIf, DeoptimizeUnless};
+    use Machine::{CheckedAdd, CheckedMultiply, CheckedSubtract};
+    match op {
+        Python::Release(exit) | Python::Unbox(_, exit) => Some(exit),
+        Python::Machine(
+            Machine::Common(DeoptimizeIf(exit, _) | DeoptimizeUnless(exit, _))
+            | CheckedAdd(exit)
+            | CheckedSubtract(exit)
+            | CheckedMultiply(exit),
+        ) => Some(exit),
+        _ => None,
+    }
+}
+
+/// Whether leaving just after it is the same as leaving just before.
+fn only_looks(op: Python) -> bool {
+    match op {
+        Python::Address | Python::Is(_) | Python::IsNumber(_) => true,
+        Python::Machine(Machine::Load(_)) => true,
+        Python::Release(_) => false,
+        _ => exit_of(op).is_some(),
     }
 }

@@ -98,7 +98,14 @@ pub(crate) fn compile(
         _ => entries.next(),
     });
     let host = Imaginary { constants, layout: layout.unwrap() };
-    let unit = Unit { function, parameters, feedback: &feedback, host: &host, may_be_direct: true };
+    let unit = Unit {
+        function,
+        parameters,
+        feedback: &feedback,
+        host: &host,
+        may_be_inlined: true,
+        may_be_direct: true,
+    };
     let request = Request {
         unit,
         callees: &[(ITSELF, unit)].into_iter().collect(),

@@ -1,0 +1,117 @@
+"""What the default mode decides: which code it reverts or replaces, and which memory it keeps."""
+
+import sys
+
+import pytest
+
+
+def race(python, slower):
+    """Call a function from C, and hold up the calls that start in native code, or the others."""
+    program = f"""
+import pelamis, time
+from pelamis._native import is_compiled, stats
+
+def subject(before):
+    total = sum(range(200)) % 7 + len(str(before))
+    total += int(str(total)) + abs(total - 3) * 2
+    if (stats()["native_entries"] > before) == {slower == "native"}:
+        time.sleep(delay)
+    return total
+
+# Code with globals of a subclass stays interpreted, so that it cannot inline `subject`.
+exec('''
+def call(count):
+    for _ in range(count):
+        subject(stats()["native_entries"])
+''', scope := type("Scope", (dict,), {{}})(globals()))
+
+delay = 0
+while not is_compiled(subject.__code__):
+    scope["call"](100)
+delay = 0.0002
+scope["call"](8000)
+print(pelamis.explain(subject).splitlines()[0])
+"""
+    outcome = python("-m", "pelamis", "-c", program)
+    assert outcome.status == 0, outcome.stderr
+    return outcome.stdout
+
+
+def test_code_that_loses_to_the_interpreter_is_reverted(python):
+    assert race(python, "native") == "subject is interpreted: its native code was slower\n"
+
+
+def test_code_that_wins_is_kept(python):
+    assert race(python, "interpreted") == "subject is compiled\n"
+
+
+def test_a_loop_is_not_compiled_again_for_its_way_out(python):
+    program = """
+import pelamis
+
+def subject(count):
+    total = 0
+    for i in range(count):
+        total += i % 7
+    return total // 2 + 1
+
+subject(20_000_000)
+print(pelamis.explain(subject))
+"""
+    history = python("-m", "pelamis", "-c", program).stdout
+    assert "version for the loop" in history
+    assert "line 8: the path had not run before" in history
+    assert "discarded" not in history
+
+
+def test_empty_arenas_are_kept_until_the_program_rests(python):
+    program = """
+import pelamis, time
+
+def resident():
+    with open("/proc/self/statm") as file:
+        return int(file.read().split()[1]) // 256
+
+def chain(length):
+    link = None
+    for _ in range(length):
+        link = [link]
+    return link
+
+while not pelamis.stats()["compiled"]:
+    chain(1000)
+before = resident()
+chain(1_500_000)
+kept = resident() - before
+for _ in range(100):
+    time.sleep(0.5)
+    if resident() - before < 10:
+        break
+print(kept, resident() - before)
+"""
+    kept, left = map(int, python("-m", "pelamis", "-c", program).stdout.split())
+    assert 20 < kept < 45
+    assert left < 10
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="later versions schedule collections")
+@pytest.mark.parametrize(("statement", "expected"), [("kept.append(item)", range(5, 20)), ("item.append(item)", range(150, 200))])
+def test_the_collector_waits_longer_only_while_it_finds_nothing(python, statement, expected):
+    program = f"""
+import gc
+
+def make(count, kept):
+    for i in range(count):
+        item = [i]
+        {statement}
+
+def collections(): return sum(it["collections"] for it in gc.get_stats())
+
+for _ in range(300):
+    make(3, [])
+before = collections()
+make(1_000_000, [])
+print(collections() - before)
+"""
+    collections = int(python("-m", "pelamis", "--eager", "-c", program).stdout)
+    assert collections in expected
