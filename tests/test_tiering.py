@@ -95,7 +95,10 @@ print(kept, resident() - before)
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="later versions schedule collections")
-@pytest.mark.parametrize(("statement", "expected"), [("kept.append(item)", range(5, 20)), ("item.append(item)", range(150, 200))])
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [("kept.append(item)", range(5, 20)), ("item.append(item)", range(150, 200))],
+)
 def test_the_collector_waits_longer_only_while_it_finds_nothing(python, statement, expected):
     program = f"""
 import gc
