@@ -118,3 +118,28 @@ print(collections() - before)
 """
     collections = int(python("-m", "pelamis", "--eager", "-c", program).stdout)
     assert collections in expected
+
+
+def test_large_garbage_does_not_pile_up_after_a_phase_without_any(python):
+    program = """
+import resource
+
+def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+
+def build(count, kept):
+    for i in range(count):
+        kept.append([[i]])
+
+def litter(count):
+    for _ in range(count):
+        item = [[0] * 256]
+        item.append(item)
+
+for _ in range(300):
+    build(3, []), litter(3)
+build(200_000, kept := [])
+before = peak()
+litter(60_000)
+print(peak() - before)
+"""
+    assert int(python("-m", "pelamis", "--eager", "-c", program).stdout) < 30

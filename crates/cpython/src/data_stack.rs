@@ -130,7 +130,7 @@ impl Thread {
         if self.must_tell_of_pop(frame) {
             frame.close();
             // SAFETY: the frame is whole, unlinked and the last that was pushed.
-            return unsafe { ffi::_PyEval_FrameClearAndPop(self, frame) };
+            return unsafe { crate::ffi::_PyEval_FrameClearAndPop(self, frame) };
         }
         self.paying(Toll::C_CALL, || frame.clear());
         self.give_back(frame);

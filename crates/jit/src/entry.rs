@@ -14,7 +14,7 @@ use pelamis_cpython::{
 use pelamis_optimizer::{Entry, INLINING_DEPTH, Reason};
 
 use crate::activation::{Activation, Departure, Leaving};
-use crate::compile::{Failure, Version};
+use crate::compile::Version;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
 use crate::trial::Ruling;
@@ -52,7 +52,7 @@ pub(crate) fn route(call: Call) -> Handled {
 fn stands_trial(thread: Thread, record: &Record, version: &Version) -> bool {
     let ruling = version.trial.rule(thread, version.entries.get());
     if ruling == Ruling::Reverted {
-        record.refuse(&Failure::Refused("its native code was slower".into()));
+        record.shun_calls(version, "its native code was slower");
     }
     ruling == Ruling::Native
 }
@@ -136,7 +136,7 @@ pub(crate) fn version_for(
     let version = record.version(entry);
     if version.is_none() {
         record.calls.add(1);
-        (record.can_pay() && !record.shuns_calls.get() && record.refusal().is_none())
+        (record.can_pay() && record.shunning().is_none() && record.refusal().is_none())
             .then_some(())?;
     }
     can_enter_above(thread, frame, record, stack_limit)

@@ -242,10 +242,15 @@ impl Review<'_> {
 
     /// A callee's version has gone. The callers need not follow it, if another can take its place.
     fn note_unlinked(&self) {
-        let mend = |is_ready: fn(&Record) -> bool| {
-            !self.is_stale() && self.activation.version.link_callees(is_ready)
-        };
-        if !mend(Record::is_warm) && self.is_due() && !mend(|_| true) {
+        let version = self.activation.version;
+        let mend =
+            |is_ready: fn(&Record) -> bool| !self.is_stale() && version.link_callees(is_ready);
+        if mend(Record::is_warm) || !self.is_due() {
+            return;
+        }
+        if !budget::is_overdrawn() && mend(|_| true) {
+            version.stale_exits.clear();
+        } else {
             discard(self.activation);
         }
     }
@@ -326,8 +331,7 @@ fn note_early_exit(activation: &Activation<'_>) {
     };
     let is_call = !matches!(version.entry, Entry::Loop(_));
     if is_call && early >= EARLY_EXIT_LIMIT && early * EXIT_COST >= all * gain {
-        record.shuns_calls.set(true);
-        record.discard(version.entry);
+        record.shun_calls(version, "nearly every call left native code early");
     }
 }
 

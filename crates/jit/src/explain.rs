@@ -45,10 +45,11 @@ pub(crate) fn history(record: Option<&Record>) -> String {
 }
 
 fn state(record: &Record) -> String {
-    let reason = match record.refusal() {
-        Some(refusal) => refusal,
-        None if !record.versions().is_empty() => return "is compiled".into(),
-        None if record.shuns_calls.get() => "nearly every call left native code early",
+    if !record.versions().is_empty() {
+        return "is compiled".into();
+    }
+    let reason = match record.refusal().or(record.shunning()) {
+        Some(reason) => reason,
         None if !record.is_hot() => "it has not been hot",
         None if record.has_short_turns() => "it does too little between yields",
         None if !record.is_warm() => "it is still being profiled",

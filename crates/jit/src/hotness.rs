@@ -74,7 +74,7 @@ fn credit(thread: Thread, frame: Frame, amount: u32) {
         return;
     }
     let has_version = record.call_version().is_some();
-    if !record.shuns_calls.get() && (has_version || record.can_pay()) {
+    if record.shunning().is_none() && (has_version || record.can_pay()) {
         routing::start(record.code, !has_version && record.is_warm() && record.can_pay());
     }
     // A call may poll just before it is routed.

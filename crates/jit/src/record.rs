@@ -51,8 +51,8 @@ pub(crate) struct Record {
     pub(crate) window: Cell<u32>,
     /// The tick at which it was first sampled.
     first_sampled: Cell<Option<u64>>,
-    /// Calls left native code too often, so they no longer start there.
-    pub(crate) shuns_calls: Cell<bool>,
+    /// Why calls no longer start in native code.
+    shunning: Cell<Option<&'static str>>,
     /// A version for direct calls could not be made.
     pub(crate) needs_frame: Cell<bool>,
     /// How many turns of a generator have been traced, and how many instructions in them.
@@ -117,7 +117,7 @@ impl Record {
             warmup: Cell::new(Pace::current().first_warmup),
             window: Cell::new(0),
             first_sampled: Cell::new(None),
-            shuns_calls: Cell::new(false),
+            shunning: Cell::new(None),
             needs_frame: Cell::new(false),
             traced_turns: Counter::new(),
             traced_steps: Counter::new(),
@@ -175,7 +175,7 @@ impl Record {
         };
         self.is_hot()
             && self.is_switched_on()
-            && !self.shuns_calls.get()
+            && self.shunning().is_none()
             && self.refusal().is_none()
             && is_worth_it()
             && (self.can_pay() || self.has_entries())
@@ -221,6 +221,17 @@ impl Record {
     #[inline]
     pub(crate) fn refusal(&self) -> Option<&str> {
         self.refusal.get().map(String::as_str)
+    }
+
+    #[inline]
+    pub(crate) fn shunning(&self) -> Option<&'static str> {
+        self.shunning.get()
+    }
+
+    /// Leaves calls to the interpreter for good. Loops can still be entered, and callers inline it.
+    pub(crate) fn shun_calls(&self, version: &Version, reason: &'static str) {
+        self.shunning.set(Some(reason));
+        self.discard(version.entry);
     }
 
     /// Leaves the code to the interpreter for good.
@@ -323,7 +334,7 @@ impl Record {
     }
 
     fn needs_no_evidence(&self) -> bool {
-        self.shuns_calls.get() || !RUNTIME.is_sampling() || self.is_selected.get()
+        self.shunning().is_some() || !RUNTIME.is_sampling() || self.is_selected.get()
     }
 
     /// Whether waiting for a frame to reach a loop header could lead anywhere.

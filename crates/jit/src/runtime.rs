@@ -90,6 +90,10 @@ impl Counter {
         self.0.get()
     }
 
+    pub(crate) fn clear(&self) {
+        self.0.set(0);
+    }
+
     #[inline]
     pub(crate) fn add(&self, amount: u64) {
         self.0.update(|count| count + amount);

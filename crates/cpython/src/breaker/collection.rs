@@ -1,6 +1,7 @@
 //! 3.11 collects cycles within an allocation. This leaves them to the breaker, as later versions do.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 
 use super::shared;
 use crate::state::interpreter;
@@ -12,8 +13,20 @@ const PATIENCE: i64 = 8;
 /// It waits for up to this many more, while collections free under one part in so many.
 const MOST_SLACK: i64 = 128_000;
 const FRUITFUL_PARTS: i64 = 16;
+/// Objects can be large, so not once the process's peak has grown by this many KiB. It is looked at
+/// after every so many allocations.
+const MOST_GROWTH: i64 = 16 << 10;
+const ALLOCATIONS_PER_LOOK: u32 = 256;
 
-static SLACK: GilBound<Cell<i64>> = GilBound::new(Cell::new(0));
+struct Slack {
+    objects: Cell<i64>,
+    /// The peak at the latest collection that was asked for here.
+    peak: Cell<i64>,
+    allocations: Cell<u32>,
+}
+
+static SLACK: GilBound<Slack> =
+    GilBound::new(Slack { objects: Cell::new(0), peak: Cell::new(0), allocations: Cell::new(0) });
 
 /// Runs `body`, putting off any collection that its allocations would start.
 #[inline]
@@ -22,10 +35,27 @@ pub(crate) fn without_collection<T>(body: impl FnOnce() -> T) -> T {
     let before = collecting.replace(1);
     let result = body();
     collecting.set(before);
-    if is_due(PATIENCE, SLACK.get()) {
+    if is_due(PATIENCE, 0) && is_out_of_slack() {
         shared::set();
     }
     result
+}
+
+#[inline(never)]
+fn is_out_of_slack() -> bool {
+    SLACK.allocations.update(|count| count.wrapping_add(1));
+    is_due(PATIENCE, SLACK.objects.get())
+        || (SLACK.allocations.get().is_multiple_of(ALLOCATIONS_PER_LOOK)
+            && peak_kibibytes() > SLACK.peak.get() + MOST_GROWTH)
+}
+
+fn peak_kibibytes() -> i64 {
+    let mut usage = MaybeUninit::<libc::rusage>::zeroed();
+    // SAFETY: it is all integers, and the call writes no further.
+    unsafe {
+        libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr());
+        usage.assume_init().ru_maxrss
+    }
 }
 
 #[inline]
@@ -48,7 +78,8 @@ pub(super) fn run_if_due() {
         ffi::PyErr_Clear();
     }
     let is_fruitful = (freed_so_far() - before) * FRUITFUL_PARTS >= young;
-    SLACK.update(|slack| if is_fruitful { 0 } else { MOST_SLACK.min(slack + young) });
+    SLACK.objects.update(|slack| if is_fruitful { 0 } else { MOST_SLACK.min(slack + young) });
+    SLACK.peak.set(peak_kibibytes());
 }
 
 fn freed_so_far() -> i64 {
