@@ -43,8 +43,8 @@ def test_a_crash_of_the_plain_interpreter_is_told_apart():
         assert comparer.judge("def subject(): pass", 1).difference is None
 
 
-def test_a_cold_interpreter_still_tells_a_difference():
-    with Comparer("always", stays_cold=True) as comparer:
+def test_a_second_opinion_still_tells_a_difference():
+    with Comparer("always", second_opinion=True) as comparer:
         assert comparer.judge("def subject(): pass\nprint('pelamis' in sys.modules)", 0).difference
 
 

@@ -39,6 +39,7 @@ SUSPENSIONS = [
 class Verdict:
     is_native: bool
     difference: str | None
+    output: bytes | None = None  # With Pelamis, if the program ran to its end.
 
 
 class InvalidProgram(Exception):
@@ -56,13 +57,16 @@ class WarmUpFailed(Exception):
 class Comparer(ExitStack):
     """A plain interpreter and one with Pelamis, as a context manager.
 
-    The plain one never specializes its bytecode if it `stays_cold`, and is 3.11.
+    For a `second_opinion` the plain one spoils the memory that it frees, and on 3.11 never
+    specializes its bytecode.
     """
 
-    def __init__(self, mode, *, stays_cold=False):
+    def __init__(self, mode, *, second_opinion=False):
         super().__init__()
         self._servers = [
-            self._start(["-X", "cold"] * stays_cold),
+            self._start(["-X", "cold"], PYTHONMALLOC="debug")
+            if second_opinion
+            else self._start([]),
             self._start(["-m", "pelamis", *MODES[mode]]),
         ]
         sources = [WARM_UP.format(keyword=word, suspension=text) for word, text in SUSPENSIONS]
@@ -71,10 +75,10 @@ class Comparer(ExitStack):
             self.close()
             raise WarmUpFailed(f"exit statuses {[it.returncode for it in self._servers]}")
 
-    def _start(self, launcher):
+    def _start(self, launcher, **settings):
         command = [sys.executable, "-B", *launcher, HERE / "server.py"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        environment = {**os.environ, "PYTHONHASHSEED": "0"}
+        environment = {**os.environ, "PYTHONHASHSEED": "0", **settings}
         return self.enter_context(subprocess.Popen(command, env=environment, **pipes))
 
     def _send(self, message):
@@ -94,10 +98,10 @@ class Comparer(ExitStack):
             return Verdict(is_native, f"exit status {status}: {actual[-500:]}")
         expected, actual = (ADDRESS.sub(b"", output) for output in (expected, actual))
         if actual == expected:
-            return Verdict(is_native, None)
+            return Verdict(is_native, None, actual)
         lines = zip_longest(expected.splitlines(), actual.splitlines())
         wanted, given = next(pair for pair in lines if pair[0] != pair[1])
-        return Verdict(is_native, f"without Pelamis: {wanted}\nwith Pelamis:    {given}")
+        return Verdict(is_native, f"without Pelamis: {wanted}\nwith Pelamis:    {given}", actual)
 
 
 def compile_program(source):

@@ -1,8 +1,9 @@
 """Compares random programs with and without Pelamis, and shrinks any that differ.
 
 Each program that differs is saved, with the prelude, as a script. The exit status is then 1.
-One that crashes the plain interpreter is named and not counted. So is one for which a warm and a
-cold interpreter disagree, if Pelamis does in all things as the cold one does.
+One that crashes the plain interpreter, if only once freed memory is spoilt, is named and not
+counted. So is one for which a warm and a cold interpreter disagree, if Pelamis does in all things
+as the cold one does.
 """
 
 import argparse
@@ -29,11 +30,11 @@ def try_seeds(mode, folder, seeds):
         for seed in seeds:
             try:
                 verdict = comparer.judge(program(seed), seed)
+                if verdict.difference and is_due_to_warmth(verdict, mode, seed):
+                    print(f"Seed {seed} tells a warm interpreter from a cold one", flush=True)
+                    continue
             except InterpreterCrashed:
                 print(f"Seed {seed} crashes the interpreter without Pelamis", flush=True)
-                continue
-            if verdict.difference and does_as_when_cold(mode, seed):
-                print(f"Seed {seed} tells a warm interpreter from a cold one", flush=True)
                 continue
             tried += 1
             native += verdict.is_native
@@ -43,9 +44,11 @@ def try_seeds(mode, folder, seeds):
     return tried, native, False
 
 
-def does_as_when_cold(mode, seed):
-    with Comparer(mode, stays_cold=True) as comparer:
-        return not comparer.judge(program(seed), seed).difference
+def is_due_to_warmth(verdict, mode, seed):
+    """Whether Pelamis does the same again, and that is what a cold interpreter does."""
+    with Comparer(mode, second_opinion=True) as comparer:
+        second = comparer.judge(program(seed), seed)
+    return not second.difference and second.output == verdict.output
 
 
 def report(comparer, seed, path):
