@@ -71,6 +71,9 @@ class Watched:
     def __repr__(self):
         return "Watched()"
 
+    def __hash__(self):
+        return 2  # Its address would decide the order in which a set releases it.
+
 
 class Plain:
     scale = 2
