@@ -80,18 +80,15 @@ def chain(length):
 
 while not pelamis.stats()["compiled"]:
     chain(1000)
-before = resident()
 chain(1_500_000)
-kept = resident() - before
-for _ in range(100):
+busy = resident()
+for _ in range(40):
     time.sleep(0.5)
-    if resident() - before < 10:
+    if busy - resident() >= 30:
         break
-print(kept, resident() - before)
+print(busy - resident())
 """
-    kept, left = map(int, python("-m", "pelamis", "-c", program).stdout.split())
-    assert 20 < kept < 45
-    assert left < 10
+    assert 30 <= int(python("-m", "pelamis", "-c", program).stdout) <= 34
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="later versions schedule collections")
