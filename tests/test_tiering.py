@@ -6,7 +6,7 @@ import pytest
 
 
 def race(python, slower):
-    """Call a function from C, and hold up the calls that start in native code, or the others."""
+    """Call from the interpreter, and hold up the calls that start in native code, or the others."""
     program = f"""
 import pelamis, time
 from pelamis._native import is_compiled, stats
