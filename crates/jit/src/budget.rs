@@ -26,8 +26,10 @@ const GAIN_MEMORY: f64 = 100.0;
 /// Until more is known, it is taken to have been this for so many.
 const PRIOR_GAIN: f64 = 0.4;
 const PRIOR_TICKS: f64 = 20.0;
-/// How much may be spent on the strength of that.
-const LOAN_TICKS: f64 = 70.0;
+/// So many interpreted ticks earn as if they had been native, up to a limit. That loan follows the
+/// gain, and so is called in if native code turns out poorly.
+const CREDITED_TICKS: u32 = 200;
+const LOAN_LIMIT: f64 = 70.0;
 /// Prices rise with this power of the overdraft.
 const STEEPNESS: i32 = 6;
 const HIGHEST_INFLATION: f64 = 1_000.0;
@@ -36,7 +38,7 @@ struct Account {
     /// In ticks, as are the next two.
     spent: Cell<f64>,
     earned: Cell<f64>,
-    lent: Cell<f64>,
+    credited: Cell<u32>,
     reviewed: Cell<Reading>,
     /// Recent ticks of native code, and what they have saved.
     recent: Cell<(f64, f64)>,
@@ -46,7 +48,7 @@ struct Account {
 static ACCOUNT: GilBound<Account> = GilBound::new(Account {
     spent: Cell::new(0.0),
     earned: Cell::new(0.0),
-    lent: Cell::new(0.0),
+    credited: Cell::new(0),
     reviewed: Cell::new(Reading::ZERO),
     recent: Cell::new((PRIOR_TICKS, PRIOR_TICKS * PRIOR_GAIN)),
     inflation: Cell::new(1),
@@ -87,7 +89,7 @@ fn income() -> f64 {
 
 /// Lets interpreted ticks earn as if they had been native, until there is enough native code to tell.
 pub(crate) fn lend(ticks: u32) {
-    ACCOUNT.lent.update(|lent| LOAN_TICKS.min(lent + f64::from(ticks) * income()));
+    ACCOUNT.credited.update(|credited| CREDITED_TICKS.min(credited + ticks));
 }
 
 /// Whether it has been saving enough for more of it to be worth waiting for.
@@ -104,6 +106,7 @@ pub(crate) fn review() {
     ACCOUNT.earned.update(|earned| earned + ticks * income());
 
     let free = FREE_TICKS + FREE_SHARE * BUSY_TICKS.load(Relaxed) as f64;
-    let overdraft = ACCOUNT.spent.get() / (free + ACCOUNT.earned.get() + ACCOUNT.lent.get());
+    let loan = LOAN_LIMIT.min(f64::from(ACCOUNT.credited.get()) * income());
+    let overdraft = ACCOUNT.spent.get() / (free + ACCOUNT.earned.get() + loan);
     ACCOUNT.inflation.set(overdraft.powi(STEEPNESS).clamp(1.0, HIGHEST_INFLATION) as u32);
 }

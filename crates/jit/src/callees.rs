@@ -8,7 +8,7 @@ use pelamis_cpython::operations::operator::{self, Operator};
 use pelamis_cpython::{Code, Control, Frame, Interpreter};
 use pelamis_mir::{Action, BinaryOp, Function, UnaryOp};
 use pelamis_optimizer::{
-    Call, CodeId, INLINING_DEPTH, Identity, Right, Route, Signature, Site, Source, Unit,
+    Call, CodeId, INLINING_DEPTH, Identity, Offer, Right, Route, Signature, Site, Source, Unit,
 };
 use rustc_hash::FxHashMap;
 
@@ -162,8 +162,7 @@ struct Candidate<'a> {
     function: &'a Function,
     profile: Ref<'a, Profile>,
     host: CodeHost<'a>,
-    may_be_inlined: bool,
-    may_be_direct: bool,
+    offer: Offer,
 }
 
 pub(crate) struct Candidates<'a>(Vec<Candidate<'a>>);
@@ -207,11 +206,11 @@ impl<'a> Candidate<'a> {
             && Interpreter::tools(code).is_some();
         let function = is_suitable.then(|| record.analysis())??.function();
         let host = CodeHost::inlined(code, holdings);
-        Some(Self { id: weak.id(), function, profile, host, may_be_inlined, may_be_direct })
+        let offer = Offer { may_be_inlined, may_be_direct };
+        Some(Self { id: weak.id(), function, profile, host, offer })
     }
 
     fn unit(&self) -> Unit<'_> {
-        let unit = self.host.unit(self.function, self.profile.feedback());
-        Unit { may_be_inlined: self.may_be_inlined, may_be_direct: self.may_be_direct, ..unit }
+        Unit { offer: self.offer, ..self.host.unit(self.function, self.profile.feedback()) }
     }
 }

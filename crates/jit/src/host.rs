@@ -7,7 +7,9 @@ use std::sync::OnceLock;
 use pelamis_cpython::{Code, Control, GilBound, Interpreter, Owned, check};
 use pelamis_graph::linkage::Abi;
 use pelamis_mir::{Action, Function};
-use pelamis_optimizer::{Constant, ConstantValue, Feedback, Host, Layout, Leaf, Opaque, Unit};
+use pelamis_optimizer::{
+    Constant, ConstantValue, Feedback, Host, Layout, Leaf, Offer, Opaque, Unit,
+};
 
 use crate::callees::WeakCode;
 use crate::{leaf, mir, observe, opaque};
@@ -54,14 +56,7 @@ impl<'a> CodeHost<'a> {
 
     pub(crate) fn unit<'b>(&'b self, function: &'b Function, feedback: &'b Feedback) -> Unit<'b> {
         let parameters = self.code.parameter_count();
-        Unit {
-            function,
-            parameters,
-            feedback,
-            host: self,
-            may_be_inlined: false,
-            may_be_direct: false,
-        }
+        Unit { function, parameters, feedback, host: self, offer: Offer::default() }
     }
 }
 

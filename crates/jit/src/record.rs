@@ -27,8 +27,10 @@ use crate::turns::Turns;
 const WORTHWHILE_TURN: u64 = 64;
 /// Likewise from C code.
 const WORTHWHILE_TURN_FROM_C: u64 = 12;
-/// A call that has been traced for this many instructions on end may well go on for long.
+/// A call that has been traced for this many instructions on end may well go on for long. Larger
+/// code must show some for each of its code units, since more is wasted if the call then ends.
 const LONG_CALL: u32 = 400;
+const LONG_CALL_PER_UNIT: u32 = 4;
 
 static RECORDS: CodeSlot<Record> = CodeSlot::unclaimed();
 
@@ -326,7 +328,8 @@ impl Record {
     /// Whether a version for a loop is worth having. Short calls are left to end, and the next
     /// starts in native code.
     pub(crate) fn runs_long(&self) -> bool {
-        self.may_run_long() && (self.unbroken_steps.get() >= LONG_CALL || self.needs_no_evidence())
+        let long_call = LONG_CALL.max(LONG_CALL_PER_UNIT * self.code.length());
+        self.may_run_long() && (self.unbroken_steps.get() >= long_call || self.needs_no_evidence())
     }
 
     fn may_run_long(&self) -> bool {

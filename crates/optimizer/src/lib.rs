@@ -34,7 +34,7 @@ pub use host::{Constant, ConstantValue, Host, Opaque};
 pub use intrinsic::{Intrinsic, Owner};
 pub use layout::{Layout, MissingEntry};
 pub use leaf::Leaf;
-pub use pipeline::{Draft, Entry, Error, Optimized, Request, Unit, later_entries};
+pub use pipeline::{Draft, Entry, Error, Offer, Optimized, Request, Unit, later_entries};
 pub use quiet::{Changes, Gives, Quiet};
 pub use signature::Signature;
 pub use site::{

@@ -50,6 +50,13 @@ pub struct Unit<'a> {
     pub feedback: &'a Feedback,
     /// Its constants and names, and the interpreter.
     pub host: &'a dyn Host,
+    /// What its callers may do with it.
+    pub offer: Offer,
+}
+
+/// The ways in which a function may be called, besides through its frame.
+#[derive(Clone, Copy, Default)]
+pub struct Offer {
     /// Whether the host would have it built into its callers.
     pub may_be_inlined: bool,
     /// Whether the host would make a version of it for direct calls.

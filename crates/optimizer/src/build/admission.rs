@@ -23,7 +23,7 @@ const TINY_LEVELS: usize = 2;
 impl<'a> FunctionBuilder<'a> {
     /// A callee that can be inlined here, within the budget.
     pub(super) fn admit(&mut self, code: CodeId, entry: Entry) -> Option<(Unit<'a>, Rc<Blocks>)> {
-        let unit = *self.request.callees.get(&code).filter(|unit| unit.may_be_inlined)?;
+        let unit = *self.request.callees.get(&code).filter(|unit| unit.offer.may_be_inlined)?;
         let steps = unit.feedback.steps();
         let (budget, depth) = match steps <= TINY_STEPS {
             true => (3 * TOTAL_STEPS, INLINING_DEPTH),

@@ -49,7 +49,7 @@ impl<'a> FunctionBuilder<'a> {
             return verdict;
         }
         let is_promising = *depth < TRIAL_DEPTH
-            && unit.may_be_direct
+            && unit.offer.may_be_direct
             && unit.feedback.has_run(0)
             && !unit.feedback.sites().any(Site::needs_frame)
             && !unit.function.nodes.keys().any(|node| suspends(unit.function, node));

@@ -4,8 +4,8 @@ use pelamis_graph::linkage::Abi;
 use pelamis_graph::{Graph, Machine};
 use pelamis_mir::{self as mir, Action, Function, Kind};
 use pelamis_optimizer::{
-    CodeId, Constant, ConstantValue, Draft, Entry, Error, Feedback, Host, Layout, Leaf, Opaque,
-    Request, Site, Types, Unit,
+    CodeId, Constant, ConstantValue, Draft, Entry, Error, Feedback, Host, Layout, Leaf, Offer,
+    Opaque, Request, Site, Types, Unit,
 };
 
 /// The entries of the layout that only some interpreters have.
@@ -103,8 +103,7 @@ pub(crate) fn compile(
         parameters,
         feedback: &feedback,
         host: &host,
-        may_be_inlined: true,
-        may_be_direct: true,
+        offer: Offer { may_be_inlined: true, may_be_direct: true },
     };
     let request = Request {
         unit,
