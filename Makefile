@@ -19,7 +19,7 @@ CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" 
 fail = { echo "$(1)" >&2; exit 1; }
 
 .PHONY: build example test test-long test-cpython test-packages test-debug fuzz fuzz-planted
-.PHONY: wheels test-versions lint bench bench-chart check-install clean toolchain
+.PHONY: wheels test-versions lint bench bench-numeric bench-chart check-install clean toolchain
 
 build: .venv/build-tools
 	$(BIN)/maturin develop --release
@@ -82,6 +82,9 @@ lint: .venv/check-tools
 
 bench: build
 	@$(BIN)/python benchmarks/run.py $(ARGS)
+
+bench-numeric: build .venv/check-tools
+	@$(BIN)/python benchmarks/numeric.py $(ARGS)
 
 # Apart from `bench`, so that a narrowed run does not replace the manual's chart.
 bench-chart: RESULTS = target/bench/results.json

@@ -6,8 +6,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from results import Row, new_cell, record
+from results import Cell, Row, new_cell, record
 from runners import RunFailed, Runner
 from sets import Benchmark
 
@@ -32,20 +33,26 @@ def measure_set(
                     # No later round would hide the cost of writing the libraries' .pyc files.
                     with suppress(RunFailed):
                         runner.run(WORKER, *arguments, "1")
-                try:
-                    total, output = runner.run(WORKER, *arguments, str(iterations))
-                    report = json.loads(output.splitlines()[-1])
-                except RunFailed as error:
-                    cell["error"] = str(error)
+                if not (taken := sample(cell, runner, WORKER, *arguments, str(iterations))):
                     continue
-                except (IndexError, ValueError):
-                    cell["error"] = "it printed no report"
-                    continue
+                total, report = taken
                 if report["checksums"] != expected.setdefault(benchmark.name, report["checksums"]):
                     cell["error"] = "its checksums differ from the baseline's"
                 cell["iterations"].append(report["times"])
                 record(cell, steady=min(report["times"][1:]), total=total, memory=report["mib"])
     return rows
+
+
+def sample(cell: Cell, runner: Runner, worker: Path, *arguments: str) -> tuple[float, Any] | None:
+    """Return a worker's CPU seconds and its report, or note in the cell why there is none."""
+    try:
+        total, output = runner.run(worker, *arguments)
+        return total, json.loads(output.splitlines()[-1])
+    except RunFailed as error:
+        cell["error"] = str(error)
+    except (IndexError, ValueError):
+        cell["error"] = "it printed no report"
+    return None
 
 
 def measure_hello(runners: list[Runner], rounds: int) -> Row:

@@ -1,13 +1,15 @@
-"""Installs PyPy, pyperformance and the benchmarks' libraries, each when it is first needed."""
+"""Installs PyPy, Numba, pyperformance and the benchmarks' libraries, each when first needed."""
 
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from importlib.metadata import distributions
 from pathlib import Path
 
 PYPY = "pypy3.9=7.3.16"
+NUMBA = ["numba==0.68.1", "llvmlite==0.50.0", "numpy==2.4.6"]
 # Each is a folder that all runners import from, so all of it is pure Python that runs on 3.9.
 # Dependencies are listed too, so that no version floats.
 PACKAGES = {
@@ -41,16 +43,28 @@ def install_pypy(peers: Path) -> Path:
     return prefix / "bin/pypy3"
 
 
+def install_numba(peers: Path) -> Path:
+    """Return the interpreter of a virtual environment that has it."""
+    prefix = peers / "numba"
+    python = prefix / "bin/python"
+    if missing_from(prefix.glob("lib/python*/site-packages"), NUMBA):
+        install("an environment for Numba", [sys.executable, "-m", "venv", str(prefix)])
+        install("Numba", [str(python), "-m", "pip", "install", "--quiet", "--no-deps", *NUMBA])
+    return python
+
+
 def install_for_set(peers: Path, set_name: str) -> None:
     for name in NEEDS.get(set_name, []):
         folder, pins = peers / name, PACKAGES[name].split()
         if not folder.exists():
             install_packages(folder, pins)
-        found = {
-            f"{each.name.lower()}=={each.version}" for each in distributions(path=[str(folder)])
-        }
-        if missing := sorted(set(pins) - found):
+        if missing := missing_from([folder], pins):
             sys.exit(f"{folder} lacks {', '.join(missing)}: delete it to have it installed again")
+
+
+def missing_from(folders: Iterable[Path], pins: list[str]) -> list[str]:
+    installed = distributions(path=[str(folder) for folder in folders])
+    return sorted(set(pins) - {f"{each.name.lower()}=={each.version}" for each in installed})
 
 
 def install_packages(folder: Path, pins: list[str]) -> None:

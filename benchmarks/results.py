@@ -1,6 +1,7 @@
 """The shape of the JSON file, and the ratios that follow from it."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import geometric_mean
 from typing import TypedDict
@@ -70,9 +71,13 @@ def summary(rows: dict[str, Row], runner: str, metric: str) -> tuple[float | Non
 
 def failures(results: Results) -> list[str]:
     rows = [item for rows in results["sets"].values() for item in rows.items()]
+    return failures_in([*rows, ("hello", results["hello"])])
+
+
+def failures_in(rows: Iterable[tuple[str, Row]]) -> list[str]:
     return [
         f"{name} failed under {runner}: {cell['error']}"
-        for name, row in [*rows, ("hello", results["hello"])]
+        for name, row in rows
         for runner, cell in row.items()
         if cell["error"]
     ]
