@@ -1,8 +1,11 @@
 """Random programs behave as they do without Pelamis, and the fuzzer's own parts work."""
 
+import subprocess
+import sys
+
 import pytest
-from fuzz.compare import Comparer, InterpreterCrashed
-from fuzz.generate import program
+from fuzz.compare import FAMILIES, Comparer, InterpreterCrashed
+from fuzz.generate import arrays, program
 from fuzz.plant import FAULTS, ROOT
 from fuzz.reduce import reduce
 
@@ -19,6 +22,26 @@ def test_random_programs(mode, seeds):
         verdicts = {seed: comparer.judge(program(seed), seed) for seed in seeds}
     assert {seed: it.difference for seed, it in verdicts.items() if it.difference} == {}
     assert sum(it.is_native for it in verdicts.values()) > 0.9 * len(seeds)
+
+
+@pytest.mark.parametrize(
+    ("mode", "seeds"),
+    [("stress", range(60)), ("eager", range(60, 120)), ("always", range(120, 150))],
+    ids=["stress", "eager", "always"],
+)
+def test_random_programs_over_arrays(mode, seeds):
+    with Comparer(mode, "arrays") as comparer:
+        verdicts = {seed: comparer.judge(arrays.program(seed), seed) for seed in seeds}
+    assert {seed: it.difference for seed, it in verdicts.items() if it.difference} == {}
+    assert sum(it.is_native for it in verdicts.values()) > 0.8 * len(seeds)
+    steady_calls = [it.output.splitlines()[0] for it in verdicts.values()]
+    assert sum(b": returned" in it and b"| [] |" in it for it in steady_calls) > 0.75 * len(seeds)
+
+
+def test_a_saved_program_over_arrays_runs_alone(tmp_path):
+    path = tmp_path / "saved.py"
+    path.write_text(FAMILIES["arrays"].script(arrays.program(0)), "utf-8")
+    assert b": returned" in subprocess.check_output([sys.executable, path])
 
 
 @pytest.mark.parametrize(

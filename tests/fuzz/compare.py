@@ -13,7 +13,6 @@ from itertools import zip_longest
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PRELUDE = (HERE / "prelude.py").read_text("utf-8")
 MODES = {"stress": ["--stress", "0"], "eager": ["--eager"], "always": ["--always"]}
 # The report of an exception that is ignored gives an object's address, which may differ.
 ADDRESS = re.compile(rb" at 0x[0-9a-f]+")
@@ -33,11 +32,41 @@ SUSPENSIONS = [
     ("def", "yield from pause(x)"),
     ("async def", "async with Noisy(0): [tick async for tick in ticks()]"),
 ]
+ARRAY_WARM_UP = """
+def subject(out, a, n, m, p, k, x):
+    for i in range(n):
+        meddle()
+        out[i] = last = a[i] / k
+    return locals()
+variations = "edge,overlap,dtype,layout,rare,container frozen,short,step,meddle,edges all=raise"
+trials = [f"{seed} 9 {it}" for seed in range(6) for it in variations.split(",")]
+drive(subject, ["out float64 n plain small", "a int32 n owner small"], (2, 2), "0 9", 2, trials)
+"""
+
+
+@dataclass(frozen=True)
+class Family:
+    """A kind of program: the module whose names it uses, and programs that warm that module."""
+
+    prelude: str
+    warm_ups: list[str]
+
+    def script(self, source):
+        return f"{(HERE / f'{self.prelude}.py').read_text('utf-8')}\n\n{source}"
+
+
+FAMILIES = {
+    "general": Family(
+        "prelude", [WARM_UP.format(keyword=word, suspension=text) for word, text in SUSPENSIONS]
+    ),
+    "arrays": Family("array_prelude", [ARRAY_WARM_UP]),
+}
 
 
 @dataclass(frozen=True)
 class Verdict:
     is_native: bool
+    is_vectorized: bool
     difference: str | None
     output: bytes | None = None  # With Pelamis, if the program ran to its end.
 
@@ -61,24 +90,24 @@ class Comparer(ExitStack):
     specializes its bytecode.
     """
 
-    def __init__(self, mode, *, second_opinion=False):
+    def __init__(self, mode, family="general", *, second_opinion=False):
         super().__init__()
+        self.family = FAMILIES[family]
         self._servers = [
             self._start(["-X", "cold"], PYTHONMALLOC="debug")
             if second_opinion
             else self._start([]),
             self._start(["-m", "pelamis", *MODES[mode]]),
         ]
-        sources = [WARM_UP.format(keyword=word, suspension=text) for word, text in SUSPENSIONS]
-        self._send([compile_program(source) for source in sources * 4])
+        self._send([compile_program(source) for source in self.family.warm_ups * 4])
         if b"" in [server.stdout.read(1) for server in self._servers]:
             self.close()
             raise WarmUpFailed(f"exit statuses {[it.returncode for it in self._servers]}")
 
     def _start(self, launcher, **settings):
-        command = [sys.executable, "-B", *launcher, HERE / "server.py"]
+        command = [sys.executable, "-B", *launcher, HERE / "server.py", self.family.prelude]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        environment = {**os.environ, "PYTHONHASHSEED": "0", **settings}
+        environment = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", **settings}
         return self.enter_context(subprocess.Popen(command, env=environment, **pipes))
 
     def _send(self, message):
@@ -90,18 +119,18 @@ class Comparer(ExitStack):
         """`seed` decides which guards fail under stress."""
         self._send((seed, compile_program(source)))
         plain, compiled = (marshal.load(server.stdout) for server in self._servers)
-        (plain_status, expected, _), (status, actual, is_native) = plain, compiled
+        (plain_status, expected, *_), (status, actual, *flags) = plain, compiled
         if plain_status != 0:
             error = InterpreterCrashed if plain_status == -signal.SIGSEGV else InvalidProgram
             raise error(f"exit status {plain_status}\n{source}\n{expected.decode()}")
         if status != 0:
-            return Verdict(is_native, f"exit status {status}: {actual[-500:]}")
+            return Verdict(*flags, f"exit status {status}: {actual[-500:]}")
         expected, actual = (ADDRESS.sub(b"", output) for output in (expected, actual))
         if actual == expected:
-            return Verdict(is_native, None, actual)
+            return Verdict(*flags, None, actual)
         lines = zip_longest(expected.splitlines(), actual.splitlines())
         wanted, given = next(pair for pair in lines if pair[0] != pair[1])
-        return Verdict(is_native, f"without Pelamis: {wanted}\nwith Pelamis:    {given}", actual)
+        return Verdict(*flags, f"without Pelamis: {wanted}\nwith Pelamis:    {given}", actual)
 
 
 def compile_program(source):

@@ -13,24 +13,34 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from compare import MODES, PRELUDE, Comparer, InterpreterCrashed, InvalidProgram, WarmUpFailed
-from generate import program
+from compare import FAMILIES, MODES, Comparer, InterpreterCrashed, InvalidProgram, WarmUpFailed
+from generate import program as general_program
 from reduce import reduce
 
 
-def try_seeds(mode, folder, seeds):
-    """How many programs were tried, how many ran natively, and whether the last one differed."""
-    tried = native = 0
+def program(family, seed):
+    if family == "general":
+        return general_program(seed)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    from generate import arrays  # Only this family needs NumPy.
+
+    return arrays.program(seed)
+
+
+def try_seeds(mode, family, folder, seeds):
+    """How many programs were tried, ran natively and were vectorized, and if the last differed."""
+    tried = native = vectorized = 0
     try:
-        comparer = Comparer(mode)
+        comparer = Comparer(mode, family)
     except WarmUpFailed as failure:
         print(f"The warm-up programs of compare.py failed, with {failure}", flush=True)
-        return 0, 0, True
+        return 0, 0, 0, True
     with comparer:
         for seed in seeds:
+            source = program(family, seed)
             try:
-                verdict = comparer.judge(program(seed), seed)
-                if verdict.difference and is_due_to_warmth(verdict, mode, seed):
+                verdict = comparer.judge(source, seed)
+                if verdict.difference and is_due_to_warmth(verdict, mode, family, source, seed):
                     print(f"Seed {seed} tells a warm interpreter from a cold one", flush=True)
                     continue
             except InterpreterCrashed:
@@ -38,29 +48,31 @@ def try_seeds(mode, folder, seeds):
                 continue
             tried += 1
             native += verdict.is_native
+            vectorized += verdict.is_vectorized
             if verdict.difference:
-                report(comparer, seed, folder / f"{mode}-{seed}.py")
-                return tried, native, True
-    return tried, native, False
+                name = mode if family == "general" else f"{family}-{mode}"
+                report(comparer, source, seed, folder / f"{name}-{seed}.py")
+                return tried, native, vectorized, True
+    return tried, native, vectorized, False
 
 
-def is_due_to_warmth(verdict, mode, seed):
+def is_due_to_warmth(verdict, mode, family, source, seed):
     """Whether Pelamis does the same again, and that is what a cold interpreter does."""
-    with Comparer(mode, second_opinion=True) as comparer:
-        second = comparer.judge(program(seed), seed)
+    with Comparer(mode, family, second_opinion=True) as comparer:
+        second = comparer.judge(source, seed)
     return not second.difference and second.output == verdict.output
 
 
-def report(comparer, seed, path):
+def report(comparer, original, seed, path):
     def differs(source):
         try:
             return comparer.judge(source, seed).difference
         except InvalidProgram:
             return None
 
-    source = reduce(program(seed), differs)
+    source = reduce(original, differs)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"{PRELUDE}\n\n{source}", "utf-8")
+    path.write_text(comparer.family.script(source), "utf-8")
     print(f"Seed {seed} differs, and is saved as {path}", source, differs(source), sep="\n")
     sys.stdout.flush()
 
@@ -70,6 +82,7 @@ def main():
     parser.add_argument("count", type=int, nargs="?", default=1000, help="how many programs")
     parser.add_argument("--first", type=int, default=0, metavar="SEED")
     parser.add_argument("--mode", choices=MODES, default="stress")
+    parser.add_argument("--family", choices=FAMILIES, default="general")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--save", type=Path, default="target/fuzz", metavar="FOLDER")
     options = parser.parse_args()
@@ -78,9 +91,10 @@ def main():
     share = -(-len(seeds) // options.jobs)
     shares = [seeds[start : start + share] for start in range(0, len(seeds), share)]
     with ProcessPoolExecutor(options.jobs) as pool:
-        results = list(pool.map(partial(try_seeds, options.mode, options.save), shares))
-    tried, native, different = map(sum, zip(*results, strict=True))
-    print(f"{tried} programs, {native} ran natively, {different} differed")
+        work = partial(try_seeds, options.mode, options.family, options.save)
+        results = list(pool.map(work, shares))
+    tried, native, vectorized, different = map(sum, zip(*results, strict=True))
+    print(f"{tried} programs, {native} ran natively, {vectorized} vectorized, {different} differed")
     sys.exit(different > 0)
 
 

@@ -1,8 +1,10 @@
 """Runs each program that it is sent in a fork of itself, so that none can affect the next.
 
-It reads `(seed, code)` and answers `(exit status, output, whether native code ran)`, marshalled.
+Its argument names the prelude. It reads `(seed, code)` and answers `(exit status, output, whether
+native code ran, whether a loop was vectorized)`, marshalled.
 """
 
+import importlib
 import marshal
 import os
 import signal
@@ -10,31 +12,37 @@ import sys
 import tempfile
 import traceback
 
-import prelude
-
 TIMEOUT_SECONDS = 20
-RAN_NATIVELY, RAN_INTERPRETED = 100, 101
+ENDED, NATIVE, VECTORIZED = 100, 1, 2  # A program that ends sets the other bits in the first.
+prelude = importlib.import_module(sys.argv[1])
 pelamis = sys.modules.get("pelamis")
+
+
+def vectorized_loops():
+    return pelamis.stats().get("vectorized", 0) if pelamis else 0
 
 
 def run(seed, code):
     if pelamis:
         pelamis._runtime.seed = seed
         pelamis.enable()
+    before = vectorized_loops()
     exec(code, vars(prelude))
     sys.stdout.flush()
     history = pelamis.explain(prelude.subject) if pelamis else ""
-    return "entered" in history or "left native code" in history
+    is_native = "entered" in history or "left native code" in history
+    return ENDED | NATIVE * is_native | VECTORIZED * (vectorized_loops() > before)
 
 
 def run_apart(seed, code):
     if child := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        has_ended = status in (RAN_NATIVELY, RAN_INTERPRETED)
-        return 0 if has_ended else status, status == RAN_NATIVELY
+        if status & ~(NATIVE | VECTORIZED) != ENDED:
+            return status, False, False
+        return 0, bool(status & NATIVE), bool(status & VECTORIZED)
     try:
         signal.alarm(TIMEOUT_SECONDS)
-        os._exit(RAN_NATIVELY if run(seed, code) else RAN_INTERPRETED)
+        os._exit(run(seed, code))
     except BaseException:
         traceback.print_exc()
         os._exit(1)
@@ -53,9 +61,9 @@ def main():
         while sys.stdin.buffer.peek():
             output.seek(0)
             output.truncate()
-            status, is_native = run_apart(*marshal.load(sys.stdin.buffer))
+            status, *flags = run_apart(*marshal.load(sys.stdin.buffer))
             output.seek(0)
-            marshal.dump((status, output.read(), is_native), answers)
+            marshal.dump((status, output.read(), *flags), answers)
             answers.flush()
 
 
