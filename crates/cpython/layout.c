@@ -75,6 +75,29 @@ typedef struct {
 } Deque;
 typedef setentry SetEntry;
 
+/* The first fields of NumPy 2's objects. `numpy/mod.rs` tries them when NumPy first appears. */
+typedef struct {
+    PyObject_HEAD char *data;
+    int rank;
+    Py_ssize_t *shape, *strides;
+    PyObject *base;
+    void *dtype;
+    int flags;
+    PyObject *weak_list;
+    void *buffer_info;
+    PyObject *allocator;
+} NdArray;
+typedef struct { PyObject_HEAD PyObject *scalar_type; char kind, code, byte_order, unused; int number; } Dtype;
+typedef struct { PyObject_HEAD char value[16]; } Scalar;
+typedef struct {
+    PyObject_HEAD int inputs, outputs, operands, identity;
+    void **loops, **data;
+    int loop_count, unused;
+    const char *name, *types;
+} Ufunc;
+enum { ARRAY_ALIGNED = 0x100, ARRAY_WRITABLE = 0x400, ARRAY_WRITES_BACK = 0x2000 };
+#define ARRAY_WARNS_ON_WRITE (1u << 31)
+
 static void objects(void) {
     {
         MIRROR(PyObject);
@@ -112,6 +135,7 @@ static void objects(void) {
         FIELD(tp_descr_get, Cell<Option<Getter>>);
         FIELD(tp_descr_set, Cell<usize>);
         FIELD(tp_dictoffset, Cell<isize>);
+        FIELD(tp_alloc, Option<extern "C" fn(Class, isize) -> Option<Owned>>);
         FIELD(tp_new, Cell<Option<extern "C" fn(Class, Object, Option<Object>) -> Option<Owned>>>);
         FIELD(tp_vectorcall, Cell<usize>);
         FIELD(tp_del, Cell<usize>);
@@ -307,6 +331,58 @@ static void containers(void) {
         MIRROR(Array);
         FIELD(descriptor, i64);
     }
+    {
+        MIRROR(PyMemoryViewObject);
+        FIELD(mbuf, Ref<_PyManagedBufferObject>);
+        FIELD(flags, Cell<c_int>);
+        AS(format, view.format, *const c_char);
+        AS(rank, view.ndim, c_int);
+    }
+    {
+        MIRROR(_PyManagedBufferObject);
+        FIELD(flags, Cell<c_int>);
+    }
+    {
+        MIRROR(PyComplexObject);
+        FIELD(cval, [f64; 2]);
+    }
+    CONSTANT(VIEW_RELEASED, _Py_MEMORYVIEW_RELEASED);
+    CONSTANT(VIEW_CONTIGUOUS, _Py_MEMORYVIEW_C);
+    CONSTANT(BUFFER_RELEASED, _Py_MANAGED_BUFFER_RELEASED);
+    {
+        MIRROR(NdArray);
+        FIELD(data, Cell<*mut u8>);
+        FIELD(rank, Cell<c_int>);
+        FIELD(shape, Cell<*const isize>);
+        FIELD(strides, Cell<*const isize>);
+        FIELD(base, Slot);
+        FIELD(dtype, Cell<Ref<Dtype>>);
+        FIELD(flags, Cell<c_int>);
+        FIELD(allocator, Slot);
+    }
+    {
+        MIRROR(Dtype);
+        FIELD(scalar_type, Class);
+        FIELD(byte_order, u8);
+        FIELD(number, c_int);
+    }
+    {
+        MIRROR(Scalar);
+        TAIL(value, u8);
+    }
+    {
+        MIRROR(Ufunc);
+        FIELD(inputs, c_int);
+        FIELD(outputs, c_int);
+        FIELD(loops, *const usize);
+        FIELD(data, *const usize);
+        FIELD(loop_count, c_int);
+        FIELD(name, *const c_char);
+        FIELD(types, *const u8);
+    }
+    CONSTANT(ARRAY_ALIGNED, ARRAY_ALIGNED);
+    CONSTANT(ARRAY_WRITABLE, ARRAY_WRITABLE);
+    CONSTANT(ARRAY_WRITES_BACK, ARRAY_WRITES_BACK);
 }
 
 static void callables(void) {
@@ -681,6 +757,38 @@ static void table(void) {
     OFFSET(bytearray_data, PyByteArrayObject, ob_start);
     OFFSET(array_data, Array, data);
     OFFSET(array_descriptor, Array, descriptor);
+    OFFSET(complex_value, PyComplexObject, cval);
+    OFFSET(view_data, PyMemoryViewObject, view.buf);
+    OFFSET(view_flags, PyMemoryViewObject, flags);
+    OFFSET(view_format, PyMemoryViewObject, view.format);
+    OFFSET(view_is_read_only, PyMemoryViewObject, view.readonly);
+    OFFSET(view_rank, PyMemoryViewObject, view.ndim);
+    OFFSET(view_shape, PyMemoryViewObject, view.shape);
+    OFFSET(view_buffer, PyMemoryViewObject, mbuf);
+    OFFSET(buffer_flags, _PyManagedBufferObject, flags);
+    ENTRY(view_released_flag, _Py_MEMORYVIEW_RELEASED);
+    ENTRY(view_contiguous_flag, _Py_MEMORYVIEW_C);
+    ENTRY(buffer_released_flag, _Py_MANAGED_BUFFER_RELEASED);
+    OFFSET(ndarray_data, NdArray, data);
+    OFFSET(ndarray_rank, NdArray, rank);
+    OFFSET(ndarray_shape, NdArray, shape);
+    OFFSET(ndarray_strides, NdArray, strides);
+    OFFSET(ndarray_dtype, NdArray, dtype);
+    OFFSET(ndarray_flags, NdArray, flags);
+    ENTRY(ndarray_aligned_flag, ARRAY_ALIGNED);
+    ENTRY(ndarray_writable_flag, ARRAY_WRITABLE);
+    ENTRY(ndarray_warning_flag, ARRAY_WARNS_ON_WRITE);
+    OFFSET(dtype_byte_order, Dtype, byte_order);
+    OFFSET(dtype_number, Dtype, number);
+    OFFSET(scalar_value, Scalar, value);
+    OFFSET(enumerate_count, Enumerate, count);
+    OFFSET(enumerate_iterator, Enumerate, iterator);
+    OFFSET(zip_size, Zip, size);
+    OFFSET(zip_iterators, Zip, iterators);
+    OFFSET(zip_is_strict, Zip, strict);
+#if SINCE(14)
+    ENTRY(mixes_real_with_complex, 1);
+#endif
     OFFSET(list_items, PyListObject, ob_item);
     OFFSET(list_capacity, PyListObject, allocated);
     OFFSET(tuple_items, PyTupleObject, ob_item);

@@ -19,7 +19,7 @@ pelamis = sys.modules.get("pelamis")
 
 
 def vectorized_loops():
-    return pelamis.stats().get("vectorized", 0) if pelamis else 0
+    return pelamis.stats()["vectorized"] if pelamis else 0
 
 
 def run(seed, code):

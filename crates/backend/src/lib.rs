@@ -86,6 +86,12 @@ pub fn host_abi() -> &'static Abi {
     &host::ABI
 }
 
+/// The size of the widest vector that this machine has, for [`passes::vectorize`]. Code with a wider
+/// one can be written to an [`object`], but must not be run here.
+pub fn host_vector_bytes() -> u32 {
+    host::vector_bytes()
+}
+
 /// Compiles one function for this machine. The graph must pass [`Graph::verify`], and can need no
 /// symbol, whether by name or by trapping, allocating or checking for invalidation.
 ///

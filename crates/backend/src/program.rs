@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use pelamis_graph::Exit;
 use pelamis_graph::linkage::Register;
+use pelamis_graph::{Exit, Lanes};
 use regalloc2::{Block, Inst, InstRange, Operand, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
@@ -97,6 +97,8 @@ pub(crate) struct Program<O> {
     pub(crate) virtual_registers: usize,
     /// The values that must stay in registers, as labels whose places the allocator reports.
     pub(crate) unspillable: Vec<(VReg, Inst, Inst, u32)>,
+    /// For each instruction, whether a vector is live before it. Empty if none ever is.
+    pub(crate) holds_vectors: Vec<bool>,
     /// How many words [`StackWord::Home`] names.
     pub(crate) homes: u32,
     /// How many words [`StackWord::Outgoing`] names.
@@ -114,6 +116,7 @@ impl<O> Default for Program<O> {
             captured: Vec::new(),
             virtual_registers: 0,
             unspillable: Vec::new(),
+            holds_vectors: Vec::new(),
             homes: 0,
             outgoing: 0,
         }
@@ -191,8 +194,9 @@ impl<O> regalloc2::Function for Program<O> {
         &self.unspillable
     }
 
-    fn spillslot_size(&self, _: RegClass) -> usize {
-        1
+    fn spillslot_size(&self, class: RegClass) -> usize {
+        let may_be_vector = class == RegClass::Float && !self.holds_vectors.is_empty();
+        if may_be_vector { Lanes::Four64.bytes() as usize / 8 } else { 1 }
     }
 
     fn is_block_cold(&self, block: Block) -> bool {

@@ -1,14 +1,24 @@
 //! The passes by the names that `--passes` takes.
 
 use clap::builder::PossibleValuesParser;
-use pelamis_backend::host_abi;
-use pelamis_graph::passes::{self, Pass};
+use pelamis_backend::{host_abi, host_vector_bytes};
+use pelamis_graph::passes::{self, Pass, Vectorization};
 use pelamis_graph::{Graph, Machine};
 
 fn known() -> impl Iterator<Item = Pass<Machine>> {
-    let others: [Pass<Machine>; 3] =
-        [("legalize", legalize), ("all", passes::optimize), ("none", |_| ())];
+    let others: [Pass<Machine>; 6] = [
+        ("legalize", legalize),
+        ("all", passes::optimize),
+        ("none", |_| ()),
+        ("vectorize", |graph| vectorize(graph, host_vector_bytes())),
+        ("vectorize-16", |graph| vectorize(graph, 16)),
+        ("vectorize-32", |graph| vectorize(graph, 32)),
+    ];
     passes::pipeline().into_iter().chain(others)
+}
+
+fn vectorize(graph: &mut Graph<Machine>, bytes: u32) {
+    passes::vectorize(graph, Vectorization::new(bytes));
 }
 
 fn legalize(graph: &mut Graph<Machine>) {

@@ -12,7 +12,9 @@ use crate::mirror::{
 };
 use crate::operations::call_with;
 use crate::range::Range;
-use crate::{Class, Object, Owned, Thread, breaker, ffi, floats, ints, reserve, spares, state};
+use crate::{
+    Class, Object, Owned, Thread, breaker, ffi, floats, ints, numpy, reserve, spares, state,
+};
 
 /// Insists on an allocation that can fail only for lack of memory.
 #[inline]
@@ -50,6 +52,11 @@ pub fn int(value: i64) -> Owned {
 #[inline]
 pub fn float(value: f64) -> Owned {
     floats::reuse(value).unwrap_or_else(|| surely(|| ffi::PyFloat_FromDouble(value)))
+}
+
+/// A complex.
+pub fn complex([real, imaginary]: [f64; 2]) -> Owned {
+    surely(|| ffi::PyComplex_FromDoubles(real, imaginary))
 }
 
 /// A tuple whose items are still null.
@@ -148,11 +155,17 @@ pub fn range_iterator(start: i64, stop: i64, step: i64) -> Owned {
     }
 }
 
-/// The iterator of an exact list, tuple, str or bytes, about to give the item at `index`.
+/// The iterator of an exact list, tuple, str, bytes or NumPy array, about to give the item at `index`.
 pub fn sequence_iterator(sequence: Object, index: isize) -> Owned {
     let is_text = [Class::str(), Class::bytes()].contains(&sequence.class());
-    assert!(is_text || sequence.items().is_some(), "only sequences have these iterators");
-    let iterator = container(|| ffi::PyObject_GetIter(sequence));
+    let is_array = numpy::Array::new(sequence).is_some();
+    assert!(
+        is_text || is_array || sequence.items().is_some(),
+        "only sequences have these iterators"
+    );
+    // An array may have lost its last axis since the loop began, and would now refuse.
+    let make = if is_array { ffi::PySeqIter_New } else { ffi::PyObject_GetIter };
+    let iterator = container(|| make(sequence));
     // SAFETY: all their iterators are laid out so.
     unsafe { iterator.cast::<SequenceIterator>() }.index.set(index);
     iterator

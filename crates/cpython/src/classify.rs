@@ -5,9 +5,11 @@ use std::ffi::{CStr, c_char};
 use std::ptr::NonNull;
 
 use crate::mirror::{
-    Array, METHOD_DEFINITION_SIZE, PyCFunctionObject, PyMethodDef, PyMethodDescrObject,
-    PyModuleObject, PyTypeObject, Ref,
+    Array, BUFFER_RELEASED, METHOD_DEFINITION_SIZE, PyCFunctionObject, PyMemoryViewObject,
+    PyMethodDef, PyMethodDescrObject, PyModuleObject, PyTypeObject, Ref, VIEW_CONTIGUOUS,
+    VIEW_RELEASED,
 };
+use crate::numpy::{self, NumPy, Ufunc};
 use crate::object::Interned;
 use crate::sequence::Str;
 use crate::{Class, GilBound, Object, allocate, ffi};
@@ -19,6 +21,7 @@ pub enum Kind {
     /// An int that fits 64 bits.
     Int(i64),
     Float,
+    Complex,
     Bool,
     None,
     /// With whether it is ASCII that lies within the object.
@@ -36,6 +39,15 @@ pub enum Kind {
         /// The address of the static description of that code.
         descriptor: i64,
     },
+    /// A `memoryview` of adjacent values along one axis, with a format of this one character.
+    View(u8),
+    /// One of NumPy's.
+    Scalar {
+        type_number: u8,
+        is_negative: bool,
+    },
+    /// One that can be [described](numpy::Array::describe).
+    NdArray,
     RangeIterator,
     ListIterator,
     TupleIterator,
@@ -68,8 +80,27 @@ pub fn kind(object: Object) -> Kind {
         (Class::frozenset(), Kind::FrozenSet),
         (Class::bytes(), Kind::Bytes),
         (Class::bytearray(), Kind::ByteArray),
+        (Class::complex(), Kind::Complex),
     ];
-    kinds.iter().find(|(known, _)| *known == class).map_or(Kind::Other, |&(_, kind)| kind)
+    let built_in = kinds.iter().find(|(known, _)| *known == class).map(|&(_, kind)| kind);
+    built_in.or_else(|| view(object)).or_else(|| of_numpy(object)).unwrap_or(Kind::Other)
+}
+
+fn view(object: Object) -> Option<Kind> {
+    let view = object.exactly::<PyMemoryViewObject>()?;
+    let is_whole = view.flags.get() as usize & (VIEW_RELEASED | VIEW_CONTIGUOUS) == VIEW_CONTIGUOUS
+        && view.mbuf.flags.get() as usize & BUFFER_RELEASED == 0;
+    let &[format] = (is_whole && view.rank == 1).then(|| text(view.format))??.to_bytes() else {
+        return None;
+    };
+    Some(Kind::View(format))
+}
+
+fn of_numpy(object: Object) -> Option<Kind> {
+    let Some(type_number) = NumPy::behind(object.class())?.number_of(object.class()) else {
+        return numpy::Array::new(object)?.describe().map(|_| Kind::NdArray);
+    };
+    Some(Kind::Scalar { type_number, is_negative: numpy::is_negative_integer(object, type_number) })
 }
 
 fn array(object: Object) -> Option<Kind> {
@@ -103,7 +134,7 @@ pub struct Builtin<'a> {
 /// The address that identifies a callable. It is of static data, but for a heap type's descriptor.
 #[derive(Clone, Copy)]
 pub enum Identity {
-    /// It is this type.
+    /// It is this type or ufunc.
     Type(i64),
     /// It is a function or a bound method with this `PyMethodDef`.
     Definition(i64),
@@ -111,13 +142,21 @@ pub enum Identity {
     Descriptor(i64),
 }
 
-/// Describes a callable, if it is a static type, or one of a module's or a type's own.
+/// Describes a callable, if it is a static type, one of NumPy's ufuncs, or one of a module's or a type's own.
 pub fn builtin<'a>(callable: Object) -> Option<Builtin<'a>> {
     if let Some(class) = callable.exactly::<PyTypeObject>().map(Class) {
         // The names of static types from other modules have a dot.
+        NumPy::behind(class);
         let identity = Identity::Type(class.address());
         let builtin = Builtin { owner: c"builtins", name: class.name(), identity };
         return (!class.has(Class::HEAP)).then_some(builtin);
+    }
+    if let Some((_, name)) = Ufunc::of_numpy(callable) {
+        return Some(Builtin {
+            owner: c"numpy",
+            name,
+            identity: Identity::Type(callable.address()),
+        });
     }
     if let Some(descriptor) = callable.exactly::<PyMethodDescrObject>() {
         let (class, name) = (descriptor.d_type, text(descriptor.d_method.ml_name)?);
@@ -157,7 +196,7 @@ fn methods(class: Class) -> impl Iterator<Item = Ref<PyMethodDef>> {
         .take_while(|definition| !definition.ml_name.is_null())
 }
 
-fn text<'a>(pointer: *const c_char) -> Option<&'a CStr> {
+pub(crate) fn text<'a>(pointer: *const c_char) -> Option<&'a CStr> {
     // SAFETY: CPython's names end in a zero.
     (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) })
 }

@@ -167,6 +167,21 @@ unsafe extern "C" {
     ) -> c_int;
     pub(crate) safe fn PyObject_Size(object: Object) -> isize;
     pub(crate) safe fn PySequence_List(iterable: Object) -> Option<Owned>;
+    pub(crate) safe fn PySequence_GetItem(sequence: Object, index: isize) -> Option<Owned>;
+    pub(crate) safe fn PyComplex_FromDoubles(real: f64, imaginary: f64) -> Option<Owned>;
+    pub(crate) safe fn PyImport_GetModuleDict() -> Object;
+    pub(crate) safe fn PyModule_GetDict(module: Ref<PyModuleObject>) -> Object;
+    pub(crate) fn PyDict_GetItemString(dict: Object, key: *const c_char) -> Option<Object>;
+    pub(crate) fn PyCapsule_GetPointer(capsule: Object, name: *const c_char) -> *const c_void;
+    pub(crate) safe fn PyContextVar_Get(
+        variable: Object,
+        default: Option<Object>,
+        value: &mut Option<Owned>,
+    ) -> c_int;
+    pub(crate) safe fn PySeqIter_New(sequence: Object) -> Option<Owned>;
+    pub(crate) safe fn PyContext_New() -> Option<Owned>;
+    pub(crate) safe fn PyContext_Enter(context: Object) -> c_int;
+    pub(crate) safe fn PyContext_Exit(context: Object) -> c_int;
     pub(crate) safe fn PySequence_Check(object: Object) -> c_int;
     pub(crate) safe fn PySequence_Contains(container: Object, item: Object) -> c_int;
     pub(crate) safe fn PySequence_Tuple(iterable: Object) -> Option<Owned>;

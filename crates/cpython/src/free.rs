@@ -15,7 +15,7 @@ use crate::mirror::{
     PyTypeObject, SequenceIterator, Slot,
 };
 use crate::object::{Interned, tally};
-use crate::{Class, GilBound, Object, allocate, attribute, ffi, floats, ints, spares};
+use crate::{Class, GilBound, Object, allocate, attribute, ffi, floats, ints, numpy, spares};
 
 /// How many references the walk may follow.
 const BUDGET: usize = 256;
@@ -40,7 +40,7 @@ pub(crate) fn learn_types() -> bool {
     learn().ok_or_else(|| ffi::PyErr_Clear()).is_ok()
 }
 
-/// Frees an exact int or float whose count has reached zero.
+/// Frees a number, or another object whose death runs no code, whose count has reached zero.
 #[inline]
 pub fn number(object: Object) {
     if !object.exactly().is_some_and(floats::keep) && !object.exactly().is_some_and(ints::keep) {
@@ -177,6 +177,7 @@ pub(crate) fn is_atom(object: Object) -> bool {
         || class == Class::range_iterator()
         || class == Class::bytearray()
         || class == Class::complex()
+        || numpy::is_scalar(object)
 }
 
 /// The values of a plain instance that has nothing else but its class.
@@ -235,6 +236,7 @@ fn dies_quietly(object: Object) -> bool {
         Class::list_reverse_iterator,
         Class::str_iterator,
         Class::bytes_iterator,
+        Class::sequence_iterator,
         Class::set_iterator,
         Class::dict_key_iterator,
         Class::dict_value_iterator,
@@ -316,6 +318,11 @@ impl Walk {
         extern "C" fn visit(child: Object, walk: *mut c_void) -> c_int {
             // SAFETY: this is the walk that is passed below.
             c_int::from(!unsafe { &mut *walk.cast::<Walk>() }.release(child))
+        }
+        if let Some(array) = numpy::Array::new(object) {
+            return !has_weak_references(object)
+                && array.dies_plainly()
+                && array.base().is_none_or(|base| self.release(base));
         }
         let traverse = object.class().0.tp_traverse.get();
         // These versions do not visit a spent generator's code.

@@ -42,6 +42,7 @@ pub mod likeness;
 mod lookup;
 mod mirror;
 pub mod native_stack;
+pub mod numpy;
 mod object;
 pub mod operations;
 pub mod own_thread;
@@ -57,6 +58,7 @@ mod state;
 mod thread;
 pub mod unwinding;
 mod versions;
+pub mod walk;
 
 pub use code::Code;
 pub use code_slot::CodeSlot;

@@ -84,6 +84,7 @@ statics! { Class(PyTypeObject):
     list_reverse_iterator = PyListRevIter_Type,
     map = PyMap_Type,
     member_descriptor = PyMemberDescr_Type,
+    memory_view = PyMemoryView_Type,
     method = PyMethod_Type,
     method_descriptor = PyMethodDescr_Type,
     module = PyModule_Type,
@@ -92,6 +93,7 @@ statics! { Class(PyTypeObject):
     range = PyRange_Type,
     range_iterator = PyRangeIter_Type,
     reversed = PyReversed_Type,
+    sequence_iterator = PySeqIter_Type,
     set = PySet_Type,
     set_iterator = PySetIter_Type,
     slice = PySlice_Type,
@@ -127,6 +129,7 @@ exact! {
     PyCFunctionObject: builtin,
     PyCellObject: cell,
     PyCodeObject: code,
+    PyComplexObject: complex,
     PyDictObject: dict,
     PyFloatObject: float,
     PyFunctionObject: function,
@@ -134,6 +137,7 @@ exact! {
     PyListObject: list,
     PyLongObject: int,
     PyMemberDescrObject: member_descriptor,
+    PyMemoryViewObject: memory_view,
     PyMethodDescrObject: method_descriptor,
     PyMethodObject: method,
     PyModuleObject: module,
@@ -224,6 +228,21 @@ impl Object {
     #[inline]
     pub fn as_float(self) -> Option<f64> {
         Some(self.exactly::<PyFloatObject>()?.ob_fval.get())
+    }
+
+    /// The items of an exact tuple.
+    pub fn as_tuple<'a>(self) -> Option<&'a [Object]> {
+        Some(self.exactly::<PyTupleObject>()?.items())
+    }
+
+    /// The text of an exact str, if it is ASCII.
+    pub fn as_ascii<'a>(self) -> Option<&'a str> {
+        str::from_utf8(crate::sequence::Str::new(self)?.ascii()?).ok()
+    }
+
+    /// The parts of an exact complex.
+    pub fn as_complex(self) -> Option<[f64; 2]> {
+        Some(self.exactly::<PyComplexObject>()?.cval)
     }
 
     /// The start, stop and step of a slice, if each is `None` or an int that fits 64 bits.

@@ -26,7 +26,20 @@ pub struct OpenLoop {
     phis: Vec<Node>,
 }
 
+/// The edge by which a loop is entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LoopEntry {
+    pub(crate) header: Node,
+    /// The loop's EffectPhi.
+    pub(crate) effect: Node,
+}
+
 impl OpenLoop {
+    /// The way in, for [`Builder::before_loop`].
+    pub fn entry(&self) -> LoopEntry {
+        LoopEntry { header: self.header, effect: self.effect }
+    }
+
     /// The Loop node.
     pub fn header(&self) -> Node {
         self.header
@@ -51,6 +64,11 @@ impl<O: Operator> Builder<O> {
         let graph = Graph::new(descriptor);
         let path = Some(Edge { effect: graph.start(), control: graph.start() });
         Self { graph, path, terminators: Vec::new() }
+    }
+
+    /// Goes on with a finished graph. No path is open.
+    pub(crate) fn reopen(graph: Graph<O>) -> Self {
+        Self { terminators: graph.inputs(graph.end()).to_vec(), graph, path: None }
     }
 
     /// The finished graph. Every path must have ended.
@@ -287,6 +305,33 @@ impl<O: Operator> Builder<O> {
         if !back_edges.is_empty() {
             self.terminators.push(self.graph.add(Common::Terminate, &[effect, header]));
         }
+    }
+
+    /// Takes loads off the effect chain, and gives the uses of each to the value that comes with it.
+    pub fn replace_loads(&mut self, loads: impl IntoIterator<Item = (Node, Node)>) {
+        self.graph.bypass(&Vec::from_iter(loads.into_iter().map(|(old, new)| (old, Some(new)))));
+    }
+
+    /// Has `build` extend the path that enters a loop, open or closed. The current path waits.
+    ///
+    /// If it gives `None`, what it has appended is left out.
+    pub fn before_loop<T>(
+        &mut self,
+        entry: LoopEntry,
+        build: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        let [control, effect] = [entry.header, entry.effect].map(|it| self.graph.inputs(it)[0]);
+        let (waiting, ended) =
+            (self.path.replace(Edge { effect, control }), self.terminators.len());
+        let built = build(self);
+        match std::mem::replace(&mut self.path, waiting).filter(|_| built.is_some()) {
+            Some(Edge { effect, control }) => {
+                self.graph.set_first_input(entry.header, control);
+                self.graph.set_first_input(entry.effect, effect);
+            }
+            None => self.terminators.truncate(ended),
+        }
+        built
     }
 
     /// Marks the current path as leaving the loop at `header`, and renames the values that leave.

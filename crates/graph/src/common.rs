@@ -278,7 +278,8 @@ impl Operator for Common {
             }
             Self::StateValues(..) | Self::ObjectState(..) | Self::FrameState(..) => true,
             // The verifier matches these with the function's descriptor, or with the call's.
-            Self::Return(_) | Self::Projection(..) | Self::Retain | Self::DeadValue(_) => true,
+            Self::Return(_) | Self::Projection(..) | Self::DeadValue(_) => true,
+            Self::Retain => rep != Rep::Vector,
             _ => rep == Rep::Word,
         }
     }

@@ -80,6 +80,7 @@ fn words(op: Machine, left: i64, right: i64) -> Option<i64> {
         Machine::Xor => left ^ right,
         Machine::ShiftLeft => left.wrapping_shl(right as u32),
         Machine::ShiftRight => left.wrapping_shr(right as u32),
+        Machine::ShiftRightUnsigned => (left as u64).wrapping_shr(right as u32) as i64,
         Machine::Compare(comparison) => i64::from(match comparison {
             Comparison::Equal => left == right,
             Comparison::NotEqual => left != right,
@@ -108,10 +109,7 @@ fn with_constant<O: EmbedsMachine>(
             let shift = graph.int(constant.trailing_zeros().into());
             Some(graph.pure(ShiftLeft, &[value, shift]))
         }
-        (Compare(Comparison::NotEqual), 0) => {
-            matches!(graph.op(value).machine()?, Compare(_) | Machine::FloatCompare(_))
-                .then_some(value)
-        }
+        (Compare(Comparison::NotEqual), 0) => graph.op(value).machine()?.is_test().then_some(value),
         (Compare(Comparison::Equal), 0) => negation(value, graph),
         _ => gather_constants(op, value, constant, graph),
     }
@@ -155,6 +153,17 @@ fn negation<O: EmbedsMachine>(condition: Node, graph: &mut Graph<O>) -> Option<N
 
 fn unary<O: Operator>(op: Machine, input: Node, graph: &mut Graph<O>) -> Option<Node> {
     let result = match op {
+        Machine::FloatIsFinite => {
+            return Some(graph.int(graph.float_value(input)?.is_finite().into()));
+        }
+        Machine::SingleIsFinite => {
+            let single = f32::from_bits(graph.float_value(input)?.to_bits() as u32);
+            return Some(graph.int(single.is_finite().into()));
+        }
+        Machine::FloatToSingle => {
+            let float = graph.float_value(input).filter(|it| !it.is_nan())?;
+            f64::from_bits((float as f32).to_bits().into())
+        }
         Machine::IntToFloat => graph.int_value(input)? as f64,
         Machine::FloatNegate => -graph.float_value(input)?,
         Machine::FloatAbsolute => graph.float_value(input)?.abs(),

@@ -160,12 +160,13 @@ impl<O: Operator> Graph<O> {
         self.pure(Common::RelocatableConstant(symbol, 0), &[])
     }
 
-    /// The value of all zero bits that is held so.
+    /// The value of all zero bits that is held so. No vector is a constant.
     pub fn zero(&mut self, rep: Rep) -> Node {
         match rep {
             Rep::Word => self.int(0),
             Rep::Float => self.float(0.0),
             Rep::Tagged => self.pure(Common::PointerConstant(0), &[]),
+            Rep::Vector => panic!("no vector is a constant"),
             Rep::State => self.state_values(&[]),
         }
     }
@@ -240,6 +241,11 @@ impl<O: Operator> Graph<O> {
         self.cfg.take();
         self.ops[node] = op.into();
         (self.reps[node], self.bounds[node]) = self.lay_out(self.ops[node], inputs);
+    }
+
+    pub(crate) fn set_first_input(&mut self, node: Node, input: Node) {
+        self.cfg.take();
+        self.edges[self.bounds[node][0] as usize] = input;
     }
 
     /// Points every edge at what `replacement` makes of its target.

@@ -30,9 +30,10 @@ mod schedule;
 mod state;
 mod table;
 pub mod text;
+mod vector;
 mod verify;
 
-pub use builder::{Builder, Edge, OpenLoop};
+pub use builder::{Builder, Edge, LoopEntry, OpenLoop};
 pub use cfg::{BlockData, Cfg};
 pub use common::{Common, FloatBits, Hint, Observability, Safety};
 pub use deoptimization::{Captured, CapturedFrame, StateReader};
@@ -45,4 +46,5 @@ pub use module::{Datum, Module, ModuleError};
 pub use operator::{AliasSet, Counts, Drawing, Info, Operator, Properties, Rep};
 pub use schedule::Schedule;
 pub use state::{Arguments, Combine, Exit, ExitKind, Mask, Types, ValueType};
+pub use vector::{Lanes, Lanewise, LanewiseUnary};
 pub use verify::VerifyError;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::linkage::{CallDescriptor, Flags, Kind, Located};
 use crate::{
-    AliasSet, Common, Exit, Graph, Info, Node, Operator, Properties, Rep, Types, ValueType, fold,
-    keywords, operators,
+    AliasSet, Common, Exit, Graph, Info, Lanes, Lanewise, LanewiseUnary, Node, Operator,
+    Properties, Rep, Types, ValueType, fold, keywords, operators,
 };
 
 keywords! {
@@ -41,7 +41,8 @@ keywords! {
 }
 
 keywords! {
-    /// How a value lies in memory. Loads widen it to a word or a float; stores narrow it.
+    /// How a value lies in memory. Loads widen it to a word or a float; stores narrow it. A
+    /// `Single` is an `F32` that stays a single.
     #[allow(missing_docs)]
     pub enum Memory {
         I8,
@@ -53,6 +54,7 @@ keywords! {
         I64,
         F32,
         F64,
+        Single,
         Reference,
     }
 }
@@ -63,14 +65,14 @@ impl Memory {
         match rep {
             Rep::Float => Self::F64,
             Rep::Tagged => Self::Reference,
-            Rep::Word | Rep::State => Self::I64,
+            Rep::Word | Rep::Vector | Rep::State => Self::I64,
         }
     }
 
     /// How the value is held once loaded.
     pub const fn rep(self) -> Rep {
         match self {
-            Self::F32 | Self::F64 => Rep::Float,
+            Self::F32 | Self::F64 | Self::Single => Rep::Float,
             Self::Reference => Rep::Tagged,
             _ => Rep::Word,
         }
@@ -81,7 +83,7 @@ impl Memory {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
-            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I32 | Self::U32 | Self::F32 | Self::Single => 4,
             Self::I64 | Self::F64 | Self::Reference => 8,
         }
     }
@@ -107,6 +109,7 @@ impl fmt::Debug for Access {
 const WORD: Info = Info::pure(2, Rep::Word);
 const ANY_ORDER: Info = WORD.with(Properties::COMMUTATIVE).with(Properties::ASSOCIATIVE);
 const FLOAT: Info = Info::pure(2, Rep::Float);
+const PINNED_VECTOR: Info = Info::effect(1).yields(Rep::Vector).with(Properties::ELIMINATABLE);
 const CHECKED: Info = Info::query(2, Rep::Word).exits();
 
 operators! {
@@ -130,6 +133,8 @@ operators! {
         ShiftLeft => WORD,
         /// Signed `>>`, by the count modulo 64.
         ShiftRight => WORD,
+        /// Unsigned `>>`, by the count modulo 64.
+        ShiftRightUnsigned => WORD,
         /// One if the comparison holds, else zero.
         Compare(comparison: Comparison) => WORD,
         /// The signed quotient, truncated. It stays behind the checks that keep it from trapping.
@@ -163,6 +168,59 @@ operators! {
         IntToFloat => Info::pure(1, Rep::Float),
         /// Truncates; `i64::MIN` for a NaN or a float out of range.
         FloatToInt => Info::pure(1, Rep::Word),
+        /// One unless it is infinite or a NaN, else zero.
+        FloatIsFinite => Info::pure(1, Rep::Word),
+        /// The bits of a float or a single.
+        FloatToBits => Info::pure(1, Rep::Word),
+        /// The float or the single that has these bits.
+        BitsToFloat => Info::pure(1, Rep::Float),
+
+        /// `+`
+        SingleAdd => FLOAT,
+        /// `-`
+        SingleSubtract => FLOAT,
+        /// `*`
+        SingleMultiply => FLOAT,
+        /// `/`
+        SingleDivide => FLOAT,
+        /// Flips the sign bit.
+        SingleNegate => Info::pure(1, Rep::Float),
+        /// Clears the sign bit.
+        SingleAbsolute => Info::pure(1, Rep::Float),
+        /// The square root.
+        SingleSquareRoot => Info::pure(1, Rep::Float),
+        /// One if the comparison holds, else zero.
+        SingleCompare(comparison: FloatComparison) => WORD,
+        /// One unless it is infinite or a NaN, else zero.
+        SingleIsFinite => Info::pure(1, Rep::Word),
+        /// The same number as a float.
+        SingleToFloat => Info::pure(1, Rep::Float),
+        /// The nearest single.
+        FloatToSingle => Info::pure(1, Rep::Float),
+
+        /// Each lane is the low bits of a word or a float. Like the next two it stays in its place,
+        /// so that no vector lives longer than it was made to.
+        VectorSplat(lanes: Lanes) => PINNED_VECTOR,
+        /// Each lane is its own index.
+        VectorIndices(lanes: Lanes) =>
+            Info::effect(0).yields(Rep::Vector).with(Properties::ELIMINATABLE),
+        /// The bits of one lane, with zeros above.
+        VectorLane(lanes: Lanes, index: u16) => PINNED_VECTOR.yields(Rep::Word),
+        /// One if any bit is set, else zero.
+        VectorAny(lanes: Lanes) => Info::pure(1, Rep::Word),
+        /// Combines each pair of lanes.
+        Vector(lanes: Lanes, op: Lanewise) => Info::pure(2, Rep::Vector),
+        /// Transforms each lane.
+        VectorUnary(lanes: Lanes, op: LanewiseUnary) => Info::pure(1, Rep::Vector),
+        /// `<<` in each lane.
+        VectorShiftLeft(lanes: Lanes, count: u16) => Info::pure(1, Rep::Vector),
+        /// Unsigned `>>` in each lane.
+        VectorShiftRight(lanes: Lanes, count: u16) => Info::pure(1, Rep::Vector),
+        /// Reads the bits of consecutive values into the lanes, with zeros above.
+        VectorLoad(lanes: Lanes, access: Access) => PINNED_VECTOR.reading(access.alias),
+        /// Writes the low bits of its second input's lanes as consecutive values.
+        VectorStore(lanes: Lanes, access: Access) => Info::effect(2).writing(access.alias),
+
         /// The bits of a word as a reference, or those of a reference as a word.
         Reinterpret(rep: Rep) => Info::pure(1, rep),
 
@@ -195,6 +253,38 @@ operators! {
 impl Machine {
     /// What the callee of a [`Machine::CheckedCallIf`] returns to make its caller deoptimize.
     pub const FAILURE: i64 = i64::MIN;
+
+    /// The wrapping form of checked arithmetic.
+    pub(crate) fn unchecked(self) -> Option<Self> {
+        Some(match self {
+            Self::CheckedAdd(_) => Self::Add,
+            Self::CheckedSubtract(_) => Self::Subtract,
+            Self::CheckedMultiply(_) => Self::Multiply,
+            _ => return None,
+        })
+    }
+
+    /// The operator with another exit, if it has one.
+    pub fn with_exit(self, exit: Exit) -> Self {
+        match self {
+            Self::CheckedAdd(_) => Self::CheckedAdd(exit),
+            Self::CheckedSubtract(_) => Self::CheckedSubtract(exit),
+            Self::CheckedMultiply(_) => Self::CheckedMultiply(exit),
+            Self::CheckedCallIf(descriptor, _) => Self::CheckedCallIf(descriptor, exit),
+            Self::Common(Common::DeoptimizeIf(_, it)) => Common::DeoptimizeIf(exit, it).into(),
+            Self::Common(Common::DeoptimizeUnless(_, it)) => {
+                Common::DeoptimizeUnless(exit, it).into()
+            }
+            other => other,
+        }
+    }
+
+    /// Whether its value is always one or zero.
+    pub fn is_test(self) -> bool {
+        use Machine::*;
+        matches!(self, Compare(_) | FloatCompare(_) | SingleCompare(_))
+            || matches!(self, FloatIsFinite | SingleIsFinite | VectorAny(_))
+    }
 
     /// [`Operator::fold`] for any level that embeds these operators.
     pub fn fold_in<O: EmbedsMachine>(self, inputs: &[Node], graph: &mut Graph<O>) -> Option<Node> {
@@ -250,10 +340,19 @@ impl Operator for Machine {
             (Common(common), _) => common.accepts(index, rep),
             (FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatCompare(_), _)
             | (FloatNegate | FloatAbsolute | FloatSquareRoot | FloatToInt, _) => rep == Rep::Float,
+            (SingleAdd | SingleSubtract | SingleMultiply | SingleDivide | SingleCompare(_), _)
+            | (SingleNegate | SingleAbsolute | SingleSquareRoot | SingleIsFinite, _)
+            | (SingleToFloat | FloatToSingle | FloatIsFinite | FloatToBits, _) => rep == Rep::Float,
+            (Vector(..) | VectorUnary(..) | VectorShiftLeft(..) | VectorShiftRight(..), _)
+            | (VectorLane(..) | VectorAny(_), _)
+            | (VectorStore(..), 1) => rep == Rep::Vector,
+            (VectorSplat(_), _) => matches!(rep, Rep::Word | Rep::Float),
             (Reinterpret(to), _) => {
                 matches!((rep, to), (Rep::Word, Rep::Tagged) | (Rep::Tagged, Rep::Word))
             }
-            (Compare(_), _) | (Load(_) | Store(_) | Increment(..), 0) => rep != Rep::Float,
+            (Compare(_), _) | (Load(_) | Store(_) | Increment(..), 0) => {
+                matches!(rep, Rep::Word | Rep::Tagged)
+            }
             (Store(access), _) => rep == access.memory.rep(),
             (CallIf(descriptor) | CheckedCallIf(descriptor, _), 2..) => {
                 descriptor.accepts(index - 2, rep)
@@ -271,6 +370,17 @@ impl Operator for Machine {
                 (!fit).then_some("has a field that is not Int64, Float64 or Reference")
             }
             Self::Increment(access, _) => (access.memory != Memory::I64).then_some("needs an I64"),
+            Self::VectorLane(lanes, index) => {
+                (u32::from(index) >= lanes.count()).then_some("names no lane")
+            }
+            Self::VectorShiftLeft(lanes, count) | Self::VectorShiftRight(lanes, count) => {
+                (u32::from(count) >= lanes.bits()).then_some("shifts by a whole lane or more")
+            }
+            Self::VectorUnary(lanes, op) => (op != LanewiseUnary::SquareRoot && lanes.bits() != 64)
+                .then_some("needs lanes of 64 bits"),
+            Self::VectorLoad(lanes, access) | Self::VectorStore(lanes, access) => {
+                (8 * access.memory.size() > lanes.bits()).then_some("is wider than its lanes")
+            }
             Self::CallIf(callee) | Self::CheckedCallIf(callee, _) => {
                 let is_plain = callee.kind == Kind::Address
                     && callee.effects.properties.contains(Properties::RETURNS)
@@ -292,12 +402,6 @@ impl Operator for Machine {
     }
 
     fn without_exit(self) -> Self {
-        match self {
-            Self::CheckedAdd(_) => Self::CheckedAdd(Exit::default()),
-            Self::CheckedSubtract(_) => Self::CheckedSubtract(Exit::default()),
-            Self::CheckedMultiply(_) => Self::CheckedMultiply(Exit::default()),
-            Self::CheckedCallIf(descriptor, _) => Self::CheckedCallIf(descriptor, Exit::default()),
-            other => other,
-        }
+        self.with_exit(Exit::default())
     }
 }

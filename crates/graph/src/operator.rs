@@ -78,8 +78,10 @@ keywords! {
     pub enum Rep {
         /// A 64-bit integer or address. A condition is a word, true unless it is zero.
         Word,
-        /// A 64-bit float.
+        /// A 64-bit float, or a single: the bits of a 32-bit float, with zeros above them.
         Float,
+        /// Several [lanes](crate::Lanes). It is never passed, returned or part of a state.
+        Vector,
         /// A reference that the source language manages. Lowering turns it into a word.
         Tagged,
         /// A description of values for deoptimization, which makes no code.

@@ -152,7 +152,7 @@ impl ValueType {
     /// The type that loses nothing of a value that is held so.
     pub fn of(rep: Rep) -> Self {
         match rep {
-            Rep::Word => Self::Int64,
+            Rep::Word | Rep::Vector => Self::Int64,
             Rep::Float => Self::Float64,
             Rep::Tagged => Self::Reference,
             Rep::State => Self::State,

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::hint::black_box;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{LazyLock, Once};
 use std::time::{Duration, Instant};
 
 use pelamis_backend::{self as backend, Options};
@@ -24,6 +24,14 @@ use crate::{dump, gain, profile, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
+
+/// The size of vectors: the processor's, unless `PELAMIS_VECTORS` asks for less.
+static VECTOR_BYTES: LazyLock<u32> =
+    LazyLock::new(|| match std::env::var("PELAMIS_VECTORS").as_deref() {
+        Ok("off") => 0,
+        Ok("sse2") => 16,
+        _ => backend::host_vector_bytes(),
+    });
 
 /// Native code for one entry of a code object.
 pub(crate) struct Version {
@@ -161,6 +169,8 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             entry,
             compile_unseen: !is_direct
                 && (mode == Mode::Always || record.history.borrow().is_done_exploring()),
+            daring: record.history.borrow().daring(),
+            vector_bytes: *VECTOR_BYTES,
             stress_counter: RUNTIME.stress_counter(),
             meter: gain::meter(),
             verify: mode.checks_every_pass(),
@@ -191,6 +201,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         let options =
             Options::default().check_allocation(mode.checks_every_pass()).listing(is_dumped);
         let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
+        RUNTIME.counters.vectorized.add(optimized.vectorized as u64);
         gain::note_compilation(
             optimized.graph.node_count(),
             start.elapsed().div_duration_f64(PERIOD),

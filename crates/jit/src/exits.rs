@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Thread};
 use pelamis_mir::Action;
-use pelamis_optimizer::{Entry, Reason};
+use pelamis_optimizer::{Daring, Entry, Reason};
 use rustc_hash::FxHashMap;
 
 use crate::activation::{Activation, Departure};
@@ -31,6 +31,9 @@ const STALE_EXIT_COST: Duration = Duration::from_micros(6);
 const STALE_LOOP_EXIT_COST: Duration = Duration::from_micros(50);
 /// How often paths without feedback may cost a version before all of them are compiled.
 const EXPLORATIONS: u32 = 4;
+/// How often checks that were moved may cost a version before they stay where they belong. Until
+/// then, the interpreter's profile of what follows is hoped to mend them.
+const EARLY_DISCARDS: u32 = 3;
 /// How often a version may leave an inlined call for nothing, before that stays a call.
 const TOLERATED_INLINED_EXITS: u64 = 8;
 /// Threads take turns for ever, so once more is tolerated for every so many ticks.
@@ -54,6 +57,8 @@ pub(crate) struct History {
     /// The profiles' revision at the latest of them.
     explored_at: u64,
     blame: FxHashMap<u32, Blame>,
+    early_discards: u32,
+    has_been_irregular: bool,
 }
 
 #[derive(Default)]
@@ -63,6 +68,13 @@ struct Blame {
 }
 
 impl History {
+    pub(crate) fn daring(&self) -> Daring {
+        Daring {
+            moves_checks: self.early_discards < EARLY_DISCARDS,
+            expects_finite: !self.has_been_irregular,
+        }
+    }
+
     pub(crate) fn is_done_exploring(&self) -> bool {
         self.explorations >= EXPLORATIONS
     }
@@ -141,6 +153,10 @@ impl Review<'_> {
             Reason::Callee => unreachable!("the callee's own exit is reviewed"),
             Reason::Unlinked => {
                 self.note_unlinked();
+                return true;
+            }
+            Reason::Early | Reason::Irregular => {
+                self.note_lost_guess(reason);
                 return true;
             }
             Reason::Finalizer => {
@@ -252,6 +268,18 @@ impl Review<'_> {
             version.stale_exits.clear();
         } else {
             discard(self.activation);
+        }
+    }
+
+    /// For a guess about the whole version, which no one site is to blame for.
+    fn note_lost_guess(&self, reason: Reason) {
+        RUNTIME.counters.deopts.add(1);
+        let record = self.activation.record;
+        record.history.borrow_mut().has_been_irregular |= reason == Reason::Irregular;
+        if self.is_due() && discard(self.activation) && reason == Reason::Early {
+            record.history.borrow_mut().early_discards += 1;
+            record.cool();
+            self.record.cool();
         }
     }
 

@@ -69,6 +69,8 @@ fn cause(reason: Reason) -> &'static str {
         Reason::Missing => "an index, a key, an attribute or a variable was missing",
         Reason::Overflow => "an int outgrew 64 bits",
         Reason::Value | Reason::Declined => "a value needed the general rules",
+        Reason::Irregular => "a float was infinite or a NaN",
+        Reason::Early => "a check that was made ahead of its place failed",
         Reason::Finalizer => "a release could run Python code",
         Reason::Unseen => "the path had not run before",
         Reason::Unsupported => "the instruction is left to the interpreter",

@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use pelamis_cpython::{Code, Control, GilBound, Interpreter, Owned, check};
+use pelamis_cpython::{Class, Code, Control, GilBound, Interpreter, Owned, check, numpy};
 use pelamis_graph::linkage::Abi;
 use pelamis_mir::{Action, Function};
 use pelamis_optimizer::{
-    Constant, ConstantValue, Feedback, Host, Layout, Leaf, Offer, Opaque, Unit,
+    Constant, ConstantValue, Feedback, Host, Layout, Leaf, NumPy, Offer, Opaque, Unit,
 };
 
 use crate::callees::WeakCode;
@@ -73,13 +73,23 @@ impl Host for CodeHost<'_> {
         })
     }
 
+    fn numpy(&self) -> Option<NumPy> {
+        let numpy = numpy::NumPy::known()?;
+        let scalars =
+            std::array::from_fn(|number| numpy.scalar_type(number as u8).map_or(0, Class::address));
+        Some(NumPy { array: numpy.array_type().address(), scalars })
+    }
+
     fn constant(&self, constant: pelamis_mir::Constant) -> Constant {
         let object = mir::constant(self.code, constant);
         let value = match (object.as_int(), object.as_float(), object.as_slice()) {
             (Some(int), ..) if int != i64::MIN => ConstantValue::Int(int),
             (_, Some(float), _) => ConstantValue::Float(float),
             (.., Some(bounds)) => ConstantValue::Slice(bounds),
-            _ => ConstantValue::Other(observe::describe(object).0),
+            _ => object.as_complex().map_or_else(
+                || ConstantValue::Other(observe::describe(object).0),
+                ConstantValue::Complex,
+            ),
         };
         let is_kept =
             self.is_inlined && (object.is_plain_data() || matches!(value, ConstantValue::Slice(_)));

@@ -1,10 +1,12 @@
 //! The leaf functions, with the C signatures that [`Leaf`] documents.
 
 use std::cell::Cell;
+use std::hint::black_box;
 
 use pelamis_cpython::dict::{Dict, Keys, Set};
 use pelamis_cpython::generator::inlined;
 use pelamis_cpython::instance::is_instance;
+use pelamis_cpython::numpy::{self, Array, Error, Loop, Ufunc};
 use pelamis_cpython::operations::group;
 use pelamis_cpython::sequence::{self, List, Str};
 use pelamis_cpython::unwinding::{self, Origin};
@@ -12,10 +14,11 @@ use pelamis_cpython::{
     Class, Continuation, Frame, Object, Owned, Thread, Toll, allocate, free, generator,
 };
 use pelamis_graph::Machine;
-use pelamis_optimizer::Leaf;
+use pelamis_optimizer::{Leaf, Unboxed};
 
 use crate::activation::{Activation, Leaving};
 use crate::entry::DEPTH_MARGIN;
+use crate::numbers;
 
 /// A result as compiled code reads it.
 trait Word {
@@ -77,6 +80,9 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
     let function = match leaf {
         Leaf::BoxInt => leaf!(|value: i64| allocate::int(value)),
         Leaf::BoxFloat => leaf!(|value: f64| allocate::float(value)),
+        Leaf::BoxNumber => leaf!(|kind: u64, word: u64, real: f64, imaginary: f64| {
+            numbers::allocate(Unboxed::new([kind, word, real.to_bits(), imaginary.to_bits()]))
+        }),
         Leaf::UnboxInt => leaf!(|int: Object| int.as_int()),
         Leaf::Free => leaf!(|object: Object| free::quietly(object).then_some(())),
         Leaf::FreeNumber => leaf!(|number: Object| free::number(number)),
@@ -86,6 +92,7 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::NewCell => leaf!(|value: Option<Object>| allocate::cell(value)),
         Leaf::NewMethod => leaf!(|function: Object, to: Object| allocate::method(function, to)),
         Leaf::NewInstance => leaf!(|class: Class| allocate::instance(class)),
+        Leaf::NewRow => leaf!(|array: Array, index: isize| array.row(index)),
         Leaf::NewRange => leaf!(|from: i64, to: i64, by: i64| allocate::range(from, to, by)),
         Leaf::NewSlice => {
             leaf!(|from: Object, to: Object, by: Object| allocate::slice(from, to, by))
@@ -176,6 +183,25 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         }),
 
         Leaf::IntPower => leaf!(|base: i64, exponent: i64| int_power(base, exponent)),
+        Leaf::WrappingPower => {
+            leaf!(|base: i64, exponent: i64| numbers::wrapping_power(base, exponent))
+        }
+        Leaf::UnsignedDivide => leaf!(|dividend: u64, divisor: u64| (dividend / divisor) as i64),
+        Leaf::Ignores => leaf!(|overflow: i64| numpy::is_ignored(if overflow == 0 {
+            Error::Underflow
+        } else {
+            Error::Overflow
+        })),
+        Leaf::Excuse => {
+            leaf!(|is_single: i64, divides: i64, left: f64, right: f64, result: f64| {
+                numbers::is_excused(is_single != 0, divides != 0, [left, right, result])
+                    .then_some(())
+            })
+        }
+        Leaf::Ufunc => apply_ufunc as *const (),
+        Leaf::Square => leaf!(|x: f64| x.powf(black_box(2.0)).to_bits() as i64),
+        Leaf::SinglePow => single_power as *const (),
+        Leaf::Hypot => libm!(hypot(x, y)),
         Leaf::FloatRemainder => float_remainder as *const (),
         Leaf::FloatFloorDivide => float_floor_divide as *const (),
         Leaf::Acos => libm!(acos(x)),
@@ -194,6 +220,14 @@ pub(crate) fn address(leaf: Leaf) -> i64 {
         Leaf::Tanh => libm!(tanh(x)),
     };
     function as i64
+}
+
+extern "C" fn apply_ufunc(ufunc: Ufunc, inner: Loop, x: f64, y: f64) -> f64 {
+    ufunc.apply(inner, [x, y])
+}
+
+extern "C" fn single_power(base: f32, exponent: f32) -> f64 {
+    f64::from_bits(base.powf(exponent).to_bits().into())
 }
 
 fn int_power(base: i64, exponent: i64) -> Option<i64> {

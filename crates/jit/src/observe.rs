@@ -11,14 +11,14 @@ use pelamis_mir::CompareOp::{Equal, NotEqual};
 use pelamis_mir::{Action, UnaryOp};
 use pelamis_optimizer::Owner::Builtins;
 use pelamis_optimizer::{
-    self as optimizer, Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Inherited,
+    self as optimizer, Answer, ArrayType, Attribute, Callee, DictEntry, Dtype, Identity, Inherited,
     Intrinsic, Likeness, Model, Place, Receiver, Shadow, Site, Types, Variable,
 };
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Step;
 use crate::callees::{self, WeakCode};
-use crate::quiet;
+use crate::{observe_arrays, quiet};
 
 /// The address of the class that had each version. It is only ever compared.
 type Versions = FxHashMap<u32, i64>;
@@ -58,7 +58,7 @@ pub(crate) fn step(site: &mut Site, known: &mut Acquaintances, step: &Step, fram
         *seen |= if step.action == Some(Action::Next) { as_iterator(types) } else { types };
         site.array = array.or(site.array);
     }
-    if site.generic {
+    if observe_arrays::step(site, step, frame) || site.generic {
         return;
     }
     let name = |index| frame.code().name(index);
@@ -174,6 +174,17 @@ fn describe_as(object: Object, kind: Kind) -> (Types, Option<ArrayType>) {
         Kind::Int(..0) => Types::INT | Types::NEGATIVE,
         Kind::Int(_) => Types::INT,
         Kind::Float => Types::FLOAT,
+        Kind::Complex => Types::COMPLEX,
+        Kind::Scalar { type_number, is_negative } => {
+            let sign = if is_negative { Types::NEGATIVE } else { Types::empty() };
+            Dtype::numbered(type_number).expect("both know the same types").types() | sign
+        }
+        Kind::NdArray => Types::NDARRAY,
+        Kind::View(format) => {
+            let Some(element) = element(format) else { return (Types::OTHER, None) };
+            let (class, descriptor) = (object.class().address(), format.into());
+            return (Types::VIEW, Some(ArrayType { class, descriptor, element }));
+        }
         Kind::Bool => Types::BOOL,
         Kind::None => Types::NONE,
         Kind::Str(_) => Types::STR,
@@ -329,6 +340,7 @@ fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) ->
     let owner = match builtin.owner.to_bytes() {
         b"builtins" => Builtins,
         b"math" => optimizer::Owner::Math,
+        b"numpy" => optimizer::Owner::NumPy,
         b"list" => optimizer::Owner::List,
         b"dict" => optimizer::Owner::Dict,
         _ => return None,
@@ -344,6 +356,9 @@ fn note_callee(site: &mut Site, lower: Option<Object>, upper: Option<Object>) ->
         (classify::Identity::Descriptor(address), Some(_)) => Identity::Descriptor(address),
         _ => return None,
     };
+    if owner == optimizer::Owner::NumPy {
+        observe_arrays::note_ufunc(site, lower.or(upper)?);
+    }
     let callee =
         Callee { intrinsic: Intrinsic::find(owner, builtin.name.to_str().ok()?)?, identity };
     (*site.callee.get_or_insert(callee) == callee).then_some(())

@@ -3,14 +3,16 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use pelamis_cpython::numpy::Array;
 use pelamis_cpython::{Continuation, Frame, GilBound, Object, Owned, Thread, Toll, allocate};
 use pelamis_graph::runtime::{self, Completion};
 use pelamis_graph::{CapturedFrame, Exit};
-use pelamis_optimizer::{FrameSnapshot, Origin, Resume, Snapshot, Value};
+use pelamis_optimizer::{FrameSnapshot, Origin, Resume, Snapshot, Unboxed, Value};
 
 use crate::activation::{Activation, Departure, Leaving};
 use crate::compile::Version;
 use crate::inlined::PendingCall;
+use crate::numbers;
 use crate::record::Record;
 
 /// The exits of direct calls, innermost first. Nothing runs until their callers have left too.
@@ -139,8 +141,7 @@ fn object(address: i64) -> Option<Object> {
 /// What makes two values one object.
 #[derive(PartialEq)]
 enum Identity {
-    Int(i64),
-    Float(u64),
+    Number(Unboxed),
     Id(u32),
 }
 
@@ -156,12 +157,17 @@ impl Boxes {
     fn reference(&mut self, value: &Value) -> Option<Owned> {
         Some(match *value {
             Value::Object(address) => object(address)?.retain(),
-            Value::Int(int) => self.once(Identity::Int(int), |_| allocate::int(int)),
-            Value::Float { id, value } if value.is_nan() => {
-                self.once(Identity::Id(id), |_| allocate::float(value))
+            Value::Number { id, value } => {
+                let identity =
+                    if value.is_nan() { Identity::Id(id) } else { Identity::Number(value) };
+                self.once(identity, |_| numbers::allocate(value))
             }
-            Value::Float { value, .. } => {
-                self.once(Identity::Float(value.to_bits()), |_| allocate::float(value))
+            Value::Row { id, array, ref indices } => {
+                let array = object(array)?.retain();
+                let row = |view: Owned, &index: &i64| {
+                    Array::new(*view).expect("it has rows").row(index as isize)
+                };
+                self.once(Identity::Id(id), |_| indices.iter().fold(array, row))
             }
             Value::Range([start, stop, step]) => allocate::range(start, stop, step),
             Value::Slice(ref bounds) => {

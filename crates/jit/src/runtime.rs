@@ -67,6 +67,8 @@ counters! {
     inlined,
     /// Calls in them that go straight to another version, without a frame.
     direct,
+    /// Loops in them that do several iterations at once.
+    vectorized,
     /// Calls, and generators' turns, that started in native code.
     native_entries,
     /// Running frames that were taken from the interpreter at a loop.

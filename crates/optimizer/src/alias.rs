@@ -4,7 +4,8 @@ use pelamis_graph::AliasSet;
 
 /// What never changes once an object is made, and the compiled frame's own header.
 pub(crate) const FIXED: AliasSet = AliasSet::NONE;
-/// What only Python code changes: classes, their versions, and an instance's storage.
+/// What only Python code changes: classes, their versions, an instance's storage, `errstate`, and
+/// the shape of a NumPy array or a memoryview.
 pub(crate) const TYPES: AliasSet = AliasSet::class(0);
 /// The length and storage of a list, a bytearray or an array.
 pub(crate) const LENGTHS: AliasSet = AliasSet::class(1);
@@ -19,6 +20,8 @@ pub(crate) const ENTRIES: AliasSet = AliasSet::class(5);
 pub(crate) const CELLS: AliasSet = AliasSet::class(6);
 /// The numbers in a bytearray or an array.
 pub(crate) const BUFFERS: AliasSet = AliasSet::class(7);
+/// Those in a NumPy array or a memoryview, which another process may share.
+pub(crate) const ELEMENTS: AliasSet = BUFFERS.union(AliasSet::VOLATILE);
 pub(crate) const ITERATORS: AliasSet = AliasSet::class(8);
 /// The frame's slots and frame object.
 pub(crate) const FRAME: AliasSet = AliasSet::class(9);

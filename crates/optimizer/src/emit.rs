@@ -1,7 +1,7 @@
 //! Shorthands for machine operators, at whichever level embeds them.
 
 use pelamis_graph::{
-    Access, AliasSet, Builder, Common, Comparison, Exit, Hint, Machine, Memory, Node, Operator, Rep,
+    Access, AliasSet, Builder, Common, Comparison, Exit, Hint, Machine, Memory, Node, Operator,
 };
 use smallvec::SmallVec;
 
@@ -17,6 +17,10 @@ pub(crate) const WORD: i32 = 8;
 /// A word in memory.
 pub(crate) fn word(offset: i32, alias: AliasSet) -> Access {
     Access { memory: Memory::I64, offset, alias }
+}
+
+pub(crate) fn int32(offset: i32, alias: AliasSet) -> Access {
+    Access { memory: Memory::I32, offset, alias }
 }
 
 pub(crate) fn byte(offset: i32, alias: AliasSet) -> Access {
@@ -95,7 +99,8 @@ impl<O: Operator + From<Machine>> Emit for Builder<O> {
     }
 
     fn select(&mut self, condition: Node, yes: Node, no: Node) -> Node {
-        self.pure(Common::Select(Rep::Word, Hint::None), &[condition, yes, no])
+        let rep = self.rep(yes).expect("it chooses between values");
+        self.pure(Common::Select(rep, Hint::None), &[condition, yes, no])
     }
 
     fn leaf(&mut self, host: &dyn Host, leaf: Leaf, arguments: &[Node]) -> Node {

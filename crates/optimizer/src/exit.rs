@@ -3,6 +3,8 @@
 use pelamis_graph::{Captured, CapturedFrame, Exit};
 use pelamis_mir::{BinaryOp, CompareOp};
 
+use crate::Unboxed;
+
 /// What stands in place of the box of a number that has none yet.
 pub(crate) const UNBOXED: i64 = 1;
 
@@ -31,6 +33,10 @@ numbered! {
         Overflow,
         /// An operand's value needs the general rules, or is an error.
         Value,
+        /// A float was infinite or a NaN, in code that [expects none](crate::Daring::expects_finite).
+        Irregular,
+        /// A check failed that had been [moved](crate::Daring::moves_checks) from its instruction.
+        Early,
         /// A leaf function failed.
         Declined,
         /// A release may run Python code.
@@ -75,6 +81,9 @@ numbered! {
     pub(crate) enum Shape {
         Int,
         Float,
+        /// Any number, by its box so far and all its parts.
+        Number,
+        Row,
         Range,
         Slice,
         RangeIterator,
@@ -173,15 +182,22 @@ pub enum Completion {
 pub enum Value {
     /// An object, borrowed; zero for an empty slot.
     Object(i64),
-    /// An int without a box. Equal ones in a snapshot are one object.
-    Int(i64),
-    /// A float without a box. Those with the same bits in a snapshot are one object, but NaNs
-    /// only if they have the same id.
-    Float {
+    /// A number without a box. Those in a snapshot that have the same type and bits are one object,
+    /// but NaNs only if they have the same id.
+    Number {
         /// Tells NaNs apart.
         id: u32,
-        /// The float.
-        value: f64,
+        /// The number.
+        value: Unboxed,
+    },
+    /// A view, `array[i][j]...`. Those with the same id in a snapshot are one object.
+    Row {
+        /// Tells objects apart.
+        id: u32,
+        /// The array, which is borrowed.
+        array: i64,
+        /// They are in range.
+        indices: Vec<i64>,
     },
     /// `range(start, stop, step)`
     Range([i64; 3]),
@@ -189,7 +205,7 @@ pub enum Value {
     Slice(Box<[Value; 3]>),
     /// `iter(range(next, stop, step))`
     RangeIterator([i64; 3]),
-    /// The iterator of a list, tuple, str or bytes, which is borrowed.
+    /// The iterator of a list, tuple, str, bytes or array, which is borrowed.
     SequenceIterator {
         /// What it goes through.
         sequence: i64,
@@ -325,8 +341,15 @@ fn value(captured: &Captured) -> Value {
     };
     match (Shape::ALL[usize::from(shape)], &fields[..]) {
         (Shape::Int | Shape::Float, [_, boxed]) if word(boxed) != UNBOXED => value(boxed),
-        (Shape::Int, [raw, _]) => Value::Int(word(raw)),
-        (Shape::Float, &[Captured::Float(value), _]) => Value::Float { id, value },
+        (Shape::Int, [raw, _]) => Value::Number { id, value: Unboxed::Int(word(raw)) },
+        (Shape::Float, [raw, _]) => Value::Number { id, value: Unboxed::Float(bits(raw)) },
+        (Shape::Number, [boxed, ..]) if word(boxed) != UNBOXED => value(boxed),
+        (Shape::Number, [_, kind, whole, real, imaginary]) => {
+            Value::Number { id, value: Unboxed::new([kind, whole, real, imaginary].map(bits)) }
+        }
+        (Shape::Row, [array, indices @ ..]) => {
+            Value::Row { id, array: word(array), indices: indices.iter().map(word).collect() }
+        }
         (Shape::Range, [start, stop, step]) => Value::Range([start, stop, step].map(word)),
         (Shape::Slice, [start, stop, step]) => Value::Slice([start, stop, step].map(value).into()),
         (Shape::RangeIterator, [next, stop, step]) => {
@@ -360,6 +383,10 @@ fn value(captured: &Captured) -> Value {
 fn word(captured: &Captured) -> i64 {
     let &Captured::Word(word) = captured else { malformed(captured) };
     word
+}
+
+fn bits(captured: &Captured) -> u64 {
+    if let Captured::Float(float) = captured { float.to_bits() } else { word(captured) as u64 }
 }
 
 fn list(captured: &Captured) -> &[Captured] {

@@ -15,6 +15,9 @@ pub trait Host {
     /// Where CPython keeps things.
     fn layout(&self) -> &Layout;
 
+    /// NumPy's types, if feedback can have met any.
+    fn numpy(&self) -> Option<NumPy>;
+
     /// The value of a literal.
     fn constant(&self, constant: mir::Constant) -> Constant;
 
@@ -42,6 +45,15 @@ pub trait Host {
     fn tools(&self) -> Vec<(i64, i64)>;
 }
 
+/// The addresses of NumPy's types, which the host keeps for ever.
+#[derive(Clone, Copy, Debug)]
+pub struct NumPy {
+    /// `ndarray`
+    pub array: i64,
+    /// The class of the scalars of each [`Dtype`](crate::Dtype), by its number.
+    pub scalars: [i64; 16],
+}
+
 /// A constant of the code object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Constant {
@@ -60,6 +72,8 @@ pub enum ConstantValue {
     Int(i64),
     /// An exact float.
     Float(f64),
+    /// An exact complex.
+    Complex([f64; 2]),
     /// A slice whose start, stop and step are each a [`Types::INT`] or `None`.
     Slice([Option<i64>; 3]),
     /// Anything else.

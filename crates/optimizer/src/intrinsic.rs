@@ -1,6 +1,6 @@
 //! The built-in functions that compile to more than a call.
 
-use crate::Leaf;
+use crate::{Dtype, Leaf};
 
 /// Who defines a built-in function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,6 +9,8 @@ pub enum Owner {
     Builtins,
     /// The `math` module.
     Math,
+    /// NumPy, for its ufuncs.
+    NumPy,
     /// The type `list`.
     List,
     /// The type `dict`.
@@ -22,6 +24,7 @@ pub struct Intrinsic(pub(crate) Builtin);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Builtin {
     Abs,
+    Complex,
     Enumerate,
     Float,
     Int,
@@ -38,6 +41,7 @@ pub(crate) enum Builtin {
     Fabs,
     Floor,
     Sqrt,
+    Truncate,
     Is(FloatClass),
     /// A C function of floats whose finite results are Python's.
     Libm(Leaf),
@@ -45,6 +49,47 @@ pub(crate) enum Builtin {
     Insert,
     Pop,
     Get,
+    /// The class of some of NumPy's scalars.
+    Cast(Dtype),
+    Ufunc(Ufunc),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Ufunc {
+    Absolute,
+    Is(FloatClass),
+    Maximum,
+    Minimum,
+    SquareRoot,
+    /// It takes so many floats, and gives what its own loop does. No error leaves that finite.
+    Looped(usize),
+}
+
+impl Ufunc {
+    pub(crate) fn arity(self) -> usize {
+        match self {
+            Self::Looped(arity) => arity,
+            Self::Maximum | Self::Minimum => 2,
+            Self::Absolute | Self::Is(_) | Self::SquareRoot => 1,
+        }
+    }
+
+    fn find(name: &str) -> Option<Self> {
+        Some(match name {
+            "absolute" => Self::Absolute,
+            "isfinite" => Self::Is(FloatClass::Finite),
+            "isinf" => Self::Is(FloatClass::Infinite),
+            "isnan" => Self::Is(FloatClass::Nan),
+            "maximum" => Self::Maximum,
+            "minimum" => Self::Minimum,
+            "sqrt" => Self::SquareRoot,
+            "arccos" | "arcsin" | "arctan" | "cbrt" | "ceil" | "cos" | "cosh" | "exp" | "exp2"
+            | "expm1" | "fabs" | "floor" | "log" | "log10" | "log1p" | "log2" | "rint" | "sign"
+            | "sin" | "sinh" | "square" | "tan" | "tanh" | "trunc" => Self::Looped(1),
+            "arctan2" | "copysign" | "hypot" => Self::Looped(2),
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,14 +102,16 @@ pub(crate) enum FloatClass {
 impl Intrinsic {
     /// The intrinsic that `owner` defines under `name`. Types count as functions of `builtins`.
     pub fn find(owner: Owner, name: &str) -> Option<Self> {
-        use Owner::{Builtins, Dict, List, Math};
+        use Owner::{Builtins, Dict, List, Math, NumPy};
         Some(Self(match (owner, name) {
             (Builtins, "abs") => Builtin::Abs,
             (Builtins, "enumerate") => Builtin::Enumerate,
             (Builtins, "reversed") => Builtin::Reversed,
             (Builtins, "zip") => Builtin::Zip,
             (Builtins, "float") => Builtin::Float,
-            (Builtins, "int") | (Math, "trunc") => Builtin::Int,
+            (Builtins, "complex") => Builtin::Complex,
+            (Builtins, "int") => Builtin::Int,
+            (Math, "trunc") => Builtin::Truncate,
             (Builtins, "isinstance") => Builtin::IsInstance,
             (Builtins, "len") => Builtin::Len,
             (Builtins, "max") => Builtin::Max,
@@ -97,6 +144,8 @@ impl Intrinsic {
             (List, "insert") => Builtin::Insert,
             (List, "pop") => Builtin::Pop,
             (Dict, "get") => Builtin::Get,
+            (Builtins, _) => Builtin::Cast(Dtype::named(name)?),
+            (NumPy, _) => Builtin::Ufunc(Ufunc::find(name)?),
             _ => return None,
         }))
     }

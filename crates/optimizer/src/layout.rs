@@ -108,6 +108,45 @@ layout! {
     array_data: i32,
     /// The pointer that [`ArrayType::descriptor`](crate::ArrayType::descriptor) is.
     array_descriptor: i32,
+    /// The real part, and then the imaginary one.
+    complex_value: i32,
+    /// A real operand is not first made complex.
+    mixes_real_with_complex: bool,
+
+    view_data: i32,
+    /// 32 bits, as are the next two.
+    view_flags: i32,
+    view_is_read_only: i32,
+    view_rank: i32,
+    /// The pointer to the text.
+    view_format: i32,
+    /// The pointer to the lengths.
+    view_shape: i32,
+    /// The object that manages a memoryview's buffer, and its 32 bits of flags.
+    view_buffer: i32,
+    buffer_flags: i32,
+    view_released_flag: i64,
+    view_contiguous_flag: i64,
+    buffer_released_flag: i64,
+
+    ndarray_data: i32,
+    /// 32 bits, as is the next.
+    ndarray_rank: i32,
+    ndarray_flags: i32,
+    /// The pointer to the lengths, and that to the bytes between elements.
+    ndarray_shape: i32,
+    ndarray_strides: i32,
+    ndarray_dtype: i32,
+    ndarray_aligned_flag: i64,
+    ndarray_writable_flag: i64,
+    /// A store would warn.
+    ndarray_warning_flag: i64,
+    /// A character.
+    dtype_byte_order: i32,
+    /// 32 bits.
+    dtype_number: i32,
+    scalar_value: i32,
+
     list_items: i32,
     list_capacity: i32,
     /// The first item.
@@ -166,6 +205,13 @@ layout! {
     iterator_sequence: i32,
     /// One that `__setstate__` has put before the start keeps its sequence when a loop finds it empty.
     rewound_iterators_hold: bool,
+    enumerate_count: i32,
+    enumerate_iterator: i32,
+    zip_size: i32,
+    /// A tuple.
+    zip_iterators: i32,
+    /// 32 bits.
+    zip_is_strict: i32,
 
     frame_function: i32,
     frame_globals: i32,
@@ -202,6 +248,11 @@ layout! {
     dict_type: i64,
     set_type: i64,
     frozenset_type: i64,
+    complex_type: i64,
+    /// The iterator of anything that has items, and so of an array.
+    sequence_iterator_type: i64,
+    enumerate_type: i64,
+    zip_type: i64,
     module_type: i64,
     builtin_type: i64,
     function_type: i64,

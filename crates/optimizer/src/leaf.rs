@@ -43,13 +43,15 @@ leaves! {
     BoxInt(Word) -> Word: DISTINCT,
     /// `(value)`
     BoxFloat(Float) -> Word: DISTINCT,
+    /// `(kind, word, real, imaginary)`: see [`Unboxed::new`](crate::Unboxed::new).
+    BoxNumber(Word, Word, Float, Float) -> Word: DISTINCT,
     /// `(int)`: its value. Fails unless that fits 64 bits.
     UnboxInt(Word) -> Word: PURE,
     /// `(object)`, whose count has reached zero: frees it and returns zero. If a bounded walk
     /// cannot show that this runs no Python code, sets the count back to one and fails, perhaps
     /// having done the first part of the work.
     Free(Word) -> Word: DISTINCT,
-    /// `(number)`, an exact int or float whose count has reached zero.
+    /// `(object)`, a number or another whose death runs no code, whose count has reached zero.
     FreeNumber(Word) -> Word: DISTINCT,
 
     /// `(length)`: a tuple whose items the caller stores at once.
@@ -62,13 +64,15 @@ leaves! {
     NewMethod(Word, Word) -> Word: DISTINCT,
     /// `(class)`: an instance without attributes, of a class that has no finalizer.
     NewInstance(Word) -> Word: DISTINCT,
+    /// `(array, index)`: the view for an index in range, of an array with several axes.
+    NewRow(Word, Word) -> Word: DISTINCT,
     /// `(start, stop, step)`, three words.
     NewRange(Word, Word, Word) -> Word: DISTINCT,
     /// `(start, stop, step)`, three objects.
     NewSlice(Word, Word, Word) -> Word: DISTINCT,
     /// `(next, stop, step)`, three words: `iter(range(next, stop, step))`.
     NewRangeIterator(Word, Word, Word) -> Word: DISTINCT,
-    /// `(list, tuple, str or bytes, index)`: its iterator at that index, even one past the end.
+    /// `(list, tuple, str, bytes or array, index)`: its iterator at that index, even one past the end.
     NewSequenceIterator(Word, Word) -> Word: DISTINCT,
     /// `(start, sequence, last item, index)`: see [`Value::Enumerate`](crate::Value::Enumerate).
     NewEnumerate(Word, Word, Word, Word) -> Word: DISTINCT,
@@ -160,6 +164,23 @@ leaves! {
 
     /// `(base, exponent)`. Fails on a negative exponent and on overflow.
     IntPower(Word, Word) -> Word: PURE,
+    /// `(base, exponent)`, wrapping, for an exponent that is not negative.
+    WrappingPower(Word, Word) -> Word: PURE,
+    /// `(dividend, divisor)`, unsigned, for a nonzero divisor.
+    UnsignedDivide(Word, Word) -> Word: PURE,
+    /// `(overflow)`: one if `errstate` ignores overflow or, given zero, underflow. Else zero.
+    Ignores(Word) -> Word: Effects::reading(TYPES),
+    /// `(is single, divides, left, right, result)`, for a result of NumPy's that is not finite. Returns
+    /// zero, or fails if NumPy would report it, or could have given another NaN.
+    Excuse(Word, Word, Float, Float, Float) -> Word: Effects::reading(TYPES),
+    /// `(ufunc, loop, x, y)`: what one of a [site's loops](crate::Site::loops) gives.
+    Ufunc(Word, Word, Float, Float) -> Float: PURE,
+    /// The bits of C's `pow(x, 2)`.
+    Square(Float) -> Word: PURE,
+    /// C's `powf`, of singles.
+    SinglePow(Float, Float) -> Float: PURE,
+    /// C's `hypot`.
+    Hypot(Float, Float) -> Float: PURE,
     /// Python's `%`, for a nonzero divisor.
     FloatRemainder(Float, Float) -> Float: PURE,
     /// Python's `//`, for a nonzero divisor.

@@ -8,6 +8,7 @@
 mod alias;
 mod build;
 mod call;
+mod dtype;
 mod emit;
 mod exit;
 mod feedback;
@@ -16,7 +17,9 @@ mod intrinsic;
 mod layout;
 mod leaf;
 mod liveness;
+mod loans;
 mod lower;
+mod number;
 mod operators;
 mod ownership;
 mod pipeline;
@@ -28,16 +31,18 @@ mod states;
 
 pub use build::{INLINING_DEPTH, handler, method_loaded_next};
 pub use call::{Call, CodeId, Right, Route, Source};
+pub use dtype::Dtype;
 pub use exit::{Completion, FrameSnapshot, Origin, Reason, Resume, Snapshot, Target, Value};
 pub use feedback::Feedback;
-pub use host::{Constant, ConstantValue, Host, Opaque};
+pub use host::{Constant, ConstantValue, Host, NumPy, Opaque};
 pub use intrinsic::{Intrinsic, Owner};
 pub use layout::{Layout, MissingEntry};
 pub use leaf::Leaf;
-pub use pipeline::{Draft, Entry, Error, Offer, Optimized, Request, Unit, later_entries};
+pub use number::Unboxed;
+pub use pipeline::{Daring, Draft, Entry, Error, Offer, Optimized, Request, Unit, later_entries};
 pub use quiet::{Changes, Gives, Quiet};
 pub use signature::Signature;
 pub use site::{
-    Answer, ArrayType, Attribute, Callee, DictEntry, Identity, Inherited, Likeness, Model, Place,
-    Receiver, Shadow, Site, Types, Variable,
+    Answer, ArrayType, Attribute, Callee, DictEntry, Field, Identity, Inherited, Likeness, Model,
+    NdArray, Place, Receiver, Shadow, Site, Types, Variable, Walk,
 };

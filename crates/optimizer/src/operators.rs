@@ -12,30 +12,7 @@ use pelamis_graph::{
 };
 
 use crate::alias::{DETACHES, TYPES};
-use crate::exit::Shape;
-
-/// A type whose values can do without a box.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Number {
-    Int,
-    Float,
-}
-
-impl Number {
-    pub(crate) const fn rep(self) -> Rep {
-        match self {
-            Self::Int => Rep::Word,
-            Self::Float => Rep::Float,
-        }
-    }
-
-    pub(crate) fn shape(self) -> Shape {
-        match self {
-            Self::Int => Shape::Int,
-            Self::Float => Shape::Float,
-        }
-    }
-}
+pub(crate) use crate::number::Number;
 
 /// What holds a borrowed object, and so what can take it away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,15 +41,20 @@ operators! {
         Virtual(id: u32) => Info::pure(0, Rep::Tagged),
         /// `True` for one and `False` for zero.
         BoxBool => Info::pure(1, Rep::Tagged),
-        /// A number with an identity of its own. It is never value-numbered, and representation
+        /// A number, from its parts, with an identity of its own. It is never value-numbered, and representation
         /// selection removes it. `literal` is the constant that can serve as its box, or zero.
         Box(number: Number, literal: i64) =>
-            Info::effect(1).yields(Rep::Tagged).with(Properties::ELIMINATABLE),
+            Info::effect(number.parts().len() as u32).yields(Rep::Tagged).with(Properties::ELIMINATABLE),
         /// A number from its value and its box so far, whose reference it takes over.
         Paired(number: Number) => Info::effect(2).yields(Rep::Tagged),
-        /// The value of an exact int or float. Leaves on anything else.
+        /// The first part of a number of exactly this type. Leaves on anything else.
         Unbox(number: Number, exit: Exit) => Info::query(1, number.rep()).exits(),
-        /// Whether an object is an exact int or float.
+        /// The second part of a complex number, after an Unbox of it.
+        Imaginary(number: Number) => Info::query(1, Rep::Float),
+        /// Leaves if the value is a NaN that has no box, so that it can be given a second name for
+        /// nothing. Representation selection removes it.
+        RejectNan(exit: Exit) => Info::effect(1).exits(),
+        /// Whether an object is a number of exactly this type.
         IsNumber(number: Number) => Info::query(1, Rep::Word),
         /// Whether a value is this constant, which is no number.
         Is(address: i64) => Info::query(1, Rep::Word),
@@ -113,10 +95,11 @@ operators! {
 
         /// Takes over a box so far.
         OwnSoFar => Info::effect(1).yields(Rep::Tagged),
-        /// Takes a number's value and its box so far, and yields the box, made now if need be.
+        /// Takes an int's or a float's value and its box so far, and yields the box, made now if need be.
         Materialize(number: Number) => Info::effect(2).yields(Rep::Tagged),
-        /// Likewise for a float, but only if it is a NaN, whose identity no value can tell.
-        MaterializeNan => Info::effect(2).yields(Rep::Tagged),
+        /// Likewise for any number, but only if the first input is not zero, as it is if `always`.
+        /// After the box so far come [all the parts](crate::number::Part::ALL).
+        MaterializeIf(always: bool) => Info::effect(6).yields(Rep::Tagged),
         /// Likewise for a float, reusing the object at the third input if nothing else holds it.
         MaterializeOver => Info::effect(3).yields(Rep::Tagged).writing(DETACHES),
     }
@@ -159,6 +142,9 @@ impl Operator for Python {
         let source = graph.values(input).first().copied();
         match (self, graph.op(input)) {
             (Self::Unbox(wanted, _), Self::Box(number, _)) if wanted == number => source,
+            (Self::Imaginary(wanted), Self::Box(number, _)) if wanted == number => {
+                Some(graph.values(input)[1])
+            }
             (Self::IsNumber(wanted), Self::Box(number, _)) => {
                 Some(graph.int((wanted == number).into()))
             }
@@ -183,9 +169,16 @@ impl Operator for Python {
     }
 
     fn without_exit(self) -> Self {
+        self.with_exit(Exit::default())
+    }
+}
+
+impl Python {
+    /// The operator with another exit, if it is a check that has one.
+    pub(crate) fn with_exit(self, exit: Exit) -> Self {
         match self {
-            Self::Machine(machine) => Self::Machine(machine.without_exit()),
-            Self::Unbox(number, _) => Self::Unbox(number, Exit::default()),
+            Self::Machine(machine) => Self::Machine(machine.with_exit(exit)),
+            Self::Unbox(number, _) => Self::Unbox(number, exit),
             other => other,
         }
     }

@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 use crate::alias::{DETACHES, ENTRIES, TYPES};
 use crate::exit::UNBOXED;
 use crate::liveness::{Live, Liveness};
+use crate::loans::Loans;
 use crate::operators::{Lender, Python};
 use crate::states::visit_values;
 
@@ -39,6 +40,7 @@ pub(crate) struct Ownership<'a> {
     traits: SecondaryMap<Node, Traits>,
     /// The values whose last use, or whose unused definition, is each node.
     deaths: FxHashMap<Node, SmallVec<[Node; 2]>>,
+    loans: Loans,
     /// Whether any node could take a method from its class.
     changes_classes: bool,
 }
@@ -54,7 +56,13 @@ struct Hazard {
 impl<'a> Ownership<'a> {
     pub(crate) fn new(graph: &'a Graph<Python>, cfg: &Cfg, liveness: &Liveness<'_>) -> Self {
         let (traits, deaths) = (SecondaryMap::new(), FxHashMap::default());
-        let mut this = Self { graph, traits, deaths, changes_classes: false };
+        let mut this = Self {
+            graph,
+            traits,
+            deaths,
+            loans: Loans::new(graph, cfg, liveness),
+            changes_classes: false,
+        };
         let mut hazards = Vec::new();
         for block in cfg.blocks() {
             liveness.walk_back(block, |node, live, dying| {
@@ -147,13 +155,16 @@ impl<'a> Ownership<'a> {
             Python::OwnSoFar => Traits::OWNED | Traits::MAYBE_UNBOXED,
             Python::Own(false) => Traits::OWNED,
             Python::Own(true) => Traits::OWNED | Traits::MAYBE_NULL,
-            Python::Materialize(_) | Python::MaterializeOver => {
+            Python::Materialize(_) | Python::MaterializeOver | Python::MaterializeIf(true) => {
                 Traits::OWNED | (self.traits(inputs[1]) & Traits::MAYBE_NULL)
             }
-            Python::MaterializeNan => Traits::OWNED | self.traits(inputs[1]),
+            Python::MaterializeIf(false) => Traits::OWNED | self.traits(inputs[1]),
             op => {
                 assert!(matches!(op.common(), Some(Common::Phi(..))), "{op} has no ownership");
-                inputs.iter().map(|&input| self.traits(input)).collect()
+                inputs
+                    .iter()
+                    .map(|&input| self.loans.pass_on(input, value, self.traits(input)))
+                    .collect()
             }
         }
     }

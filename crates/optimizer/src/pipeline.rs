@@ -1,8 +1,8 @@
 //! The passes, in order.
 
 use cranelift_entity::EntityRef;
-use pelamis_graph::passes::{self, Pass};
-use pelamis_graph::{Graph, Irreducible, Machine, Node, Operator, VerifyError};
+use pelamis_graph::passes::{self, Pass, Vectorization};
+use pelamis_graph::{Exit, Graph, Irreducible, Machine, Node, Operator, VerifyError};
 use pelamis_mir::Function;
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use crate::build::{Blocks, Built, build};
 use crate::lower::lower;
 use crate::operators::Python;
 use crate::representation::select_representations;
-use crate::{CodeId, Feedback, Host, Resume, Signature};
+use crate::{CodeId, Feedback, Host, Reason, Resume, Signature};
 
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
 const PASSES: [Pass<Python>; 6] = [
@@ -21,6 +21,22 @@ const PASSES: [Pass<Python>; 6] = [
     ("ranges", passes::remove_checks_by_range),
     ("dead-ends", passes::cut_dead_ends),
 ];
+
+/// It comes after those, where checks may move. A loop's poll has the state in which it goes round.
+const PREDICATION: Pass<Python> = ("predication", |graph| {
+    let early =
+        |poll: Exit| (Reason::of(poll) == Reason::Poll).then(|| Reason::Early.at(poll.site));
+    passes::predicate_loops(graph, early);
+});
+
+/// The guesses that span a function, and that its host withdraws once they have failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Daring {
+    /// Checks may be made before a loop, or along with others, and leave as [`Reason::Early`].
+    pub moves_checks: bool,
+    /// NumPy's floats are all finite, and no NaN gets a second name, or else [`Reason::Irregular`].
+    pub expects_finite: bool,
+}
 
 /// Where compiled code takes over a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +89,10 @@ pub struct Request<'a> {
     pub entry: Entry,
     /// Compile the paths that have no feedback, rather than leave by them.
     pub compile_unseen: bool,
+    /// What may be guessed beyond the feedback.
+    pub daring: Daring,
+    /// The size of the vectors that loops may use, or zero.
+    pub vector_bytes: u32,
     /// The address of a word that each guard counts down, to fail when it becomes negative.
     pub stress_counter: Option<i64>,
     /// The address of two words. The code adds to the first about how many instructions it has run.
@@ -102,6 +122,8 @@ pub struct Optimized {
     pub resumes: Vec<Resume>,
     /// How many calls were inlined.
     pub inlined: usize,
+    /// How many loops were vectorized.
+    pub vectorized: usize,
     /// The callee of each direct call.
     pub direct: Vec<(CodeId, Signature)>,
 }
@@ -161,8 +183,10 @@ impl<'a> Draft<'a> {
 
     /// Runs the remaining passes.
     pub fn optimize(self) -> Result<Optimized, Error> {
-        let Self { request, built: Built { mut graph, resumes, inlined, direct } } = self;
-        for (name, pass) in PASSES {
+        let Self { request, built: Built { mut graph, resumes, inlined, direct, has_buffers } } =
+            self;
+        let moves_checks = has_buffers && request.daring.moves_checks;
+        for (name, pass) in PASSES.into_iter().chain(moves_checks.then_some(PREDICATION)) {
             pass(&mut graph);
             passes::simplify_phis(&mut graph);
             request.after(name, &graph)?;
@@ -171,7 +195,19 @@ impl<'a> Draft<'a> {
         request.after("lower", &graph)?;
         passes::form_selects(&mut graph);
         request.after("selects", &graph)?;
-        Ok(Optimized { graph, resumes, inlined, direct })
+        if moves_checks {
+            passes::defer_float_checks(&mut graph, |check| Reason::Early.at(check.site));
+        }
+        let mut vectorized = 0;
+        if has_buffers {
+            // Each access has a guard of its own, on its index and its length alone.
+            let mut options = Vectorization::new(request.vector_bytes);
+            options.loads_ahead = true;
+            passes::simplify_phis(&mut graph);
+            vectorized = passes::vectorize(&mut graph, options);
+            request.after("vectorize", &graph)?;
+        }
+        Ok(Optimized { graph, resumes, inlined, vectorized, direct })
     }
 }
 

@@ -42,7 +42,8 @@ impl Signature {
 
     /// A nonzero word that no other signature of the same function has.
     pub fn word(self) -> i64 {
-        let digit = |number: Option<Number>| number.map_or(0, |it| 1 + it as i64);
+        let digit =
+            |number: Option<Number>| number.map_or(0, |it| 1 + i64::from(it == Number::Float));
         self.parameters().chain([self.result]).fold(1, |word, it| 3 * word + digit(it))
     }
 

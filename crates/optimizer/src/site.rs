@@ -6,15 +6,15 @@
 use pelamis_graph::Memory;
 use smallvec::SmallVec;
 
-use crate::{Call, Intrinsic, Quiet};
+use crate::{Call, Dtype, Intrinsic, Quiet};
 
 bitflags::bitflags! {
     /// A set of exact types. Subclasses are [`Types::OTHER`].
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Types: u32 {
+    pub struct Types: u64 {
         /// An int above `i64::MIN` that fits 64 bits.
         const INT = 1;
-        /// Set together with [`Types::INT`] for a negative one.
+        /// Set together with [`Types::INT`], or one of NumPy's integers, for a negative one.
         const NEGATIVE = 1 << 1;
         /// `float`
         const FLOAT = 1 << 2;
@@ -50,7 +50,19 @@ bitflags::bitflags! {
         const OTHER = 1 << 17;
         /// `frozenset`
         const FROZENSET = 1 << 18;
+        /// `complex`
+        const COMPLEX = 1 << 19;
+        /// A `memoryview` of adjacent numbers along one axis.
+        const VIEW = 1 << 20;
+        /// An [`NdArray`].
+        const NDARRAY = 1 << 21;
+        /// NumPy's scalars, with a bit for each [`Dtype`].
+        const SCALARS = 0xFFFF * Self::FIRST_SCALAR;
     }
+}
+
+impl Types {
+    pub(crate) const FIRST_SCALAR: u64 = 1 << 32;
 }
 
 /// One instruction's history.
@@ -58,8 +70,21 @@ bitflags::bitflags! {
 pub struct Site {
     /// The types of the action's operands, up to [`Site::OPERANDS`] of them.
     pub operands: SmallVec<[Types; 4]>,
-    /// The latest [`Types::ARRAY`] among the operands.
+    /// The latest [`Types::ARRAY`] or [`Types::VIEW`] among the operands.
     pub array: Option<ArrayType>,
+    /// Each kind of [`Types::NDARRAY`], after the index of the operand that it was. For a loop's
+    /// next item, they are the arrays that the iterator goes through.
+    pub ndarrays: Vec<(u8, NdArray)>,
+    /// The types of the items of a tuple with which an array was indexed.
+    pub indices: Vec<Types>,
+    /// The attribute, if it has been one that compiled code computes.
+    pub field: Option<Field>,
+    /// How a loop's iterator has gone.
+    pub walk: Option<Walk>,
+    /// The loops for singles and for floats of the ufunc that was called.
+    pub loops: Option<[u8; 2]>,
+    /// NumPy's scalars have been here while `errstate` did not ignore overflow.
+    pub minds_overflow: bool,
     /// An operand has been a str that is not all ASCII.
     pub has_wide_text: bool,
     /// How the classes of the operands answer a test of truth or equality, or `len`.
@@ -102,6 +127,10 @@ impl Site {
     pub const OPERANDS: usize = 5;
     /// How many kinds of receiver are told apart.
     pub const RECEIVERS: usize = 6;
+    /// How many kinds of array are, for one operand.
+    pub const NDARRAYS: usize = 3;
+    /// How many indices of an array are.
+    pub const INDICES: usize = 6;
     /// How many callees are.
     pub const CALLS: usize = 4;
 
@@ -151,12 +180,64 @@ pub enum Model {
     Sized(i32),
 }
 
-/// One kind of `array.array`.
+/// One kind of exact `ndarray`, whose elements are aligned and in this machine's byte order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NdArray {
+    /// What its elements are.
+    pub dtype: Dtype,
+    /// How many axes it has: one or more.
+    pub rank: u8,
+    /// The elements along the last are adjacent.
+    pub is_dense: bool,
+}
+
+/// An attribute of arrays or of numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Field {
+    Shape,
+    Size,
+    Rank,
+    Real,
+    Imaginary,
+}
+
+impl Field {
+    /// The one with this name, if objects of these types have it.
+    pub fn find(name: &str, types: Types) -> Option<Self> {
+        let has_parts = types == Types::COMPLEX || types == Dtype::C128.types();
+        Some(match name {
+            "shape" if types == Types::NDARRAY => Self::Shape,
+            "size" if types == Types::NDARRAY => Self::Size,
+            "ndim" if types == Types::NDARRAY => Self::Rank,
+            "real" if has_parts => Self::Real,
+            "imag" if has_parts => Self::Imaginary,
+            _ => return None,
+        })
+    }
+}
+
+/// What a loop's iterator has always been. In all but the last, nothing else has held it or its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Walk {
+    /// That of a range with a step of one.
+    Counting,
+    /// That of an array.
+    Elements,
+    /// `enumerate` of an array.
+    Numbered,
+    /// `zip` of two.
+    Zipped,
+    /// Something else, or not always the same.
+    Other,
+}
+
+/// One kind of `array.array` or `memoryview`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ArrayType {
-    /// The `array.array` type, which the host keeps for ever.
+    /// Its type, which the host keeps for ever.
     pub class: i64,
-    /// The static description of its type code.
+    /// The static description of an array's type code, or the character of a view's format.
     pub descriptor: i64,
     /// How its elements lie in memory.
     pub element: Memory,
@@ -301,7 +382,7 @@ pub struct Callee {
 /// How a callee is recognised. The addresses are those of static data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Identity {
-    /// The callable is this type, such as `range`.
+    /// The callable is this type, such as `range`, or this ufunc.
     Type(i64),
     /// The callable is a built-in function or bound built-in method with this `PyMethodDef`.
     Definition(i64),

@@ -32,7 +32,7 @@ pub(crate) const OP_FLAGS: &[&str] =
     &["N", "L", "C", "X", "I", "F", "Y", "H", "c", "K", "NB", "NI"];
 pub(crate) const IRN_FLAGS: &[&str] = &["R", "N"];
 pub(crate) const STATES: &[&str] = &["floats", "pinned", "mem_pinned", "exc_pinned"];
-pub(crate) const MODES: &[&str] = &["Word", "Float"];
+pub(crate) const MODES: &[&str] = &["Word", "Float", "Vector"];
 
 /// What libFirm's own descriptions use beyond the format.
 mod libfirm {

@@ -8,7 +8,7 @@
 //! Cost: one walk over the instructions.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use pelamis_graph::{Block, Cfg, Graph, Node};
+use pelamis_graph::{Block, Cfg, Graph, Node, Rep};
 
 use super::unspillable;
 use crate::description::values_read;
@@ -44,7 +44,9 @@ impl<'a> Distances<'a> {
         for block in cfg.blocks() {
             cfg.loops(block).for_each(|header| this.loop_ends[header] = block.index());
             for &node in cfg[block].phis.iter().chain(&bodies[block.index()]) {
-                let can_be_stored = !rematerialized[node] && !unspillable::is_marked(graph, node);
+                let can_be_stored = !rematerialized[node]
+                    && graph.rep(node) != Some(Rep::Vector)
+                    && !unspillable::is_marked(graph, node);
                 this.made[node] = can_be_stored.then_some(block);
             }
         }

@@ -16,6 +16,7 @@ mod distant;
 mod flags;
 mod rematerialize;
 mod unspillable;
+mod vectors;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use pelamis_graph::linkage::Register;
@@ -23,7 +24,7 @@ use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep, Schedule};
 use regalloc2::{
     Inst, InstRange, Operand, OperandConstraint, OperandKind, OperandPos, RegClass, VReg,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::description::{Input, Requirement};
@@ -57,6 +58,7 @@ pub(crate) fn lower<O: TargetNode>(
         parameters: Vec::new(),
         flags: HeldFlags::default(),
         unspillable: Vec::new(),
+        vectors: FxHashSet::default(),
     };
     lowering.assign_homes(&schedule);
     for block in cfg.blocks() {
@@ -64,6 +66,7 @@ pub(crate) fn lower<O: TargetNode>(
     }
     commute::reuse_dying_inputs(&mut lowering.program, cfg);
     unspillable::hold_in_registers(&mut lowering.program, &lowering.unspillable);
+    vectors::trace(&mut lowering.program, &lowering.vectors)?;
     Ok((lowering.program, lowering.states.finish()))
 }
 
@@ -82,6 +85,7 @@ struct Lowering<'a, O> {
     distances: Distances<'a>,
     flags: HeldFlags,
     unspillable: Vec<VReg>,
+    vectors: FxHashSet<VReg>,
 }
 
 /// An instruction whose inputs are still being made.
@@ -104,7 +108,7 @@ impl Draft {
 }
 
 fn class(rep: Rep) -> RegClass {
-    if rep == Rep::Float { RegClass::Float } else { RegClass::Int }
+    if matches!(rep, Rep::Float | Rep::Vector) { RegClass::Float } else { RegClass::Int }
 }
 
 fn fixed(register: Register) -> OperandConstraint {
@@ -295,6 +299,7 @@ impl<O: TargetNode> Lowering<'_, O> {
     fn new_value(&mut self, node: Node) -> VReg {
         let register = self.fresh(self.class_of(node));
         self.registers[node] = Some(register);
+        self.vectors.extend((self.graph.rep(node) == Some(Rep::Vector)).then_some(register));
         register
     }
 

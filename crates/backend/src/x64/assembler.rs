@@ -76,8 +76,6 @@ impl Assembler {
             (_, Place::Register(General(_))) => X64::Move,
             (Place::Register(register), Place::Memory { base, index, address }) => {
                 let store = if let Float(_) = register { X64::StoreF64 } else { X64::Store64 };
-                let general =
-                    |number: Option<u8>| number.map_or(Place::Absent, |n| General(n).into());
                 return self.put(store(address), &[general(base), general(index), from]);
             }
             _ => {
@@ -86,6 +84,23 @@ impl Assembler {
             }
         };
         self.compute(op, &[from], to);
+    }
+
+    /// Copies a vector of so many bytes. At least one side is a register.
+    pub(super) fn copy_vector(&mut self, from: Place, to: Place, bytes: u32) {
+        let (copy, load, store): (_, fn(_) -> _, fn(_) -> _) = match bytes {
+            16 => (X64::FloatMove, X64::MovupsLoad, X64::MovupsStore),
+            _ => (X64::Vmovaps, X64::VmovupsLoad, X64::VmovupsStore),
+        };
+        match (from, to) {
+            (Place::Memory { base, index, address }, _) => {
+                self.compute(load(address), &[general(base), general(index)], to);
+            }
+            (_, Place::Memory { base, index, address }) => {
+                self.put(store(address), &[general(base), general(index), from]);
+            }
+            _ => self.compute(copy, &[from], to),
+        }
     }
 
     pub(super) fn constant(&mut self, bits: u64, to: Place) {
@@ -180,6 +195,11 @@ impl Assembler {
         let (bytes, relocations) = self.buffer.finish();
         Assembled { bytes, relocations, listing: self.lines.as_deref().map(listing), exits: None }
     }
+}
+
+/// The base or the index of an address, as an input.
+fn general(number: Option<u8>) -> Place {
+    number.map_or(Place::Absent, |number| Register::General(number).into())
 }
 
 /// Indents the instructions, and drops the labels that none of them names.

@@ -1,4 +1,4 @@
-//! The format that all instructions share: prefix, REX, opcode, ModRM, SIB and immediate.
+//! The format that all instructions share: prefix, REX or VEX, opcode, ModRM, SIB and immediate.
 //!
 //! Each method of [`Encoding`] is a field that an `encode` in the spec may use.
 
@@ -32,6 +32,9 @@ enum Alternative {
 pub(super) struct Encoding {
     prefix: Option<u8>,
     rex: u8,
+    /// The L bit, if the prefix, REX and the first byte of the opcode are to be folded into a VEX.
+    vex: Option<u8>,
+    third: u8,
     byte_register: bool,
     opcode: u16,
     short: Option<u8>,
@@ -54,6 +57,22 @@ impl Encoding {
     /// The operands have 64 bits.
     pub(super) fn wide(self) -> Self {
         Self { rex: self.rex | REX_W, ..self }
+    }
+
+    /// It has a VEX, and works on 16 bytes. An opcode that starts with `0F 38` or `0F 3A` is written
+    /// without the `0F`.
+    pub(super) fn vex128(self) -> Self {
+        Self { vex: Some(0), ..self }
+    }
+
+    /// Likewise on 32 bytes.
+    pub(super) fn vex256(self) -> Self {
+        Self { vex: Some(1), ..self }
+    }
+
+    /// The register in the VEX.
+    pub(super) fn third(self, register: Place) -> Self {
+        Self { third: register.number().expect("the operand is a register"), ..self }
     }
 
     /// The register operand has 8 bits, so that numbers 4 to 7 need a REX.
@@ -152,8 +171,12 @@ impl Encoding {
         let bare = Self { rm: None, rex: self.rex & REX_W, ..self };
         let is_short = self.short.is_some() && i8::try_from(self.immediate).is_ok();
         match (alternative, place.number()) {
-            (Alternative::Swapped(opcode), Some(number)) => {
-                Some(bare.opcode(opcode.into()).extension(number).rm(General(self.reg).into()))
+            // A VEX is shorter without a high register in r/m.
+            (Alternative::Swapped(opcode), Some(number))
+                if self.vex.is_none() || self.rex == REX_B =>
+            {
+                let opcode = self.opcode & 0xFF00 | u16::from(opcode);
+                Some(bare.opcode(opcode).extension(number).rm(General(self.reg).into()))
             }
             (Alternative::ForRax(opcode), Some(0)) if !is_short => Some(bare.opcode(opcode.into())),
             (Alternative::ForOne(opcode), _) if self.immediate == 1 => {
@@ -173,12 +196,10 @@ impl Encoding {
             (Some(short), None) if i8::try_from(self.immediate).is_ok() => (short.into(), 1),
             _ => (long, self.immediate_size),
         };
-        buffer.extend(self.prefix.as_slice());
-        let register = self.rm.and_then(Place::number).unwrap_or(self.reg);
-        if self.rex != 0 || (self.byte_register && register >= 4) {
-            buffer.extend(&[REX | self.rex]);
+        match self.vex {
+            Some(length) => self.write_vex_opcode(length, buffer),
+            None => self.write_opcode(opcode, buffer),
         }
-        buffer.opcode(opcode);
         if let Some(place) = self.rm {
             self.write_operand(place, immediate_size, buffer);
         }
@@ -186,6 +207,31 @@ impl Encoding {
             buffer.distance(target, 0);
         }
         buffer.extend(&self.immediate.to_le_bytes()[..immediate_size]);
+    }
+
+    fn write_opcode(&self, opcode: u16, buffer: &mut Buffer) {
+        buffer.extend(self.prefix.as_slice());
+        let register = self.rm.and_then(Place::number).unwrap_or(self.reg);
+        if self.rex != 0 || (self.byte_register && register >= 4) {
+            buffer.extend(&[REX | self.rex]);
+        }
+        buffer.opcode(opcode);
+    }
+
+    fn write_vex_opcode(&self, length: u8, buffer: &mut Buffer) {
+        let [escape, opcode] = self.opcode.to_be_bytes();
+        let map =
+            1 + [0x0F, 0x38, 0x3A].iter().position(|&it| it == escape).expect("it has an escape")
+                as u8;
+        let prefix =
+            [None, Some(0x66), Some(0xF3), Some(0xF2)].iter().position(|&it| it == self.prefix);
+        let rest = (!self.third & 15) << 3 | length << 2 | prefix.expect("a VEX can hold it") as u8;
+        let (inverted, wide) = ((!self.rex & 7) << 5, (self.rex & REX_W) << 4);
+        if map == 1 && self.rex & !REX_R == 0 {
+            buffer.extend(&[0xC5, inverted & 0x80 | rest, opcode]);
+        } else {
+            buffer.extend(&[0xC4, inverted | map, wide | rest, opcode]);
+        }
     }
 
     fn write_operand(&self, place: Place, immediate_size: usize, buffer: &mut Buffer) {

@@ -1,4 +1,5 @@
-//! The x86-64 target: baseline instructions with SSE2, and the System V convention.
+//! The x86-64 target: baseline instructions with SSE2, AVX2 for the wider vectors, and the System V
+//! convention.
 //!
 //! `x64.spec` describes the nodes, and the code generated from it is included here.
 
@@ -68,6 +69,11 @@ pub(crate) static ABI: Abi = {
     }
 };
 
+/// The size of the widest vector that this processor has.
+pub(crate) fn vector_bytes() -> u32 {
+    if std::arch::is_x86_feature_detected!("avx2") { 32 } else { 16 }
+}
+
 /// How ELF names this machine and its relocations.
 pub(crate) mod elf {
     pub(crate) use object::elf::{R_X86_64_64 as ADDRESS, R_X86_64_GOTPCREL as TO_ADDRESS_WORD};
@@ -85,6 +91,13 @@ impl Operator for X64 {
         match self {
             Self::Common(common) => Some(common),
             _ => None,
+        }
+    }
+
+    fn descriptor(self) -> Option<&'static CallDescriptor> {
+        match self {
+            Self::CallIf(_, _, callee) | Self::CheckedCallIf(_, _, callee, _) => Some(callee),
+            _ => self.common()?.descriptor(),
         }
     }
 

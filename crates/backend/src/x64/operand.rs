@@ -50,6 +50,11 @@ impl Place {
         }
     }
 
+    /// The text of the operand as a vector of 32 bytes.
+    pub(super) fn widened(self) -> String {
+        self.to_string().replace("%xmm", "%ymm")
+    }
+
     /// The text of the operand's low 1, 2 or 4 bytes.
     pub(super) fn narrowed(self, bytes: u8) -> String {
         let Self::Register(Register::General(number)) = self else { return self.to_string() };

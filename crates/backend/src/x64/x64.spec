@@ -1,4 +1,5 @@
-# The nodes of baseline x86-64, with SSE2. docs/node-description.md explains the keys.
+# The nodes of x86-64 with SSE2, and those of AVX2 for vectors of 32 bytes.
+# docs/node-description.md explains the keys.
 # The text is in the syntax of GNU as. The fields of `encode` are the methods of `Encoding`.
 # Latencies are round figures for recent processors, with loads that hit the first cache.
 
@@ -6,6 +7,7 @@ $arch = "X64";
 
 $mode_gp    = "Word";
 $mode_xmm   = "Float";
+$mode_lanes = "Vector";
 $mode_flags = "Word";
 
 # Each class is in the order of its encoding. The types are those of the System V ABI.
@@ -69,6 +71,10 @@ $reserved    = 4;
 	value8   => 'value.narrowed(1)',
 	value16  => 'value.narrowed(2)',
 	value32  => 'value.narrowed(4)',
+	left_y   => 'left.widened()',
+	right_y  => 'right.widened()',
+	value_y  => 'value.widened()',
+	result_y => 'result.widened()',
 );
 
 $status_flags = [ "CF", "PF", "AF", "ZF", "SF", "OF" ];
@@ -230,6 +236,74 @@ my %call_if = (
 	outs           => [ "result" ],
 	mode           => $mode_gp,
 	modified_flags => $status_flags,
+);
+
+# SSE2 could read its right operand from memory only if that were aligned.
+my %sse_binary = (
+	reg_req => { in => [ "xmm", "xmm" ], out => [ "in_r1" ] },
+	ins     => [ "left", "right" ],
+	outs    => [ "result" ],
+	mode    => $mode_lanes,
+);
+
+my %sse_shift = (
+	reg_req => { in => [ "xmm" ], out => [ "in_r1" ] },
+	ins     => [ "value" ],
+	outs    => [ "result" ],
+	mode    => $mode_lanes,
+	attr    => "count: u8",
+);
+
+my %avx_binary = (
+	reg_req => { in => [ "xmm", "xmm:M" ], out => [ "xmm" ] },
+	ins     => [ "left", "right" ],
+	outs    => [ "result" ],
+	mode    => $mode_lanes,
+);
+
+my %vector_unary = (
+	reg_req => { in => [ "xmm" ], out => [ "xmm" ] },
+	ins     => [ "value" ],
+	outs    => [ "result" ],
+	mode    => $mode_lanes,
+);
+
+my %load_vector = (
+	state    => "mem_pinned",
+	reg_req  => { in => [ "gp", "gp" ], out => [ "xmm" ] },
+	ins      => [ "base", "index" ],
+	outs     => [ "result" ],
+	mode     => $mode_lanes,
+	attr     => "address: Address",
+	op_flags => "L",
+	latency  => 7,
+);
+
+my %store_vector = (
+	state    => "pinned",
+	reg_req  => { in => [ "gp", "gp", "xmm" ] },
+	ins      => [ "base", "index", "value" ],
+	attr     => "address: Address",
+	op_flags => "L",
+);
+
+# These two are pinned, so that no vector lives longer than its graph means it to.
+my %into_vector = (
+	state   => "pinned",
+	reg_req => { in => [ "gp" ], out => [ "xmm" ] },
+	ins     => [ "value" ],
+	outs    => [ "result" ],
+	mode    => $mode_lanes,
+	latency => 3,
+);
+
+my %out_of_vector = (
+	state   => "pinned",
+	reg_req => { in => [ "xmm" ], out => [ "gp" ] },
+	ins     => [ "value" ],
+	outs    => [ "result" ],
+	mode    => $mode_gp,
+	latency => 3,
 );
 
 # The next three are for instructions that are made only after register allocation.
@@ -397,6 +471,19 @@ ShiftRightImmediate => {
 	encode   => "wide opcode(0xC1) for_one(0xD1) extension(7) rm(%result) imm8(%count)",
 },
 
+ShiftRightUnsigned => {
+	template => \%shift,
+	emit     => ". shrq %%cl, %result",
+	encode   => "wide opcode(0xD3) extension(5) rm(%result)",
+},
+
+ShiftRightUnsignedImmediate => {
+	template => \%binary_immediate,
+	attr     => "count: u8",
+	emit     => '. shrq $%count, %result',
+	encode   => "wide opcode(0xC1) for_one(0xD1) extension(5) rm(%result) imm8(%count)",
+},
+
 Divide => {
 	template => \%division,
 	reg_req  => { in => [ "rax", "rcx" ], out => [ "rax", "rdx" ] },
@@ -526,10 +613,52 @@ FloatSquareRoot => {
 },
 
 FloatToSingle => {
+	comment  => "Clears its destination first, for the zeros above a single.",
+	template => \%float_in_place,
+	reg_req  => { in => [ "xmm" ], out => [ "xmm !in_r1" ] },
+	latency  => 5,
+	emit     => ". xorps %result, %result\n. cvtsd2ss %value, %result",
+	encode   => "opcode(0x0F57) reg(%result) rm(%result); "
+	          . "prefix(0xF2) opcode(0x0F5A) reg(%result) rm(%value)",
+},
+
+SingleToFloat => {
 	template => \%float_in_place,
 	latency  => 5,
-	emit     => ". cvtsd2ss %value, %result",
-	encode   => "prefix(0xF2) opcode(0x0F5A) reg(%result) rm(%value)",
+	emit     => ". cvtss2sd %value, %result",
+	encode   => "prefix(0xF3) opcode(0x0F5A) reg(%result) rm(%value)",
+},
+
+SingleAdd => {
+	template => \%float_binary,
+	emit     => ". addss %right, %result",
+	encode   => "prefix(0xF3) opcode(0x0F58) reg(%result) rm(%right)",
+},
+
+SingleSubtract => {
+	template => \%float_binary,
+	emit     => ". subss %right, %result",
+	encode   => "prefix(0xF3) opcode(0x0F5C) reg(%result) rm(%right)",
+},
+
+SingleMultiply => {
+	template => \%float_binary,
+	emit     => ". mulss %right, %result",
+	encode   => "prefix(0xF3) opcode(0x0F59) reg(%result) rm(%right)",
+},
+
+SingleDivide => {
+	template => \%float_binary,
+	latency  => 11,
+	emit     => ". divss %right, %result",
+	encode   => "prefix(0xF3) opcode(0x0F5E) reg(%result) rm(%right)",
+},
+
+SingleSquareRoot => {
+	template => \%float_in_place,
+	latency  => 14,
+	emit     => ". sqrtss %value, %result",
+	encode   => "prefix(0xF3) opcode(0x0F51) reg(%result) rm(%value)",
 },
 
 IntToFloat => {
@@ -557,6 +686,15 @@ FloatToBits => {
 	latency  => 3,
 	emit     => ". movq %value, %result",
 	encode   => "prefix(0x66) wide opcode(0x0F7E) reg(%value) rm(%result)",
+},
+
+BitsToFloat => {
+	template => \%unary,
+	reg_req  => { in => [ "gp" ], out => [ "xmm" ] },
+	mode     => $mode_xmm,
+	latency  => 3,
+	emit     => ". movq %value, %result",
+	encode   => "prefix(0x66) wide opcode(0x0F6E) reg(%result) rm(%value)",
 },
 
 # Memory
@@ -616,6 +754,12 @@ LoadF64 => {
 	encode   => "prefix(0xF2) opcode(0x0F10) reg(%result) rm(%memory)",
 },
 
+LoadSingle => {
+	template => \%load_float,
+	emit     => ". movss %memory, %result",
+	encode   => "prefix(0xF3) opcode(0x0F10) reg(%result) rm(%memory)",
+},
+
 Store8 => {
 	template => \%store,
 	emit     => ". movb %value8, %memory",
@@ -667,7 +811,7 @@ Store64Immediate => {
 },
 
 StoreF32 => {
-	comment  => "Stores what FloatToSingle made.",
+	comment  => "Stores a single.",
 	template => \%store,
 	reg_req  => { in => [ "gp", "gp", "xmm" ] },
 	emit     => ". movss %value, %memory",
@@ -719,6 +863,13 @@ FloatCompare => {
 	reg_req  => { in => [ "xmm", "xmm:M" ], out => [ "flags" ] },
 	emit     => ". ucomisd %right, %left",
 	encode   => "prefix(0x66) opcode(0x0F2E) reg(%left) rm(%right)",
+},
+
+SingleCompare => {
+	template => \%compare,
+	reg_req  => { in => [ "xmm", "xmm:M" ], out => [ "flags" ] },
+	emit     => ". ucomiss %right, %left",
+	encode   => "opcode(0x0F2E) reg(%left) rm(%right)",
 },
 
 CompareMemory => {
@@ -878,14 +1029,6 @@ FloatReload => {
 	encode   => "prefix(0xF2) opcode(0x0F10) reg(%result) rm(%value)",
 },
 
-BitsToFloat => {
-	template => \%late_move,
-	reg_req  => { in => [ "gp" ], out => [ "xmm" ] },
-	mode     => $mode_xmm,
-	emit     => ". movq %value, %result",
-	encode   => "prefix(0x66) wide opcode(0x0F6E) reg(%result) rm(%value)",
-},
-
 Push => {
 	template => \%late,
 	reg_req  => { in => [ "gp" ] },
@@ -980,6 +1123,643 @@ ReturnAndPop => {
 	attr     => "bytes: u16",
 	emit     => '. ret $%bytes',
 	encode   => "opcode(0xC2) imm16(%bytes)",
+},
+
+# Vectors of 16 bytes, with SSE2. From here on a node has the name of its instruction.
+
+Paddd => {
+	template => \%sse_binary,
+	emit     => ". paddd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FFE) reg(%result) rm(%right)",
+},
+
+Paddq => {
+	template => \%sse_binary,
+	emit     => ". paddq %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FD4) reg(%result) rm(%right)",
+},
+
+Psubd => {
+	template => \%sse_binary,
+	emit     => ". psubd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FFA) reg(%result) rm(%right)",
+},
+
+Psubq => {
+	template => \%sse_binary,
+	emit     => ". psubq %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FFB) reg(%result) rm(%right)",
+},
+
+Pmuludq => {
+	template => \%sse_binary,
+	latency  => 4,
+	emit     => ". pmuludq %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FF4) reg(%result) rm(%right)",
+},
+
+Pand => {
+	template => \%sse_binary,
+	emit     => ". pand %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FDB) reg(%result) rm(%right)",
+},
+
+Pandn => {
+	template => \%sse_binary,
+	emit     => ". pandn %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FDF) reg(%result) rm(%right)",
+},
+
+Por => {
+	template => \%sse_binary,
+	emit     => ". por %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FEB) reg(%result) rm(%right)",
+},
+
+Pxor => {
+	template => \%sse_binary,
+	emit     => ". pxor %right, %result",
+	encode   => "prefix(0x66) opcode(0x0FEF) reg(%result) rm(%right)",
+},
+
+Pcmpeqd => {
+	template => \%sse_binary,
+	emit     => ". pcmpeqd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F76) reg(%result) rm(%right)",
+},
+
+Pcmpgtd => {
+	template => \%sse_binary,
+	emit     => ". pcmpgtd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F66) reg(%result) rm(%right)",
+},
+
+Packssdw => {
+	template => \%sse_binary,
+	emit     => ". packssdw %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F6B) reg(%result) rm(%right)",
+},
+
+Packuswb => {
+	template => \%sse_binary,
+	emit     => ". packuswb %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F67) reg(%result) rm(%right)",
+},
+
+Punpcklbw => {
+	template => \%sse_binary,
+	emit     => ". punpcklbw %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F60) reg(%result) rm(%right)",
+},
+
+Punpcklwd => {
+	template => \%sse_binary,
+	emit     => ". punpcklwd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F61) reg(%result) rm(%right)",
+},
+
+Punpckldq => {
+	template => \%sse_binary,
+	emit     => ". punpckldq %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F62) reg(%result) rm(%right)",
+},
+
+Addps => {
+	template => \%sse_binary,
+	latency  => 4,
+	emit     => ". addps %right, %result",
+	encode   => "opcode(0x0F58) reg(%result) rm(%right)",
+},
+
+Addpd => {
+	template => \%sse_binary,
+	latency  => 4,
+	emit     => ". addpd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F58) reg(%result) rm(%right)",
+},
+
+Subps => {
+	template => \%sse_binary,
+	latency  => 4,
+	emit     => ". subps %right, %result",
+	encode   => "opcode(0x0F5C) reg(%result) rm(%right)",
+},
+
+Subpd => {
+	template => \%sse_binary,
+	latency  => 4,
+	emit     => ". subpd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F5C) reg(%result) rm(%right)",
+},
+
+Mulps => {
+	template => \%sse_binary,
+	latency  => 4,
+	emit     => ". mulps %right, %result",
+	encode   => "opcode(0x0F59) reg(%result) rm(%right)",
+},
+
+Mulpd => {
+	template => \%sse_binary,
+	latency  => 4,
+	emit     => ". mulpd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F59) reg(%result) rm(%right)",
+},
+
+Divps => {
+	template => \%sse_binary,
+	latency  => 14,
+	emit     => ". divps %right, %result",
+	encode   => "opcode(0x0F5E) reg(%result) rm(%right)",
+},
+
+Divpd => {
+	template => \%sse_binary,
+	latency  => 14,
+	emit     => ". divpd %right, %result",
+	encode   => "prefix(0x66) opcode(0x0F5E) reg(%result) rm(%right)",
+},
+
+Cmpps => {
+	template => \%sse_binary,
+	attr     => "test: u8",
+	emit     => '. cmpps $%test, %right, %result',
+	encode   => "opcode(0x0FC2) reg(%result) rm(%right) imm8(%test)",
+},
+
+Cmppd => {
+	template => \%sse_binary,
+	attr     => "test: u8",
+	emit     => '. cmppd $%test, %right, %result',
+	encode   => "prefix(0x66) opcode(0x0FC2) reg(%result) rm(%right) imm8(%test)",
+},
+
+Pslld => {
+	template => \%sse_shift,
+	emit     => '. pslld $%count, %result',
+	encode   => "prefix(0x66) opcode(0x0F72) extension(6) rm(%result) imm8(%count)",
+},
+
+Psllq => {
+	template => \%sse_shift,
+	emit     => '. psllq $%count, %result',
+	encode   => "prefix(0x66) opcode(0x0F73) extension(6) rm(%result) imm8(%count)",
+},
+
+Psrld => {
+	template => \%sse_shift,
+	emit     => '. psrld $%count, %result',
+	encode   => "prefix(0x66) opcode(0x0F72) extension(2) rm(%result) imm8(%count)",
+},
+
+Psrlq => {
+	template => \%sse_shift,
+	emit     => '. psrlq $%count, %result',
+	encode   => "prefix(0x66) opcode(0x0F73) extension(2) rm(%result) imm8(%count)",
+},
+
+Psrad => {
+	template => \%sse_shift,
+	emit     => '. psrad $%count, %result',
+	encode   => "prefix(0x66) opcode(0x0F72) extension(4) rm(%result) imm8(%count)",
+},
+
+Sqrtps => {
+	template => \%vector_unary,
+	latency  => 14,
+	emit     => ". sqrtps %value, %result",
+	encode   => "opcode(0x0F51) reg(%result) rm(%value)",
+},
+
+Sqrtpd => {
+	template => \%vector_unary,
+	latency  => 18,
+	emit     => ". sqrtpd %value, %result",
+	encode   => "prefix(0x66) opcode(0x0F51) reg(%result) rm(%value)",
+},
+
+Cvtps2pd => {
+	template => \%vector_unary,
+	latency  => 5,
+	emit     => ". cvtps2pd %value, %result",
+	encode   => "opcode(0x0F5A) reg(%result) rm(%value)",
+},
+
+Cvtpd2ps => {
+	template => \%vector_unary,
+	latency  => 5,
+	emit     => ". cvtpd2ps %value, %result",
+	encode   => "prefix(0x66) opcode(0x0F5A) reg(%result) rm(%value)",
+},
+
+Cvttpd2dq => {
+	template => \%vector_unary,
+	latency  => 5,
+	emit     => ". cvttpd2dq %value, %result",
+	encode   => "prefix(0x66) opcode(0x0FE6) reg(%result) rm(%value)",
+},
+
+Pshufd => {
+	template => \%vector_unary,
+	attr     => "order: u8",
+	emit     => '. pshufd $%order, %value, %result',
+	encode   => "prefix(0x66) opcode(0x0F70) reg(%result) rm(%value) imm8(%order)",
+},
+
+Pmovmskb => {
+	template => \%out_of_vector,
+	state    => "floats",
+	emit     => ". pmovmskb %value, %result32",
+	encode   => "prefix(0x66) opcode(0x0FD7) reg(%result) rm(%value)",
+},
+
+MovqIn => {
+	template => \%into_vector,
+	emit     => ". movq %value, %result",
+	encode   => "prefix(0x66) wide opcode(0x0F6E) reg(%result) rm(%value)",
+},
+
+MovqOut => {
+	template => \%out_of_vector,
+	emit     => ". movq %value, %result",
+	encode   => "prefix(0x66) wide opcode(0x0F7E) reg(%value) rm(%result)",
+},
+
+MovupsLoad => {
+	template => \%load_vector,
+	emit     => ". movups %memory, %result",
+	encode   => "opcode(0x0F10) reg(%result) rm(%memory)",
+},
+
+MovupsStore => {
+	template => \%store_vector,
+	emit     => ". movups %value, %memory",
+	encode   => "opcode(0x0F11) reg(%value) rm(%memory)",
+},
+
+# Vectors of 32 bytes, with AVX2
+
+Vpaddd => {
+	template => \%avx_binary,
+	emit     => ". vpaddd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FFE) reg(%result) third(%left) rm(%right)",
+},
+
+Vpaddq => {
+	template => \%avx_binary,
+	emit     => ". vpaddq %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FD4) reg(%result) third(%left) rm(%right)",
+},
+
+Vpsubd => {
+	template => \%avx_binary,
+	emit     => ". vpsubd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FFA) reg(%result) third(%left) rm(%right)",
+},
+
+Vpsubq => {
+	template => \%avx_binary,
+	emit     => ". vpsubq %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FFB) reg(%result) third(%left) rm(%right)",
+},
+
+Vpmuludq => {
+	template => \%avx_binary,
+	latency  => 4,
+	emit     => ". vpmuludq %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FF4) reg(%result) third(%left) rm(%right)",
+},
+
+Vpand => {
+	template => \%avx_binary,
+	emit     => ". vpand %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FDB) reg(%result) third(%left) rm(%right)",
+},
+
+Vpandn => {
+	template => \%avx_binary,
+	emit     => ". vpandn %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FDF) reg(%result) third(%left) rm(%right)",
+},
+
+Vpor => {
+	template => \%avx_binary,
+	emit     => ". vpor %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FEB) reg(%result) third(%left) rm(%right)",
+},
+
+Vpxor => {
+	template => \%avx_binary,
+	emit     => ". vpxor %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0FEF) reg(%result) third(%left) rm(%right)",
+},
+
+Vpcmpeqd => {
+	template => \%avx_binary,
+	emit     => ". vpcmpeqd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F76) reg(%result) third(%left) rm(%right)",
+},
+
+Vpcmpgtd => {
+	template => \%avx_binary,
+	emit     => ". vpcmpgtd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F66) reg(%result) third(%left) rm(%right)",
+},
+
+Vpackssdw => {
+	template => \%avx_binary,
+	emit     => ". vpackssdw %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F6B) reg(%result) third(%left) rm(%right)",
+},
+
+Vpackuswb => {
+	template => \%avx_binary,
+	emit     => ". vpackuswb %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F67) reg(%result) third(%left) rm(%right)",
+},
+
+Vpmulld => {
+	template => \%avx_binary,
+	latency  => 6,
+	emit     => ". vpmulld %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3840) reg(%result) third(%left) rm(%right)",
+},
+
+Vpcmpeqq => {
+	template => \%avx_binary,
+	emit     => ". vpcmpeqq %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3829) reg(%result) third(%left) rm(%right)",
+},
+
+Vpcmpgtq => {
+	template => \%avx_binary,
+	emit     => ". vpcmpgtq %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3837) reg(%result) third(%left) rm(%right)",
+},
+
+Vaddps => {
+	template => \%avx_binary,
+	latency  => 4,
+	emit     => ". vaddps %right_y, %left_y, %result_y",
+	encode   => "vex256 opcode(0x0F58) reg(%result) third(%left) rm(%right)",
+},
+
+Vaddpd => {
+	template => \%avx_binary,
+	latency  => 4,
+	emit     => ". vaddpd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F58) reg(%result) third(%left) rm(%right)",
+},
+
+Vsubps => {
+	template => \%avx_binary,
+	latency  => 4,
+	emit     => ". vsubps %right_y, %left_y, %result_y",
+	encode   => "vex256 opcode(0x0F5C) reg(%result) third(%left) rm(%right)",
+},
+
+Vsubpd => {
+	template => \%avx_binary,
+	latency  => 4,
+	emit     => ". vsubpd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F5C) reg(%result) third(%left) rm(%right)",
+},
+
+Vmulps => {
+	template => \%avx_binary,
+	latency  => 4,
+	emit     => ". vmulps %right_y, %left_y, %result_y",
+	encode   => "vex256 opcode(0x0F59) reg(%result) third(%left) rm(%right)",
+},
+
+Vmulpd => {
+	template => \%avx_binary,
+	latency  => 4,
+	emit     => ". vmulpd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F59) reg(%result) third(%left) rm(%right)",
+},
+
+Vdivps => {
+	template => \%avx_binary,
+	latency  => 14,
+	emit     => ". vdivps %right_y, %left_y, %result_y",
+	encode   => "vex256 opcode(0x0F5E) reg(%result) third(%left) rm(%right)",
+},
+
+Vdivpd => {
+	template => \%avx_binary,
+	latency  => 14,
+	emit     => ". vdivpd %right_y, %left_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F5E) reg(%result) third(%left) rm(%right)",
+},
+
+Vcmpps => {
+	template => \%avx_binary,
+	attr     => "test: u8",
+	emit     => '. vcmpps $%test, %right_y, %left_y, %result_y',
+	encode   => "vex256 opcode(0x0FC2) reg(%result) third(%left) rm(%right) imm8(%test)",
+},
+
+Vcmppd => {
+	template => \%avx_binary,
+	attr     => "test: u8",
+	emit     => '. vcmppd $%test, %right_y, %left_y, %result_y',
+	encode   => "vex256 prefix(0x66) opcode(0x0FC2) reg(%result) third(%left) rm(%right) imm8(%test)",
+},
+
+Vpslld => {
+	template => \%vector_unary,
+	attr     => "count: u8",
+	emit     => '. vpslld $%count, %value_y, %result_y',
+	encode   => "vex256 prefix(0x66) opcode(0x0F72) extension(6) third(%result) rm(%value) imm8(%count)",
+},
+
+Vpsllq => {
+	template => \%vector_unary,
+	attr     => "count: u8",
+	emit     => '. vpsllq $%count, %value_y, %result_y',
+	encode   => "vex256 prefix(0x66) opcode(0x0F73) extension(6) third(%result) rm(%value) imm8(%count)",
+},
+
+Vpsrld => {
+	template => \%vector_unary,
+	attr     => "count: u8",
+	emit     => '. vpsrld $%count, %value_y, %result_y',
+	encode   => "vex256 prefix(0x66) opcode(0x0F72) extension(2) third(%result) rm(%value) imm8(%count)",
+},
+
+Vpsrlq => {
+	template => \%vector_unary,
+	attr     => "count: u8",
+	emit     => '. vpsrlq $%count, %value_y, %result_y',
+	encode   => "vex256 prefix(0x66) opcode(0x0F73) extension(2) third(%result) rm(%value) imm8(%count)",
+},
+
+Vpsrad => {
+	template => \%vector_unary,
+	attr     => "count: u8",
+	emit     => '. vpsrad $%count, %value_y, %result_y',
+	encode   => "vex256 prefix(0x66) opcode(0x0F72) extension(4) third(%result) rm(%value) imm8(%count)",
+},
+
+Vsqrtps => {
+	template => \%vector_unary,
+	latency  => 14,
+	emit     => ". vsqrtps %value_y, %result_y",
+	encode   => "vex256 opcode(0x0F51) reg(%result) rm(%value)",
+},
+
+Vsqrtpd => {
+	template => \%vector_unary,
+	latency  => 18,
+	emit     => ". vsqrtpd %value_y, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x0F51) reg(%result) rm(%value)",
+},
+
+Vcvtps2pd => {
+	template => \%vector_unary,
+	latency  => 5,
+	emit     => ". vcvtps2pd %value, %result_y",
+	encode   => "vex256 opcode(0x0F5A) reg(%result) rm(%value)",
+},
+
+Vcvtpd2ps => {
+	template => \%vector_unary,
+	latency  => 5,
+	emit     => ". vcvtpd2ps %value_y, %result",
+	encode   => "vex256 prefix(0x66) opcode(0x0F5A) reg(%result) rm(%value)",
+},
+
+Vcvttpd2dq => {
+	template => \%vector_unary,
+	latency  => 5,
+	emit     => ". vcvttpd2dq %value_y, %result",
+	encode   => "vex256 prefix(0x66) opcode(0x0FE6) reg(%result) rm(%value)",
+},
+
+Vpmovzxbd => {
+	template => \%vector_unary,
+	latency  => 3,
+	emit     => ". vpmovzxbd %value, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3831) reg(%result) rm(%value)",
+},
+
+Vpmovzxdq => {
+	template => \%vector_unary,
+	latency  => 3,
+	emit     => ". vpmovzxdq %value, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3835) reg(%result) rm(%value)",
+},
+
+Vpbroadcastd => {
+	template => \%vector_unary,
+	latency  => 3,
+	emit     => ". vpbroadcastd %value, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3858) reg(%result) rm(%value)",
+},
+
+Vpbroadcastq => {
+	template => \%vector_unary,
+	latency  => 3,
+	emit     => ". vpbroadcastq %value, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3859) reg(%result) rm(%value)",
+},
+
+Vpshufd => {
+	template => \%vector_unary,
+	attr     => "order: u8",
+	emit     => '. vpshufd $%order, %value_y, %result_y',
+	encode   => "vex256 prefix(0x66) opcode(0x0F70) reg(%result) rm(%value) imm8(%order)",
+},
+
+Vpermq => {
+	template => \%vector_unary,
+	attr     => "order: u8",
+	latency  => 4,
+	emit     => '. vpermq $%order, %value_y, %result_y',
+	encode   => "vex256 prefix(0x66) wide opcode(0x3A00) reg(%result) rm(%value) imm8(%order)",
+},
+
+Vptest => {
+	template => \%compare,
+	reg_req  => { in => [ "xmm", "xmm:M" ], out => [ "flags" ] },
+	emit     => ". vptest %right_y, %left_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3817) reg(%left) rm(%right)",
+},
+
+VmovqIn => {
+	template => \%into_vector,
+	emit     => ". vmovq %value, %result",
+	encode   => "vex128 prefix(0x66) wide opcode(0x0F6E) reg(%result) rm(%value)",
+},
+
+VmovqOut => {
+	template => \%out_of_vector,
+	emit     => ". vmovq %value, %result",
+	encode   => "vex128 prefix(0x66) wide opcode(0x0F7E) reg(%value) rm(%result)",
+},
+
+VpmovzxbdLoad => {
+	template => \%load_vector,
+	emit     => ". vpmovzxbd %memory, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3831) reg(%result) rm(%memory)",
+},
+
+VpmovzxbqLoad => {
+	template => \%load_vector,
+	emit     => ". vpmovzxbq %memory, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3832) reg(%result) rm(%memory)",
+},
+
+VpmovzxwdLoad => {
+	template => \%load_vector,
+	emit     => ". vpmovzxwd %memory, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3833) reg(%result) rm(%memory)",
+},
+
+VpmovzxwqLoad => {
+	template => \%load_vector,
+	emit     => ". vpmovzxwq %memory, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3834) reg(%result) rm(%memory)",
+},
+
+VpmovzxdqLoad => {
+	template => \%load_vector,
+	emit     => ". vpmovzxdq %memory, %result_y",
+	encode   => "vex256 prefix(0x66) opcode(0x3835) reg(%result) rm(%memory)",
+},
+
+VmovupsLoad => {
+	template => \%load_vector,
+	emit     => ". vmovups %memory, %result_y",
+	encode   => "vex256 opcode(0x0F10) reg(%result) rm(%memory)",
+},
+
+VmovupsStore => {
+	template => \%store_vector,
+	emit     => ". vmovups %value_y, %memory",
+	encode   => "vex256 opcode(0x0F11) reg(%value) rm(%memory)",
+},
+
+VmovupsStoreHalf => {
+	template => \%store_vector,
+	emit     => ". vmovups %value, %memory",
+	encode   => "vex128 opcode(0x0F11) reg(%value) rm(%memory)",
+},
+
+Vmovaps => {
+	template => \%late_move,
+	reg_req  => { in => [ "xmm" ], out => [ "xmm" ] },
+	mode     => $mode_lanes,
+	emit     => ". vmovaps %value_y, %result_y",
+	encode   => "vex256 opcode(0x0F28) swapped(0x29) reg(%result) rm(%value)",
+},
+
+Vzeroupper => {
+	comment  => "Until this has run, some processors make each instruction of SSE2 wait.",
+	template => \%late,
+	emit     => ". vzeroupper",
+	encode   => "vex128 opcode(0x0F77)",
 },
 
 );

@@ -3,11 +3,13 @@
 use cranelift_entity::EntityRef;
 
 use super::values::{Bits, Values};
+use super::vectors::{Vector, bits_of};
 use super::{Evaluated, EvaluationError, World, arithmetic, states};
 use crate::linkage::CallDescriptor;
 use crate::runtime::{self, Completion, UNREACHABLE, Value};
 use crate::{
-    Block, Captured, CapturedFrame, Cfg, Common, Exit, ExitKind, Machine, Memory, Node, ValueType,
+    Access, Block, Captured, CapturedFrame, Cfg, Common, Exit, ExitKind, Lanes, Machine, Memory,
+    Node, ValueType,
 };
 
 /// Why an activation stopped.
@@ -115,6 +117,15 @@ impl<'a> Activation<'a> {
             }
             Machine::Allocate(_, fields) => world.memory.allocate(8 * fields.as_slice().len())?,
             Machine::SpeculationBarrier => return Ok(None),
+            Machine::VectorLane(lanes, index) => {
+                self.values.vectors[&graph.values(node)[0]].lane(lanes, index.into())
+            }
+            Machine::VectorSplat(_)
+            | Machine::VectorIndices(_)
+            | Machine::VectorLoad(..)
+            | Machine::VectorStore(..) => {
+                return self.vector_effect(world, node, &inputs).map(|()| None);
+            }
             Machine::CallIf(descriptor) | Machine::CheckedCallIf(descriptor, _) => {
                 self.values.set(node, inputs[1]);
                 return Ok((inputs[0] != 0).then(|| Pause::Call(descriptor, inputs[2..].into())));
@@ -136,6 +147,37 @@ impl<'a> Activation<'a> {
         };
         self.values.set(node, value);
         Ok(None)
+    }
+
+    fn vector_effect(
+        &mut self,
+        world: &mut World<'_>,
+        node: Node,
+        inputs: &[u64],
+    ) -> Evaluated<()> {
+        let graph = self.values.graph;
+        let places = |lanes: Lanes, access: Access| {
+            let first = inputs[0].wrapping_add_signed(access.offset.into());
+            (0..lanes.count()).map(move |it| first.wrapping_add((it * access.memory.size()).into()))
+        };
+        let vector = match graph.op(node) {
+            Machine::VectorSplat(lanes) => Vector::new(lanes, |_| inputs[0]),
+            Machine::VectorIndices(lanes) => Vector::new(lanes, |index| index as u64),
+            Machine::VectorLoad(lanes, access) => {
+                let load = |place| world.memory.load(place, bits_of(access.memory));
+                let loaded: Bits = places(lanes, access).map(load).collect::<Evaluated<_>>()?;
+                Vector::new(lanes, |index| loaded[index])
+            }
+            Machine::VectorStore(lanes, access) => {
+                let vector = self.values.vectors[&graph.values(node)[1]];
+                return places(lanes, access).enumerate().try_for_each(|(index, place)| {
+                    world.memory.store(place, bits_of(access.memory), vector.lane(lanes, index))
+                });
+            }
+            op => unreachable!("{op} is no such effect"),
+        };
+        self.values.set_vector(node, vector);
+        Ok(())
     }
 
     fn common_effect(
@@ -206,6 +248,9 @@ impl<'a> Activation<'a> {
         if cfg.is_header(to) {
             self.values.floating = Default::default();
         }
+        let vector = |(&phi, input)| Some((phi, *self.values.vectors.get(input)?));
+        let vectors: Vec<_> = phis.iter().zip(&inputs).filter_map(vector).collect();
+        self.values.vectors.extend(vectors);
         phis.iter().zip(passed).for_each(|(&phi, bits)| self.values.set(phi, bits));
         (self.block, self.position) = (to, 0);
         Ok(())

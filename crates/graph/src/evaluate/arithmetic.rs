@@ -8,6 +8,8 @@ use crate::{Comparison, FloatComparison, Machine};
 pub(super) fn compute(op: Machine, inputs: &[u64]) -> u64 {
     let (left, right) = (inputs[0], inputs[inputs.len() - 1]);
     let (x, y) = (f64::from_bits(left), f64::from_bits(right));
+    let (a, b) = (f32::from_bits(left as u32), f32::from_bits(right as u32));
+    let single = |value: f32| u64::from(value.to_bits());
     match op {
         Machine::Add => left.wrapping_add(right),
         Machine::Subtract => left.wrapping_sub(right),
@@ -17,6 +19,7 @@ pub(super) fn compute(op: Machine, inputs: &[u64]) -> u64 {
         Machine::Xor => left ^ right,
         Machine::ShiftLeft => left << (right % 64),
         Machine::ShiftRight => (left as i64 >> (right % 64)) as u64,
+        Machine::ShiftRightUnsigned => left >> (right % 64),
         Machine::Compare(comparison) => u64::from(match comparison {
             Comparison::Equal => left == right,
             Comparison::NotEqual => left != right,
@@ -41,7 +44,21 @@ pub(super) fn compute(op: Machine, inputs: &[u64]) -> u64 {
         Machine::IntToFloat => (left as i64 as f64).to_bits(),
         Machine::FloatToInt if x.abs() < -(i64::MIN as f64) => x as i64 as u64,
         Machine::FloatToInt => i64::MIN as u64,
-        Machine::Reinterpret(_) => left,
+        Machine::FloatIsFinite => x.is_finite().into(),
+        Machine::SingleAdd => single(a + b),
+        Machine::SingleSubtract => single(a - b),
+        Machine::SingleMultiply => single(a * b),
+        Machine::SingleDivide => single(a / b),
+        Machine::SingleNegate => single(-a),
+        Machine::SingleAbsolute => single(a.abs()),
+        Machine::SingleSquareRoot => single(a.sqrt()),
+        Machine::SingleCompare(comparison) => {
+            compute(Machine::FloatCompare(comparison), &[a, b].map(|it| f64::from(it).to_bits()))
+        }
+        Machine::SingleIsFinite => a.is_finite().into(),
+        Machine::SingleToFloat => f64::from(a).to_bits(),
+        Machine::FloatToSingle => single(x as f32),
+        Machine::Reinterpret(_) | Machine::FloatToBits | Machine::BitsToFloat => left,
         _ => unreachable!("{op} is no arithmetic"),
     }
 }

@@ -187,7 +187,8 @@ fn enter<'a>(
         own.incoming().map(|place| exchange.take(world, own, place.location)).collect();
     let (shared_words, fixed, floating) =
         (exchange.shared_words, Default::default(), Default::default());
-    let values = Values { graph, parameters, shared_words, fixed, floating };
+    let values =
+        Values { graph, parameters, shared_words, fixed, floating, vectors: Default::default() };
     let mut activation = Activation::new(values, cfg, world)?;
     let pause = activation.run(world)?;
     Ok(Top::Paused(activation, pause))

@@ -10,6 +10,7 @@ mod calls;
 mod memory;
 mod states;
 mod values;
+mod vectors;
 
 use std::sync::Arc;
 

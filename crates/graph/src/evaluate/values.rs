@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::vectors::{self, Vector};
 use super::{Evaluated, EvaluationError, World, arithmetic};
-use crate::{Common, Graph, Machine, Node, runtime};
+use crate::{Common, Graph, Machine, Node, Rep, runtime};
 
 pub(super) type Bits = SmallVec<[u64; 4]>;
 
@@ -18,11 +19,18 @@ pub(super) struct Values<'a> {
     pub(super) fixed: FxHashMap<Node, Bits>,
     /// The floating nodes that were computed since a loop last began an iteration.
     pub(super) floating: FxHashMap<Node, u64>,
+    /// The latest lanes of each vector. In the other maps, zero stands for them.
+    pub(super) vectors: FxHashMap<Node, Vector>,
 }
 
 impl Values<'_> {
     pub(super) fn set(&mut self, node: Node, bits: u64) {
         self.fixed.insert(node, Bits::from_slice(&[bits]));
+    }
+
+    pub(super) fn set_vector(&mut self, node: Node, vector: Vector) {
+        self.vectors.insert(node, vector);
+        self.set(node, 0);
     }
 
     pub(super) fn parameter(&self, index: u32) -> Evaluated<u64> {
@@ -66,10 +74,17 @@ impl Values<'_> {
         }
     }
 
-    fn compute(&self, world: &World<'_>, node: Node, inputs: &[u64]) -> Evaluated<u64> {
+    fn compute(&mut self, world: &World<'_>, node: Node, inputs: &[u64]) -> Evaluated<u64> {
+        let vectors = || self.graph.values(node).iter().map(|input| self.vectors[input]);
         let op = match self.graph.op(node) {
             Machine::Common(op) => op,
             Machine::SharedWords => return Ok(self.shared_words),
+            Machine::VectorAny(lanes) => return Ok(vectors().any(|it| it.any(lanes)).into()),
+            op if self.graph.rep(node) == Some(Rep::Vector) => {
+                let vector = vectors::transform(op, &vectors().collect::<Vec<_>>());
+                self.vectors.insert(node, vector);
+                return Ok(0);
+            }
             op => return Ok(arithmetic::compute(op, inputs)),
         };
         Ok(match op {

@@ -55,6 +55,7 @@ impl CallDescriptor {
         let mut taken = FxHashSet::default();
         for Located { rep, location } in places {
             require(rep != Rep::State, "passes a state")?;
+            require(rep != Rep::Vector, "passes a vector")?;
             require(taken.insert(location), "puts two values in one place")?;
             let fits = match location {
                 Location::Register(register) => register.holds(rep),

@@ -1,6 +1,7 @@
 //! Marks the phis that count, as InductionVariablePhis with their steps and bounds.
 //!
-//! A bound is anything that the counter is compared with on every path to the back edge.
+//! A bound is anything that the counter is compared with on every path to the back edge. A phi
+//! that is always one step behind a counter, as peeling leaves them, is computed from that instead.
 //!
 //! Requires: a loop with one back edge. The marks last until the next copy, so ranges come next.
 //! Cost: one walk over the blocks of each loop.
@@ -33,6 +34,12 @@ pub fn find_induction_variables<O: EmbedsMachine>(graph: &mut Graph<O>) {
         // Only the first few, so that the cost is not that of the phis times the conditions.
         let counters = cfg[header].phis.iter().filter_map(|&phi| counter(graph, phi));
         let mut counters: Vec<Counter> = counters.take(16).collect();
+        for &phi in &cfg[header].phis {
+            if let Some(counter) = counters.iter().find(|it| it.is_trailed_by(graph, phi)) {
+                let back = graph.int(counter.step.wrapping_neg());
+                graph.change(phi, Machine::Add, &[counter.phi, back]);
+            }
+        }
         for order in on_back_edge(graph, &cfg, header) {
             counters.iter_mut().for_each(|counter| counter.bound_by(graph, order));
         }
@@ -75,6 +82,19 @@ fn on_back_edge<O: EmbedsMachine>(graph: &Graph<O>, cfg: &Cfg, header: Block) ->
 }
 
 impl Counter {
+    fn is_trailed_by<O: EmbedsMachine>(&self, graph: &Graph<O>, phi: Node) -> bool {
+        let (&[behind, next], first) = (graph.values(phi), graph.values(self.phi)[0]) else {
+            return false;
+        };
+        let distance = match (graph.op(first).machine(), graph.values(first)) {
+            (Some(Machine::Add), &[start, step]) if start == behind => graph.int_value(step),
+            _ => {
+                graph.int_value(first).zip(graph.int_value(behind)).map(|(a, b)| a.wrapping_sub(b))
+            }
+        };
+        next == self.phi && distance == Some(self.step)
+    }
+
     fn bound_by<O: EmbedsMachine>(&mut self, graph: &mut Graph<O>, order: Ordering) {
         let (own, limit) =
             if self.step > 0 { (order.low, order.high) } else { (order.high, order.low) };

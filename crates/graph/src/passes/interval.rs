@@ -59,6 +59,10 @@ impl Interval {
             Multiply | CheckedMultiply(_) => corners(|left, right| left * right),
             ShiftLeft if is_count => corners(|value, count| value << count),
             ShiftRight if is_count => corners(|value, count| value >> count),
+            ShiftRightUnsigned if is_count && left.min >= 0 => {
+                corners(|value, count| value >> count)
+            }
+            ShiftRightUnsigned if is_count => Self::new(0, i128::from(u64::MAX) >> right.min),
             Divide if right.min > 0 => corners(|left, right| left / right),
             Remainder if right.min > 0 => {
                 Self::new(left.min.clamp(1 - right.max, 0), left.max.clamp(0, right.max - 1))

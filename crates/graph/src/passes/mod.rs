@@ -1,11 +1,14 @@
 //! Optimizations that know no source language. They ask operators about their properties.
 //!
 //! Each takes a graph that passes [`Graph::verify`] and leaves one that does and means the same.
-//! They can run in any order, and each says what helps it.
+//! They can run in any order, and each says what helps it. Two are not in the [`pipeline`], since
+//! they move exits, which only some languages allow: [`predicate_loops`] and [`defer_float_checks`].
 
 pub(crate) mod checkpoints;
+mod counted;
 mod dead_ends;
 mod dead_paths;
+mod deferral;
 mod edit;
 mod escape;
 mod facts;
@@ -14,23 +17,28 @@ mod interval;
 mod legalize;
 mod peel;
 mod phis;
+mod predication;
 mod ranges;
 mod redundancy;
 mod selects;
 mod switches;
+mod vectorize;
 
 pub use checkpoints::resolve_checkpoints;
 pub use dead_ends::cut_dead_ends;
 pub use dead_paths::remove_dead_paths;
+pub use deferral::defer_float_checks;
 pub use escape::remove_allocations;
 pub use induction::find_induction_variables;
 pub use legalize::legalize;
 pub use peel::peel_loops;
 pub use phis::simplify_phis;
+pub use predication::predicate_loops;
 pub use ranges::remove_checks_by_range;
 pub use redundancy::eliminate_redundancy;
 pub use selects::form_selects;
 pub use switches::lower_switches;
+pub use vectorize::{Vectorization, vectorize};
 
 use crate::{EmbedsMachine, Graph};
 

@@ -120,12 +120,7 @@ impl<O: EmbedsMachine> Ranges<'_, O> {
 
     /// The plain operator that can replace a checked one.
     fn without_check(&self, node: Node, block: Block) -> Option<Machine> {
-        let op = match self.graph.op(node).machine()? {
-            Machine::CheckedAdd(_) => Machine::Add,
-            Machine::CheckedSubtract(_) => Machine::Subtract,
-            Machine::CheckedMultiply(_) => Machine::Multiply,
-            _ => return None,
-        };
+        let op = self.graph.op(node).machine()?.unchecked()?;
         let [left, right] = self.inputs(node, block);
         Interval::exact(op, left, right)?.fits().then_some(op)
     }
@@ -188,7 +183,7 @@ impl<O: EmbedsMachine> Ranges<'_, O> {
         }
         match (graph.op(node).machine()?, values) {
             (Machine::Load(access), _) => Some(Interval::loaded(access.memory)),
-            (Machine::Compare(_) | Machine::FloatCompare(_), _) => Some(Interval::new(0, 1)),
+            (op, _) if op.is_test() => Some(Interval::new(0, 1)),
             (op, &[left, right]) => {
                 let exact =
                     Interval::exact(op, self.explore(left, block), self.explore(right, block))?;

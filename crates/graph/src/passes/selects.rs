@@ -31,7 +31,7 @@ fn diamond<O: EmbedsMachine>(graph: &Graph<O>, cfg: &Cfg, block: Block) -> Optio
         && cfg[no].successors[..] == [merge]
         && [yes, no].iter().all(|&side| cfg[side].effects.is_empty())
         && phis.len() <= PHI_LIMIT
-        && phis.iter().all(|&phi| graph.rep(phi) != Some(Rep::Float));
+        && phis.iter().all(|&phi| !matches!(graph.rep(phi), Some(Rep::Float | Rep::Vector)));
     fits.then_some(merge)
 }
 

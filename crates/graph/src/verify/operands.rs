@@ -32,6 +32,7 @@ impl<O: Operator> Graph<O> {
                 };
                 let is_state = self.rep(node) == Some(Rep::State);
                 self.require(rep != Rep::State || is_state, node, "uses a state as a value")?;
+                self.require(rep != Rep::Vector || !is_state, node, "is a state with a vector")?;
                 self.require(!is_frame(value), node, "uses a FrameState as a value")?;
                 if !op.accepts(index, rep) {
                     return Err(
@@ -61,6 +62,7 @@ impl<O: Operator> Graph<O> {
         | FinishRegion(rep) = op
         {
             require(rep != Rep::State, "cannot make a state")?;
+            require(rep != Rep::Vector || matches!(op, Phi(..)), "cannot make a vector")?;
         }
         match op {
             Start(parameters) => {

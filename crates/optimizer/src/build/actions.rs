@@ -37,7 +37,7 @@ impl FunctionBuilder<'_> {
 
     /// Builds the step without regard to the Python functions that it has called.
     pub(super) fn build_action(&mut self) -> Path {
-        if let Some(results) = self.without_allocating() {
+        if let Some(results) = self.without_allocating().or_else(|| self.use_array()) {
             self.define(results);
             self.release_operands();
             return Path::Open;
@@ -166,6 +166,9 @@ impl FunctionBuilder<'_> {
             }
             Action::Unary(op) => one(self.unary(op)?),
             Action::Binary(op) | Action::InPlace(op) => one(self.arithmetic(op)?),
+            Action::Compare(op) if self.has_scalars([0, 1]) && !self.is_only_tested() => {
+                one(self.compare_scalars(op, [0, 1], true)?)
+            }
             Action::Compare(op) | Action::CompareToBool(op) => {
                 let holds =
                     self.compare_numbers(op, [0, 1]).or_else(|| self.compare_objects(op))?;

@@ -6,6 +6,7 @@ use pelamis_graph::{Comparison, Machine, Node};
 use pelamis_mir::{Action, CompareOp};
 
 use super::FunctionBuilder;
+use super::exits::Values;
 use super::floats::Rounding;
 use super::frame::Slot;
 use super::numbers::Raw;
@@ -13,6 +14,7 @@ use super::sequences::Sequence;
 use crate::alias::FIXED;
 use crate::emit::{Emit, word};
 use crate::intrinsic::Builtin;
+use crate::operators::Python;
 use crate::{Identity, Leaf, Reason, Types};
 
 /// The operand that holds the first argument. Before it come the two slots of the callee.
@@ -22,11 +24,16 @@ impl FunctionBuilder<'_> {
     pub(super) fn call_intrinsic(&mut self) -> Option<Slot> {
         let callee = self.step.site.callee?;
         let (builtin, arguments) = (callee.intrinsic.0, FIRST..self.step.operands.len());
-        if !self.suits(builtin, arguments.clone()) {
+        let is_on_scalars = self.suits_scalars(builtin);
+        if !is_on_scalars && !self.suits(builtin, arguments.clone()) {
             return None;
         }
         self.recognize(callee.identity);
         Some(Slot::Object(match builtin {
+            _ if is_on_scalars => self.call_on_scalars(builtin),
+            Builtin::Cast(_) | Builtin::Complex | Builtin::Ufunc(_) => {
+                unreachable!("they suit only so")
+            }
             Builtin::Range => return Some(self.range(arguments)),
             Builtin::Enumerate => return Some(self.enumerate()),
             Builtin::Reversed => return Some(self.reversed()),
@@ -47,8 +54,8 @@ impl FunctionBuilder<'_> {
                 self.box_bool(answer, false)
             }
             Builtin::Abs => self.with_operand(FIRST, Self::absolute)?,
-            Builtin::Min => self.extreme(CompareOp::Less, FIRST, FIRST + 1),
-            Builtin::Max => self.extreme(CompareOp::Greater, FIRST, FIRST + 1),
+            Builtin::Min => self.extreme(CompareOp::Less),
+            Builtin::Max => self.extreme(CompareOp::Greater),
             Builtin::Float => self.with_operand(FIRST, |this, raw| match raw {
                 Raw::Float(_) => this.itself(FIRST, raw),
                 Raw::Int(_) => {
@@ -56,7 +63,7 @@ impl FunctionBuilder<'_> {
                     this.box_number(float)
                 }
             })?,
-            Builtin::Int => self.whole(Rounding::TowardsZero)?,
+            Builtin::Int | Builtin::Truncate => self.whole(Rounding::TowardsZero)?,
             Builtin::Is(class) => {
                 let float = self.float_operand(FIRST)?;
                 let belongs = self.classify(float, class);
@@ -92,11 +99,18 @@ impl FunctionBuilder<'_> {
     fn suits(&self, builtin: Builtin, arguments: Range<usize>) -> bool {
         let count = arguments.len();
         let numeric = arguments.clone().all(|index| Self::is_numeric(self.types(index)));
+        let real = arguments.clone().all(|index| Self::are_real(self.types(index)));
         match builtin {
-            Builtin::Abs | Builtin::Float | Builtin::Int | Builtin::Is(_) => count == 1 && numeric,
-            Builtin::Ceil | Builtin::Fabs | Builtin::Floor | Builtin::Sqrt => count == 1 && numeric,
-            Builtin::Libm(leaf) => count == leaf.arity() && numeric,
-            Builtin::Max | Builtin::Min => (2..=3).contains(&count) && numeric,
+            Builtin::Abs | Builtin::Float | Builtin::Int => count == 1 && numeric,
+            Builtin::Ceil | Builtin::Floor | Builtin::Truncate => count == 1 && numeric,
+            Builtin::Fabs | Builtin::Is(_) | Builtin::Sqrt => count == 1 && real,
+            Builtin::Libm(leaf) => count == leaf.arity() && real,
+            Builtin::Max | Builtin::Min => {
+                let compares =
+                    |index| self.has_scalars([index]) || Self::is_numeric(self.types(index));
+                (2..=3).contains(&count) && real && arguments.into_iter().all(compares)
+            }
+            Builtin::Cast(_) | Builtin::Complex | Builtin::Ufunc(_) => false,
             Builtin::Len => count == 1 && self.has_length(self.types(FIRST)),
             Builtin::Ord => {
                 count == 1 && self.readable_kind(self.types(FIRST)) == Some(Sequence::Ascii)
@@ -198,7 +212,7 @@ impl FunctionBuilder<'_> {
         Slot::Range { bounds, ascending }
     }
 
-    fn absolute(&mut self, raw: Raw) -> Node {
+    pub(super) fn absolute(&mut self, raw: Raw) -> Node {
         let Raw::Int(int) = raw else {
             let float = self.nearest_float(raw);
             let size = self.graph.pure(Machine::FloatAbsolute, &[float]);
@@ -215,16 +229,39 @@ impl FunctionBuilder<'_> {
         result
     }
 
-    /// The winner among operand `best` and those from `next` on: the object itself. One that `beats`
-    /// the best so far takes its place.
-    fn extreme(&mut self, beats: CompareOp, best: usize, next: usize) -> Node {
-        if next == self.step.operands.len() {
-            return self.operand(best);
+    /// The winner among the arguments: the object itself. One that `beats` the best so far takes its
+    /// place. The losers are released before the paths meet, lest the winner have two names there.
+    fn extreme(&mut self, beats: CompareOp) -> Node {
+        let stack = &self.before().stack;
+        let beneath = &stack[..stack.len() - self.step.operands.len()];
+        let arguments: Values =
+            (FIRST..self.step.operands.len()).map(|index| self.operand(index)).collect();
+        let is_passing = |&it: &Node| {
+            !self.frame.holds(it, beneath)
+                && arguments.iter().filter(|&&other| other == it).count() == 1
+        };
+        let passing: Values = arguments.iter().copied().filter(is_passing).collect();
+        let winner = self.winner(beats, FIRST, FIRST + 1, &passing);
+        self.handed_over.extend(passing);
+        winner
+    }
+
+    /// Among operand `best` and those from `next` on.
+    fn winner(&mut self, beats: CompareOp, best: usize, next: usize, passing: &[Node]) -> Node {
+        if next < self.step.operands.len() {
+            let wins = self.compare_numbers(beats, [next, best]).expect("the arguments suit");
+            return self.choose(wins, |this, wins| {
+                [this.winner(beats, if wins { next } else { best }, next + 1, passing)]
+            })[0];
         }
-        let wins = self.compare_numbers(beats, [next, best]).expect("the arguments suit");
-        let rest =
-            |this: &mut Self, wins| [this.extreme(beats, if wins { next } else { best }, next + 1)];
-        self.choose(wins, rest)[0]
+        let winner = self.operand(best);
+        if !passing.contains(&winner) {
+            self.reject_nan(winner, self.before());
+        }
+        for &loser in passing.iter().filter(|&&it| it != winner) {
+            self.graph.effect(Python::ReleaseQuietly, &[loser]);
+        }
+        winner
     }
 
     fn whole(&mut self, rounding: Rounding) -> Option<Node> {

@@ -1,10 +1,10 @@
 //! Walks the blocks, carrying the frame across branches and merges.
 
-use std::rc::Rc;
+use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::{Block, Common, Edge, Hint, Node, Rep};
-use pelamis_mir::{Action, After, Kind, Name, NodeId, Point};
+use pelamis_mir::{Action, After, Kind, Name, Node as Mir, NodeId, Point, UnaryOp};
 
 use super::blocks::{chain, onward};
 use super::frame::{Frame, Slot};
@@ -36,19 +36,54 @@ impl<'a> FunctionBuilder<'a> {
 
     pub(super) fn build_blocks(&mut self) {
         self.jump(0);
-        let blocks = Rc::clone(&self.scope.blocks);
-        for block in blocks.flow.blocks().skip(1) {
-            let paths = std::mem::take(&mut self.scope.arrivals[block.index()]);
-            if !paths.is_empty() {
-                self.scope.block = block;
-                self.merge(paths);
-                if blocks.flow.is_header(block) {
-                    self.open_loop();
+        self.build_span(1..self.scope.blocks.flow.blocks().len());
+    }
+
+    /// Builds the blocks with these indices, which include the whole of any loop that starts there.
+    fn build_span(&mut self, mut span: Range<usize>) {
+        while let Some(block) = span.next().map(Block::new) {
+            match self.scope.blocks.flow.body(block).next_back() {
+                Some(last) => {
+                    self.build_loop(block, span.start..last.index() + 1);
+                    span.start = last.index() + 1;
                 }
-                self.build_chain();
+                None if self.arrive(block) => self.build_chain(),
+                None => {}
             }
         }
-        self.close_loops();
+    }
+
+    /// `rest` is the loop's other blocks. Its back edges meet, and go round as one.
+    fn build_loop(&mut self, header: Block, rest: Range<usize>) {
+        let iterate = |this: &mut Self| {
+            this.build_chain();
+            this.build_span(rest.clone());
+            this.arrive(header)
+        };
+        let mut goes_on = self.arrive(header);
+        if goes_on {
+            self.adopt_iterator();
+        }
+        if goes_on && self.admit_unrolling() {
+            while goes_on && self.trips_left().is_some() {
+                goes_on = iterate(self);
+            }
+        }
+        if goes_on {
+            self.open_loop();
+            let goes_round = iterate(self);
+            self.close_loop(header, goes_round);
+        }
+    }
+
+    /// Merges the paths that wait at a block, and says whether there were any.
+    fn arrive(&mut self, block: Block) -> bool {
+        let paths = std::mem::take(&mut self.scope.arrivals[block.index()]);
+        !paths.is_empty() && {
+            self.scope.block = block;
+            self.merge(paths, self.point_of(block));
+            true
+        }
     }
 
     /// Takes the references that the frame holds on entry.
@@ -72,7 +107,7 @@ impl<'a> FunctionBuilder<'a> {
         }
     }
 
-    fn point_of(&self, block: Block) -> Option<&'a Point> {
+    pub(super) fn point_of(&self, block: Block) -> Option<&'a Point> {
         self.scope.blocks.point(self.scope.unit.function, block)
     }
 
@@ -95,6 +130,7 @@ impl<'a> FunctionBuilder<'a> {
             if self.is_unseen(node) || (self.lacks_frame && self.owns_site()) {
                 return self.leave(Reason::Unseen);
             }
+            self.survey.begin_step(&self.graph, *action);
             match self.build_step() {
                 Path::Open => {}
                 Path::PastNext => _ = nodes.next(),
@@ -154,6 +190,20 @@ impl<'a> FunctionBuilder<'a> {
         None
     }
 
+    /// Whether the step's result is tested next, and is then gone.
+    pub(super) fn is_only_tested(&self) -> bool {
+        let next =
+            self.next_instruction(self.step.node).map(|node| &self.scope.unit.function.nodes[node]);
+        let Some(Mir { kind: Kind::Serial { action, after, .. }, before: Some(before), .. }) = next
+        else {
+            return false;
+        };
+        let is_popped = after.points().iter().all(|point| point.stack.len() < before.stack.len());
+        self.sole_consumer() == Some(*action)
+            && (matches!(action, Action::ToBool | Action::Unary(UnaryOp::Not))
+                || (*action == Action::Truth && is_popped))
+    }
+
     /// Ends the block by branching on `condition`. `side` finishes the instruction on each edge.
     pub(super) fn fork(&mut self, condition: Node, mut side: impl FnMut(&mut Self, bool)) -> Path {
         let unseen = [0, 1].map(|index| {
@@ -208,13 +258,11 @@ impl<'a> FunctionBuilder<'a> {
             self.frame.narrow(&point.stack);
         }
         self.exit_own_loops(Some(to));
-        match point.filter(|_| to <= self.scope.block) {
-            Some(point) => self.go_round(to, point),
-            None => self.scope.arrivals[to.index()].push((self.graph.leave(), self.frame.clone())),
-        }
+        self.scope.arrivals[to.index()].push((self.graph.leave(), self.frame.clone()));
     }
 
-    pub(super) fn merge(&mut self, mut paths: Vec<(Edge, Frame)>) {
+    /// `point` is where the interpreter would go on, if it could.
+    pub(super) fn merge(&mut self, mut paths: Vec<(Edge, Frame)>, point: Option<&Point>) {
         if let [_] = paths[..] {
             let (edge, frame) = paths.remove(0);
             self.frame = frame;
@@ -228,12 +276,16 @@ impl<'a> FunctionBuilder<'a> {
             .filter(|&&(name, slot)| !paths.iter().all(|(_, frame)| frame.get(name).is_like(slot)))
             .map(|&(name, _)| name)
             .collect();
-        let mut merging = Vec::with_capacity(paths.len());
+        let (mut merging, differing) =
+            (Vec::with_capacity(paths.len()), self.differing_values(&mut paths));
         for (edge, frame) in paths {
             self.graph.enter(edge);
             self.frame = frame;
             for &name in &disputed {
                 self.object(name);
+            }
+            if let Some(point) = point {
+                self.reject_aliased_nans(&differing, point);
             }
             self.allocate_virtuals_except(&agreed);
             merging.push((self.graph.leave(), self.frame.read()));

@@ -12,6 +12,11 @@ use crate::{Leaf, Reason};
 /// Every int up to this size is a float.
 const EXACT: i64 = 1 << f64::MANTISSA_DIGITS;
 
+/// The most that glibc's and musl's `pow` err by, in units of the last place, for a result between
+/// these bounds. The excess over one half is stated with room to spare.
+const POW_ERROR: f64 = 0.52;
+const MODERATE: [f64; 2] = [1e-30, 1e30];
+
 /// Which way a float is made whole.
 #[derive(Clone, Copy)]
 pub(super) enum Rounding {
@@ -35,9 +40,46 @@ impl FunctionBuilder<'_> {
             BinaryOp::TrueDivide => self.graph.pure(Machine::FloatDivide, &operands),
             BinaryOp::FloorDivide => self.graph.leaf(self.host, Leaf::FloatFloorDivide, &operands),
             BinaryOp::Remainder => self.graph.leaf(self.host, Leaf::FloatRemainder, &operands),
-            BinaryOp::Power => self.call_libm(Leaf::Pow, &operands),
+            BinaryOp::Power => self.power(left, right),
             _ => unreachable!("floats have no {op:?}"),
         }
+    }
+
+    /// What C's `pow` gives, if that is finite.
+    pub(super) fn power(&mut self, base: Node, exponent: Node) -> Node {
+        if self.graph.float_value(exponent) != Some(2.0) {
+            return self.call_libm(Leaf::Pow, &[base, exponent]);
+        }
+        let square = self.square(base);
+        let finite = self.classify(square, FloatClass::Finite);
+        self.require(finite, Reason::Value);
+        square
+    }
+
+    /// `pow(x, 2)` is not always `x * x`. It errs by under 0.52 of the last place, so the two agree
+    /// unless the exact square lies nearly halfway between two floats.
+    fn square(&mut self, x: Node) -> Node {
+        use Machine::{FloatAdd, FloatMultiply, FloatSubtract};
+        let graph = &mut self.graph;
+        let bits = graph.pure(Machine::FloatToBits, &[x]);
+        let top_bits =
+            graph.with_constant(Machine::And, bits, -1 << (f64::MANTISSA_DIGITS / 2 + 1));
+        let high = graph.pure(Machine::BitsToFloat, &[top_bits]);
+        let (low, sum) = (graph.binary(FloatSubtract, x, high), graph.binary(FloatAdd, x, high));
+        let [product, exact, rest] =
+            [(x, x), (high, high), (low, sum)].map(|(a, b)| graph.binary(FloatMultiply, a, b));
+        let error = graph.binary(FloatSubtract, exact, product);
+        let (error, margin) = (graph.binary(FloatAdd, error, rest), graph.float(POW_ERROR / 0.5));
+        let error = graph.binary(FloatMultiply, error, margin);
+        let nudged = graph.binary(FloatAdd, product, error);
+
+        let [product, nudged] = [product, nudged].map(|it| graph.pure(Machine::FloatToBits, &[it]));
+        let [least, most] = MODERATE.map(|bound| bound.to_bits() as i64);
+        let is_moderate = graph.within(product, least, most);
+        let (moves, one) = (graph.binary(Machine::Xor, product, nudged), graph.int(1));
+        let is_doubtful = graph.select(is_moderate, moves, one);
+        let bits = graph.leaf_if(self.host, [is_doubtful, product], Leaf::Square, &[x], None);
+        graph.pure(Machine::BitsToFloat, &[bits])
     }
 
     pub(super) fn compare_floats(&mut self, op: FloatComparison, left: Node, right: Node) -> Node {

@@ -91,7 +91,7 @@ impl<'a> FunctionBuilder<'a> {
         if ends.is_empty() {
             return Path::Ended;
         }
-        self.merge(ends);
+        self.merge(ends, Some(after));
         Path::Open
     }
 

@@ -42,7 +42,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The quotient rounded down, and the remainder with the divisor's sign.
-    fn floor_division(&mut self, dividend: Node, divisor: Node) -> [Node; 2] {
+    pub(super) fn floor_division(&mut self, dividend: Node, divisor: Node) -> [Node; 2] {
         let constant = self.graph.int_value(divisor).filter(|&divisor| divisor > 0);
         if let Some(power) = constant.filter(|divisor| divisor.count_ones() == 1) {
             let bits = power.trailing_zeros().into();

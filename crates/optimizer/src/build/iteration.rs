@@ -24,7 +24,7 @@ impl FunctionBuilder<'_> {
                 iterator
             }
             _ => {
-                let kind = self.iterable_kind(self.types(0))?;
+                let kind = self.iterable_kind(0)?;
                 let sequence = self.operand(0);
                 self.expect_sequence(sequence, kind);
                 Slot::SequenceIterator([sequence, self.graph.int(0)], kind)
@@ -73,12 +73,11 @@ impl FunctionBuilder<'_> {
                 })
             }
             (Slot::SequenceIterator([sequence, index], kind), _) => {
-                let address = self.address(sequence);
-                let more = self.is_before_end(address, kind, index);
+                let more = self.has_item(sequence, kind, index);
                 self.iterate(more, |this| {
                     let following = this.graph.with_constant(Machine::Add, index, 1);
                     this.frame.set(name, Slot::SequenceIterator([sequence, following], kind));
-                    this.item(address, kind, index)
+                    this.item_of(sequence, kind, index)
                 })
             }
             (Slot::Enumerate(fields, kind), _) => self.next_numbered(fields, kind),
@@ -117,7 +116,25 @@ impl FunctionBuilder<'_> {
         })
     }
 
-    pub(super) fn is_before_end(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
+    /// Whether a loop's sequence has an item at an index. An array may have changed its kind.
+    pub(super) fn has_item(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
+        let address = match kind {
+            Sequence::NdArray(kind) => self.expect_array(sequence, kind),
+            _ => self.address(sequence),
+        };
+        self.is_before_end(address, kind, index)
+    }
+
+    /// That item.
+    pub(super) fn item_of(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
+        if let Sequence::NdArray(kind) = kind {
+            return self.array_item(sequence, kind, index);
+        }
+        let address = self.address(sequence);
+        self.item(address, kind, index)
+    }
+
+    fn is_before_end(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
         let length = self.sequence_length(sequence, kind);
         self.graph.compare(Comparison::Below, index, length)
     }

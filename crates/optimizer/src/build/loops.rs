@@ -1,13 +1,15 @@
 //! Opens, goes round and leaves loops.
 //!
 //! Each back edge polls. One in an inlined function does so only once its loop has run for long,
-//! since the loops around the call poll too, and leaving from there costs more.
+//! since the loops around the call poll too, and leaving from there costs more. Loops over
+//! buffers are too tight to count.
 
 use pelamis_graph::{AliasSet, Block, Edge, Machine, Node, OpenLoop};
-use pelamis_mir::{Action, Kind, Point};
+use pelamis_mir::{Action, Kind};
 
 use super::blocks::chain;
-use super::{FunctionBuilder, Scope};
+use super::exits::Values;
+use super::{FunctionBuilder, Rows, Scope};
 use crate::emit::{ACTIVATION, Emit, byte, word};
 use crate::{Reason, Resume, alias};
 
@@ -25,12 +27,14 @@ pub(super) struct Loop {
     count: Option<Node>,
     /// How many calls out had been built before it.
     calls_out: usize,
-    back_edges: Vec<(Edge, Vec<Node>)>,
+    /// The rows that stay virtual.
+    rows: Values,
+    /// Its place in the survey.
+    surveyed: Option<usize>,
 }
 
 impl FunctionBuilder<'_> {
     pub(super) fn open_loop(&mut self) {
-        self.allocate_virtuals_except(&[]);
         let Scope { unit, ref blocks, block, .. } = self.scope;
         let mut assigned = vec![false; self.frame.locals.len()];
         let body = blocks.flow.body(block);
@@ -44,23 +48,48 @@ impl FunctionBuilder<'_> {
                 assigned[index as usize] = true;
             }
         }
+        let varying: Vec<Node> = self.frame.varying(&assigned).map(|value| *value).collect();
+        let mut rows =
+            if self.rows == Rows::Allocated { Values::new() } else { self.virtual_rows() };
+        rows.retain(|row| !varying.contains(row));
+        self.allocate_virtuals_except(&rows);
         self.meter_before_loop();
-        let is_inlined = !self.callers.is_empty();
+        let way_back = self.point_of(block).map(|point| {
+            self.reject_aliased_nans(&varying, point);
+            (
+                Reason::Early.at(point.offset),
+                self.frame_state(Resume::At(point.offset), &point.stack, &[]),
+            )
+        });
+        let is_counted = !self.callers.is_empty() && !self.has_buffers;
         let mut initial: Vec<Node> = self.frame.varying(&assigned).map(|value| *value).collect();
-        initial.extend(is_inlined.then(|| self.graph.int(0)));
+        initial.extend(is_counted.then(|| self.graph.int(0)));
         let open = self.graph.open_loop(&initial);
         self.frame.varying(&assigned).zip(open.phis()).for_each(|(old, &phi)| *old = phi);
-        let count = open.phis().last().copied().filter(|_| is_inlined);
-        self.scope.loops.insert(
-            block,
-            Loop { open, assigned, count, calls_out: self.calls_out, back_edges: Vec::new() },
-        );
+        let count = open.phis().last().copied().filter(|_| is_counted);
+        let surveyed = way_back.map(|way_back| self.survey.open_loop(&open, way_back));
+        let calls_out = self.calls_out;
+        self.scope.loops.insert(block, Loop { open, assigned, count, calls_out, rows, surveyed });
     }
 
-    /// Ends the path with a back edge.
-    pub(super) fn go_round(&mut self, header: Block, point: &Point) {
-        self.allocate_virtuals_except(&[]);
-        let Loop { count, calls_out, .. } = self.scope.loops[&header];
+    /// If the loop `goes_round`, the current path is its back edge.
+    pub(super) fn close_loop(&mut self, header: Block, goes_round: bool) {
+        let it = self.scope.loops.remove(&header).expect("it has been opened");
+        let back_edge = goes_round.then(|| self.go_round(header, &it));
+        self.graph.close_loop(it.open, Vec::from_iter(back_edge));
+        it.surveyed.into_iter().for_each(|place| self.survey.close_loop(&self.graph, place));
+    }
+
+    /// Ends the path, and returns it with the values for the loop's phis.
+    fn go_round(&mut self, header: Block, it: &Loop) -> (Edge, Vec<Node>) {
+        let &Loop { count, calls_out, .. } = it;
+        let point = self.point_of(header).expect("the interpreter can go on at a loop's header");
+        self.allocate_virtuals_except(&it.rows);
+        if it.rows.iter().any(|&row| self.virtual_object(row).is_none()) {
+            self.rows = Rows::Missed;
+        }
+        let varying: Vec<Node> = self.frame.varying(&it.assigned).map(|value| *value).collect();
+        self.reject_aliased_nans(&varying, point);
         if self.calls_out > calls_out {
             self.meter_steps();
         }
@@ -77,10 +106,7 @@ impl FunctionBuilder<'_> {
         let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
         self.graph.guard(wanted, false, Reason::Poll.at(self.frame.reached), state);
 
-        let target = self.scope.loops.get_mut(&header).expect("a back edge follows its header");
-        let values =
-            self.frame.varying(&target.assigned).map(|value| *value).chain(count).collect();
-        target.back_edges.push((self.graph.leave(), values));
+        (self.graph.leave(), varying.into_iter().chain(count).collect())
     }
 
     /// Nonzero if something wants a turn.
@@ -88,14 +114,6 @@ impl FunctionBuilder<'_> {
         let activation = self.graph.parameter(ACTIVATION);
         let breaker = self.graph.load(activation, word(0, alias::FIXED));
         self.graph.load(breaker, byte(0, AliasSet::VOLATILE))
-    }
-
-    pub(super) fn close_loops(&mut self) {
-        let mut loops: Vec<(Block, Loop)> = self.scope.loops.drain().collect();
-        loops.sort_unstable_by_key(|&(header, _)| header);
-        for (_, Loop { open, back_edges, .. }) in loops {
-            self.graph.close_loop(open, back_edges);
-        }
     }
 
     /// Marks the loops that the path leaves on its way to a block, or out of the innermost function.
@@ -112,9 +130,11 @@ impl FunctionBuilder<'_> {
         let scope = self.callers.get(depth).map_or(&self.scope, |caller| &caller.scope);
         let flow = &scope.blocks.flow;
         let is_left = |&header: &Block| !to.is_some_and(|to| flow.contains(header, to));
-        for header in flow.loops(scope.block).take_while(is_left) {
+        // A loop that is being unrolled has never been opened.
+        for it in flow.loops(scope.block).take_while(is_left).filter_map(|it| scope.loops.get(&it))
+        {
             let mut values = self.frame.read();
-            self.graph.exit_loop(scope.loops[&header].open.header(), &mut values);
+            self.graph.exit_loop(it.open.header(), &mut values);
             self.frame.write(values);
         }
     }

@@ -7,6 +7,8 @@
 
 mod actions;
 mod admission;
+mod adoption;
+mod aliases;
 mod attributes;
 mod blocks;
 mod calls;
@@ -17,6 +19,7 @@ mod exits;
 mod floats;
 mod frame;
 mod generators;
+mod hoisting;
 mod inheritance;
 mod inlined_frames;
 mod inlining;
@@ -27,6 +30,7 @@ mod loops;
 mod mappings;
 mod meter;
 mod numbers;
+mod numpy;
 mod objects;
 mod pairs;
 mod quiet;
@@ -37,7 +41,9 @@ mod strings;
 mod truth;
 mod turns;
 mod types;
+mod unrolling;
 mod variables;
+mod views;
 mod virtuals;
 
 use std::rc::Rc;
@@ -53,6 +59,7 @@ use self::direct::Trials;
 pub use self::exceptions::handler;
 use self::exits::Values;
 use self::frame::Frame;
+use self::hoisting::Survey;
 pub use self::inheritance::method_loaded_next;
 use self::inlining::{Caller, Returned};
 use self::loops::Loop;
@@ -69,6 +76,8 @@ pub(crate) struct Built {
     pub(crate) resumes: Vec<Resume>,
     pub(crate) inlined: usize,
     pub(crate) direct: Vec<(CodeId, Signature)>,
+    /// Whether it touches the numbers in an array of any kind.
+    pub(crate) has_buffers: bool,
 }
 
 pub(crate) fn build(request: &Request<'_>) -> Result<Built, Error> {
@@ -76,6 +85,21 @@ pub(crate) fn build(request: &Request<'_>) -> Result<Built, Error> {
 }
 
 fn build_within(request: &Request<'_>, trials: &mut Trials) -> Result<Built, Error> {
+    let built = attempt(request, trials, Rows::Kept).transpose();
+    built.unwrap_or_else(|| Ok(attempt(request, trials, Rows::Allocated)?.expect("no row is kept")))
+}
+
+/// What becomes of the rows of arrays that are virtual as a loop opens.
+#[derive(Clone, Copy, PartialEq)]
+enum Rows {
+    Kept,
+    Allocated,
+    /// They were kept, and some loop has turned out to need one.
+    Missed,
+}
+
+/// `None` if rows were missed.
+fn attempt(request: &Request<'_>, trials: &mut Trials, rows: Rows) -> Result<Option<Built>, Error> {
     let unit @ Unit { function, host, .. } = request.unit;
     let blocks = Blocks::new(function, request.entry)?;
     let effects = Effects::writing(AliasSet::ALL);
@@ -120,13 +144,28 @@ fn build_within(request: &Request<'_>, trials: &mut Trials) -> Result<Built, Err
         pushed: FxHashSet::default(),
         inherited: FxHashSet::default(),
         virtual_count: 0,
+        rows,
+        has_buffers: false,
+        unrolled_steps: 0,
+        survey: Survey::default(),
     };
     builder.build_function();
     if builder.lacks_frame {
         return Err(Error::NeedsFrame);
     }
-    let FunctionBuilder { graph, resumes, inlined_calls, direct_calls, .. } = builder;
-    Ok(Built { graph: graph.finish(), resumes, inlined: inlined_calls, direct: direct_calls })
+    let FunctionBuilder {
+        mut graph,
+        resumes,
+        inlined_calls: inlined,
+        direct_calls: direct,
+        has_buffers,
+        ..
+    } = builder;
+    if has_buffers && request.daring.moves_checks {
+        builder.survey.hoist(&mut graph);
+    }
+    let built = Built { graph: graph.finish(), resumes, inlined, direct, has_buffers };
+    Ok((builder.rows != Rows::Missed).then_some(built))
 }
 
 /// The serial node that is being built.
@@ -145,7 +184,7 @@ struct Scope<'a> {
     unit: Unit<'a>,
     blocks: Rc<Blocks>,
     block: Block,
-    /// The forward edges that wait at each block.
+    /// The edges that wait at each block.
     arrivals: Vec<Vec<(Edge, Frame)>>,
     loops: FxHashMap<Block, Loop>,
     /// The paths by which an inlined call has ended.
@@ -207,4 +246,9 @@ struct FunctionBuilder<'a> {
     /// The methods that `super` has found, which the interpreter may bind and compiled code does not.
     inherited: FxHashSet<Node>,
     virtual_count: u32,
+    rows: Rows,
+    has_buffers: bool,
+    /// How many instructions have been built again for the sake of unrolling.
+    unrolled_steps: usize,
+    survey: Survey,
 }

@@ -24,7 +24,7 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn is_integral(&self, operand: usize) -> bool {
-        matches!(self.types(operand), Types::INT | Types::BOOL)
+        self.types(operand) == Types::BOOL || Self::are_indices(self.types(operand))
     }
 
     /// A new int or float, as the value's representation says.
@@ -57,16 +57,19 @@ impl FunctionBuilder<'_> {
     /// The value of an operand that [is integral](Self::is_integral).
     pub(super) fn int_operand(&mut self, index: usize) -> Node {
         let value = self.operand(index);
-        if self.types(index) == Types::BOOL {
-            self.unbox_bool(value)
-        } else {
-            self.unbox_int(value)
+        match self.types(index) {
+            Types::BOOL => self.unbox_bool(value),
+            types => self.index_value(value, types),
         }
     }
 
-    /// An operand converted as `float` would, if it is numeric.
+    /// An operand converted as `float` would, if it is real.
     pub(super) fn float_operand(&mut self, index: usize) -> Option<Node> {
-        self.with_operand(index, |this, raw| this.nearest_float(raw))
+        let types = self.types(index);
+        Self::are_real(types).then(|| {
+            let value = self.operand(index);
+            self.real_value(value, types)
+        })
     }
 
     pub(super) fn nearest_float(&mut self, raw: Raw) -> Node {
@@ -138,6 +141,9 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp) -> Option<Node> {
+        if self.has_scalars([0]) {
+            return self.scalar_unary(op);
+        }
         // Inverting a bool may warn.
         if op == UnaryOp::Invert && self.types(0) != Types::INT {
             return None;
@@ -163,6 +169,9 @@ impl FunctionBuilder<'_> {
 
     pub(super) fn arithmetic(&mut self, op: BinaryOp) -> Option<Node> {
         use BinaryOp::{And, MatrixMultiply, Or, Power, ShiftLeft, ShiftRight, Xor};
+        if self.has_scalars([0, 1]) {
+            return self.scalar_arithmetic(op);
+        }
         let integral = self.is_integral(0) && self.is_integral(1);
         let stays_bool = self.types(0) == Types::BOOL && self.types(1) == Types::BOOL;
         match op {
@@ -188,15 +197,10 @@ impl FunctionBuilder<'_> {
 
     /// Compares two operands if they are numeric, giving zero or one.
     pub(super) fn compare_numbers(&mut self, op: CompareOp, operands: [usize; 2]) -> Option<Node> {
-        let (on_ints, on_floats) = match op {
-            CompareOp::Equal => (Comparison::Equal, FloatComparison::Equal),
-            CompareOp::NotEqual => (Comparison::NotEqual, FloatComparison::NotEqual),
-            CompareOp::Less | CompareOp::Greater => (Comparison::Less, FloatComparison::Less),
-            CompareOp::LessEqual | CompareOp::GreaterEqual => {
-                (Comparison::LessEqual, FloatComparison::LessEqual)
-            }
-        };
-        let swapped = matches!(op, CompareOp::Greater | CompareOp::GreaterEqual);
+        if self.has_scalars(operands) {
+            return self.compare_scalars(op, operands, false);
+        }
+        let (on_ints, on_floats, swapped) = tests_for(op);
         self.with_operands(operands, |this, left, right| {
             match if swapped { [right, left] } else { [left, right] } {
                 [Raw::Int(left), Raw::Int(right)] => this.graph.compare(on_ints, left, right),
@@ -207,4 +211,17 @@ impl FunctionBuilder<'_> {
             }
         })
     }
+}
+
+/// How words and floats are compared, and whether that is with the operands swapped.
+pub(super) fn tests_for(op: CompareOp) -> (Comparison, FloatComparison, bool) {
+    let (on_words, on_floats) = match op {
+        CompareOp::Equal => (Comparison::Equal, FloatComparison::Equal),
+        CompareOp::NotEqual => (Comparison::NotEqual, FloatComparison::NotEqual),
+        CompareOp::Less | CompareOp::Greater => (Comparison::Less, FloatComparison::Less),
+        CompareOp::LessEqual | CompareOp::GreaterEqual => {
+            (Comparison::LessEqual, FloatComparison::LessEqual)
+        }
+    };
+    (on_words, on_floats, matches!(op, CompareOp::Greater | CompareOp::GreaterEqual))
 }

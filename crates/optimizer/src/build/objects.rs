@@ -1,6 +1,6 @@
 //! Operands, their types, and moving objects between the frame and the heap.
 
-use pelamis_graph::{Access, Machine, Node};
+use pelamis_graph::{Access, Common, Machine, Node};
 use pelamis_mir::{Constant, Name};
 
 use super::FunctionBuilder;
@@ -9,6 +9,9 @@ use crate::alias::{DETACHES, FIXED};
 use crate::emit::{Emit, word};
 use crate::operators::{Lender, Number, Python};
 use crate::{ConstantValue, Leaf, Reason, Types};
+
+/// Through how many phis a value's origin is sought.
+const ORIGIN_DEPTH: u32 = 4;
 
 impl FunctionBuilder<'_> {
     pub(super) fn operand(&mut self, index: usize) -> Node {
@@ -59,11 +62,38 @@ impl FunctionBuilder<'_> {
         self.signed_types(index).contains(Types::NEGATIVE)
     }
 
-    fn signed_types(&self, index: usize) -> Types {
+    pub(super) fn signed_types(&self, index: usize) -> Types {
         let seen = self.step.site.operands.get(index).copied().unwrap_or_default();
         match self.frame.get(self.step.operands[index]) {
-            Slot::Object(value) => self.known_types(value, seen).unwrap_or(seen),
+            Slot::Object(value) => self.refined(value, seen),
             _ => Types::OTHER,
+        }
+    }
+
+    /// What a value can be, given what was seen in its place.
+    pub(super) fn refined(&self, value: Node, seen: Types) -> Types {
+        let unseen = || {
+            if seen.intersects(Types::SCALARS) {
+                self.initial_types(value, ORIGIN_DEPTH)
+            } else {
+                Types::empty()
+            }
+        };
+        self.known_types(value, seen).unwrap_or_else(|| seen | unseen())
+    }
+
+    /// The types of the literals that reach a value through phis. An accumulator starts as one of
+    /// Python's numbers, which a short profile is likely to miss.
+    fn initial_types(&self, value: Node, depth: u32) -> Types {
+        match (self.graph.op(value), self.graph.common(value)) {
+            (Python::Box(number, 1..), _) => number.types(),
+            (_, Some(Common::Phi(..) | Common::LoopExitValue(_))) if depth > 0 => self
+                .graph
+                .values(value)
+                .iter()
+                .map(|&input| self.initial_types(input, depth - 1))
+                .collect(),
+            _ => Types::empty(),
         }
     }
 
@@ -76,7 +106,7 @@ impl FunctionBuilder<'_> {
                     None => Types::INT | (seen & Types::NEGATIVE),
                 }
             }
-            Python::Box(Number::Float, _) => Types::FLOAT,
+            Python::Box(number, _) => number.types() | (seen & Types::NEGATIVE),
             Python::BoxBool => Types::BOOL,
             _ => *self.known.get(&value)?,
         })
@@ -105,6 +135,10 @@ impl FunctionBuilder<'_> {
             }
             ConstantValue::Int(value) => (Number::Int, self.graph.int(value)),
             ConstantValue::Float(value) => (Number::Float, self.graph.float(value)),
+            ConstantValue::Complex(parts) => {
+                let parts = parts.map(|part| self.graph.float(part));
+                return self.graph.effect(Python::Box(Number::Complex, constant.address), &parts);
+            }
             ConstantValue::Other(Types::BOOL) => {
                 let truth = self.graph.int((constant.address == self.layout.true_object).into());
                 return self.box_bool(truth, false);

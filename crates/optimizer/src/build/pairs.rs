@@ -1,10 +1,11 @@
-//! `enumerate` and `zip` of lists, tuples and text, in a loop that unpacks each pair at once.
+//! `enumerate` and `zip` of lists, tuples, text and arrays, in a loop that unpacks each pair at once.
 //!
 //! Neither the iterator nor its pairs are allocated. The real ones keep their last pair for the
-//! next, and so hold its items until then; so do these.
+//! next, and so hold its items until then; so do these, but for an array's, whose lives no one
+//! can see.
 
 use pelamis_graph::{Comparison, Hint, Machine, Node};
-use pelamis_mir::{Action, After, Kind};
+use pelamis_mir::{Action, After, Function, Kind, NodeId};
 
 use super::FunctionBuilder;
 use super::blocks::onward;
@@ -24,30 +25,42 @@ impl FunctionBuilder<'_> {
     /// Whether an operand has been such a sequence, and the call's result goes to such a loop.
     pub(super) fn can_pair(&self, operand: usize) -> bool {
         let function = self.scope.unit.function;
-        let action = |node| match function.nodes[node].kind {
-            Kind::Serial { action, .. } if action != Action::Assign => Some(action),
-            _ => None,
-        };
-        let ahead = || onward(function, self.step.node).skip(1).take(LOOK_AHEAD);
         let unpacks = |node| match function.nodes[node].kind {
             Kind::If { on_true, .. } => {
-                onward(function, on_true).find_map(action) == Some(Action::Unpack)
+                onward(function, on_true).find_map(|it| action(function, it))
+                    == Some(Action::Unpack)
             }
             _ => false,
         };
-        let has_failed = |node| {
-            let site = self.scope.unit.feedback.get(function.nodes[node].offset);
-            action(node) == Some(Action::Next) && site.is_some_and(|site| site.generic)
-        };
-        self.iterable_kind(self.types(operand)).is_some()
+        self.iterable_kind(operand).is_some()
             && self.sole_consumer() == Some(Action::GetIterator)
-            && ahead().filter_map(action).any(|action| action == Action::Next)
-            && ahead().any(unpacks)
-            && !ahead().any(has_failed)
+            && self.ahead().any(|node| action(function, node) == Some(Action::Next))
+            && self.ahead().any(unpacks)
+            && !self.loop_has_failed()
+    }
+
+    /// Whether guards have kept failing where the loop that follows asks for an item.
+    pub(super) fn loop_has_failed(&self) -> bool {
+        let unit = self.scope.unit;
+        self.ahead().any(|node| {
+            let site = unit.feedback.get(unit.function.nodes[node].offset);
+            action(unit.function, node) == Some(Action::Next)
+                && site.is_some_and(|site| site.generic)
+        })
+    }
+
+    fn ahead(&self) -> impl Iterator<Item = NodeId> {
+        onward(self.scope.unit.function, self.step.node).skip(1).take(LOOK_AHEAD)
+    }
+
+    /// An item for a pair, and what the iterator goes on holding for it.
+    fn paired_item(&mut self, sequence: Node, kind: Sequence, index: Node) -> [Node; 2] {
+        let item = self.item_of(sequence, kind, index);
+        if let Sequence::NdArray(_) = kind { [self.allocate(item), self.none()] } else { [item; 2] }
     }
 
     fn paired_operand(&mut self, index: usize) -> (Node, Sequence) {
-        let kind = self.iterable_kind(self.types(index)).expect("it can be paired");
+        let kind = self.iterable_kind(index).expect("it can be paired");
         let sequence = self.operand(index);
         self.expect_sequence(sequence, kind);
         (sequence, kind)
@@ -71,16 +84,15 @@ impl FunctionBuilder<'_> {
 
     pub(super) fn next_numbered(&mut self, fields: [Node; 4], kind: Sequence) -> Path {
         let [start, sequence, last, index] = fields;
-        let address = self.address(sequence);
-        let more = self.is_before_end(address, kind, index);
+        let more = self.has_item(sequence, kind, index);
         self.fork(more, |this, more| {
             if more {
-                let item = this.item(address, kind, index);
+                let [item, held] = this.paired_item(sequence, kind, index);
                 let following = this.graph.with_constant(Machine::Add, index, 1);
                 let number = this.graph.binary(Machine::Add, start, index);
                 let pair = [this.box_number(number), item];
                 this.give_pair(
-                    Slot::Enumerate([start, sequence, item, following], kind),
+                    Slot::Enumerate([start, sequence, held, following], kind),
                     pair,
                     &[last],
                 );
@@ -90,9 +102,9 @@ impl FunctionBuilder<'_> {
 
     pub(super) fn next_zipped(&mut self, fields: [Node; 5], kinds: [Sequence; 2]) -> Path {
         let [second, first, last_second, last_first, index] = fields;
-        let addresses = [first, second].map(|sequence| self.address(sequence));
+        let [has_first, has_second] = [(first, kinds[0]), (second, kinds[1])]
+            .map(|(it, kind)| self.has_item(it, kind, index));
         let frame = self.frame.clone();
-        let has_first = self.is_before_end(addresses[0], kinds[0], index);
         let [Some(more), Some(ended)] = self.graph.branch(has_first, Hint::None) else {
             unreachable!("a length is never known");
         };
@@ -103,17 +115,16 @@ impl FunctionBuilder<'_> {
         self.graph.enter(more);
         self.frame = frame;
         if let Sequence::List | Sequence::ListOrTuple = kinds[0] {
-            self.require_in_place(last_first, addresses[0], kinds[0], index);
+            self.require_in_place(last_first, first, kinds[0], index);
         }
-        let one = self.item(addresses[0], kinds[0], index);
-        let has_second = self.is_before_end(addresses[1], kinds[1], index);
+        let [one, one_held] = self.paired_item(first, kinds[0], index);
         self.fork(has_second, |this, more| {
             if !more {
                 return this.end_zip(&[last_first, second, first, last_second, one]);
             }
-            let other = this.item(addresses[1], kinds[1], index);
+            let [other, other_held] = this.paired_item(second, kinds[1], index);
             let following = this.graph.with_constant(Machine::Add, index, 1);
-            let zip = Slot::Zip([second, first, other, one, following], kinds);
+            let zip = Slot::Zip([second, first, other_held, one_held, following], kinds);
             this.give_pair(zip, [one, other], &[last_first, last_second]);
         })
     }
@@ -123,7 +134,7 @@ impl FunctionBuilder<'_> {
     fn require_in_place(&mut self, last: Node, sequence: Node, kind: Sequence, index: Node) {
         let has_begun = self.graph.differs(index, 0);
         let before = self.graph.binary(Machine::Subtract, index, has_begun);
-        let held = self.item(sequence, kind, before);
+        let held = self.item_of(sequence, kind, before);
         let [held, last] = [held, last].map(|item| self.address(item));
         let has_moved = self.graph.compare(Comparison::NotEqual, held, last);
         let is_lost = self.graph.binary(Machine::And, has_begun, has_moved);
@@ -143,5 +154,12 @@ impl FunctionBuilder<'_> {
         let null = self.null();
         self.frame.set(self.step.operands[0], Slot::Object(null));
         self.release(released, &points[1]);
+    }
+}
+
+fn action(function: &Function, node: NodeId) -> Option<Action> {
+    match function.nodes[node].kind {
+        Kind::Serial { action, .. } if action != Action::Assign => Some(action),
+        _ => None,
     }
 }

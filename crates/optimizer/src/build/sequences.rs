@@ -6,9 +6,9 @@ use super::FunctionBuilder;
 use super::actions::Results;
 use super::exits::Values;
 use super::frame::Slot;
-use crate::alias::{BUFFERS, FIXED, ITEMS, KEYS, LENGTHS};
-use crate::emit::{Emit, WORD, word};
-use crate::{ArrayType, Leaf, Model, Reason, Types};
+use crate::alias::{BUFFERS, ELEMENTS, FIXED, ITEMS, KEYS, LENGTHS, TYPES};
+use crate::emit::{Emit, WORD, int32, word};
+use crate::{ArrayType, Leaf, Model, NdArray, Reason, Types};
 
 /// A type whose items have places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,9 @@ pub(super) enum Sequence {
     Bytes,
     ByteArray,
     Array(ArrayType),
+    View(ArrayType),
+    /// Only a loop takes one for a sequence. Its items are rows, if it has several axes.
+    NdArray(NdArray),
 }
 
 const LIST_OR_TUPLE: Types = Types::LIST.union(Types::TUPLE);
@@ -36,6 +39,7 @@ impl Sequence {
         match self {
             Self::List | Self::ListOrTuple | Self::ByteArray | Self::Array(_) => LENGTHS,
             Self::Tuple | Self::Str | Self::Ascii | Self::Bytes => FIXED,
+            Self::View(_) | Self::NdArray(_) => TYPES,
         }
     }
 }
@@ -50,6 +54,7 @@ impl FunctionBuilder<'_> {
             Types::BYTES => Sequence::Bytes,
             Types::BYTEARRAY => Sequence::ByteArray,
             Types::ARRAY => Sequence::Array(self.step.site.array?),
+            Types::VIEW => Sequence::View(self.step.site.array?),
             _ => return None,
         })
     }
@@ -60,10 +65,17 @@ impl FunctionBuilder<'_> {
         if is_ascii { Some(Sequence::Ascii) } else { self.sequence_kind(types) }
     }
 
-    /// Likewise for one whose iterator can be done without.
-    pub(super) fn iterable_kind(&self, types: Types) -> Option<Sequence> {
-        self.readable_kind(types)
-            .filter(|it| !matches!(it, Sequence::ByteArray | Sequence::Array(_)))
+    /// The kind of an operand, if its iterator can be done without.
+    pub(super) fn iterable_kind(&self, operand: usize) -> Option<Sequence> {
+        if self.types(operand) == Types::NDARRAY {
+            return self
+                .sole_array_kind(operand)
+                .filter(|_| !self.loop_has_failed())
+                .map(Sequence::NdArray);
+        }
+        self.readable_kind(self.types(operand)).filter(|it| {
+            !matches!(it, Sequence::ByteArray | Sequence::Array(_) | Sequence::View(_))
+        })
     }
 
     /// The address of a value that must be this kind of sequence.
@@ -79,6 +91,8 @@ impl FunctionBuilder<'_> {
             Sequence::Bytes => self.layout.bytes_type,
             Sequence::ByteArray => self.layout.bytearray_type,
             Sequence::Array(array) => array.class,
+            Sequence::View(kind) => return self.expect_view(value, kind),
+            Sequence::NdArray(kind) => return self.expect_array(value, kind),
         };
         self.expect(value, class)
     }
@@ -123,15 +137,21 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn sequence_length(&mut self, sequence: Node, kind: Sequence) -> Node {
-        let is_str = matches!(kind, Sequence::Str | Sequence::Ascii);
-        let offset = if is_str { self.layout.str_length } else { self.layout.object_size };
+        let offset = match kind {
+            Sequence::Str | Sequence::Ascii => self.layout.str_length,
+            Sequence::View(_) => return self.view_length(sequence),
+            Sequence::NdArray(_) => return self.array_length(sequence),
+            _ => self.layout.object_size,
+        };
         self.graph.load(sequence, word(offset, kind.extent()))
     }
 
     /// Where the item at an index in range lies.
     fn place(&mut self, sequence: Node, kind: Sequence, index: Node) -> (Node, Access) {
         let layout = self.layout;
-        let mut storage = |offset| self.graph.load(sequence, word(offset, LENGTHS));
+        self.has_buffers |=
+            matches!(kind, Sequence::ByteArray | Sequence::Array(_) | Sequence::View(_));
+        let mut storage = |offset| self.graph.load(sequence, word(offset, kind.extent()));
         let (base, memory, offset, alias) = match kind {
             Sequence::List => (storage(layout.list_items), Memory::I64, 0, ITEMS),
             Sequence::Tuple => (sequence, Memory::I64, layout.tuple_items, FIXED),
@@ -140,7 +160,10 @@ impl FunctionBuilder<'_> {
             Sequence::Ascii => (sequence, Memory::U8, layout.str_ascii_data, FIXED),
             Sequence::ByteArray => (storage(layout.bytearray_data), Memory::U8, 0, BUFFERS),
             Sequence::Array(array) => (storage(layout.array_data), array.element, 0, BUFFERS),
-            Sequence::Str => unreachable!("a character's width depends on its string"),
+            Sequence::View(view) => (storage(layout.view_data), view.element, 0, ELEMENTS),
+            Sequence::Str | Sequence::NdArray(_) => {
+                unreachable!("the place depends on more than the index")
+            }
         };
         (self.graph.element(base, index, memory), Access { memory, offset, alias })
     }
@@ -176,9 +199,19 @@ impl FunctionBuilder<'_> {
 
     /// The index in an operand, counted from the start. Leaves if it is out of range.
     fn checked_index(&mut self, sequence: Node, kind: Sequence, operand: usize) -> Node {
-        let mut index = self.int_operand(operand);
         let length = self.sequence_length(sequence, kind);
-        if self.goes_negative(operand) {
+        let index = self.int_operand(operand);
+        self.index_within(index, length, self.goes_negative(operand))
+    }
+
+    /// Likewise for any index and length.
+    pub(super) fn index_within(
+        &mut self,
+        mut index: Node,
+        length: Node,
+        goes_negative: bool,
+    ) -> Node {
+        if goes_negative {
             let from_end = self.graph.binary(Machine::Add, index, length);
             let negative = self.graph.is_negative(index);
             index = self.graph.select(negative, from_end, index);
@@ -209,7 +242,7 @@ impl FunctionBuilder<'_> {
         let element = match kind {
             Sequence::List => None,
             Sequence::ByteArray => Some(Memory::U8),
-            Sequence::Array(array) => Some(array.element),
+            Sequence::Array(array) | Sequence::View(array) => Some(array.element),
             _ => return None,
         };
         if !self.is_integral(2) {
@@ -219,7 +252,14 @@ impl FunctionBuilder<'_> {
             Some(memory) => Some(self.number_for(memory)?),
             None => None,
         };
+        self.survey.begin_afresh(&self.graph);
         let sequence = self.sequence_operand(1, kind);
+        if let (Sequence::View(view), Some(number)) = (kind, number) {
+            self.require_field(sequence, int32(self.layout.view_is_read_only, TYPES), 0);
+            if view.element == Memory::F32 {
+                self.require_single(number);
+            }
+        }
         let index = self.checked_index(sequence, kind, 2);
         let (address, access) = self.place(sequence, kind, index);
         if let Some(number) = number {
@@ -236,7 +276,7 @@ impl FunctionBuilder<'_> {
         let (low, high) = match memory {
             Memory::F32 | Memory::F64 => return self.float_operand(0),
             Memory::I64 => return self.is_integral(0).then(|| self.int_operand(0)),
-            Memory::Reference => return None,
+            Memory::Reference | Memory::Single => return None,
             Memory::I8 => (i8::MIN.into(), i8::MAX.into()),
             Memory::U8 => (0, u8::MAX.into()),
             Memory::I16 => (i16::MIN.into(), i16::MAX.into()),

@@ -93,7 +93,7 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn load_slice(&mut self, kind: Sequence, bounds: [Bound; 3]) -> Option<Node> {
-        if let Sequence::ByteArray | Sequence::Array(_) = kind {
+        if let Sequence::ByteArray | Sequence::Array(_) | Sequence::View(_) = kind {
             return None;
         }
         let sequence = self.sequence_operand(0, kind);

@@ -34,6 +34,9 @@ impl FunctionBuilder<'_> {
 
     /// The truth of the first operand, as zero or one.
     pub(super) fn truth(&mut self) -> Option<Node> {
+        if self.has_scalars([0]) {
+            return self.scalar_truth();
+        }
         // Any type but the last must be one that can be tested for.
         let mut cases: SmallVec<[Types; CASE_LIMIT]> = self.types(0).iter().collect();
         cases.sort_by_key(|&case| (case != Types::NONE, self.class_of(case).is_none()));

@@ -1,4 +1,4 @@
-//! Tuples, instances, bound methods and cells that are not allocated until something needs them.
+//! Tuples, instances, bound methods, cells and rows that are not allocated until something needs them.
 //!
 //! A placeholder stands for such an object in the frames, and its fields are values that the frames
 //! hold. It is allocated on each path where it escapes: into an action that cannot see through it,
@@ -19,7 +19,7 @@ use crate::emit::Emit;
 use crate::exit::Shape;
 use crate::intrinsic::Builtin;
 use crate::operators::{Lender, Number, Python};
-use crate::{Attribute, Leaf, Place, Receiver, Types};
+use crate::{Attribute, Leaf, NdArray, Place, Receiver, Types};
 
 /// Every exit would have to list the fields of a larger object.
 const FIELD_LIMIT: usize = 12;
@@ -31,7 +31,7 @@ pub(super) struct Virtual {
     placeholder: Node,
     pub(super) form: Form,
     /// A tuple's items. An instance's class, and then its attributes. A method's function
-    /// and receiver. What a cell holds, which may be null.
+    /// and receiver. What a cell holds, which may be null. A row's array, and its indices as words.
     pub(super) fields: Values,
 }
 
@@ -40,6 +40,8 @@ pub(super) enum Form {
     Tuple,
     Method,
     Cell,
+    /// Of an array of this kind.
+    Row(NdArray),
     Instance {
         version: u32,
         /// The address of each attribute's name, and where it belongs. The oldest comes first.
@@ -53,6 +55,7 @@ impl Virtual {
         let attributes = match &self.form {
             Form::Tuple => return self.fields.iter().rev().copied().collect(),
             Form::Method | Form::Cell => return self.fields.clone(),
+            Form::Row(_) => return self.fields[..1].into(),
             Form::Instance { attributes, .. } => attributes,
         };
         let mut placed: Vec<_> = attributes.iter().zip(&self.fields[1..]).collect();
@@ -70,6 +73,7 @@ impl Virtual {
             Form::Tuple => Shape::Tuple,
             Form::Method => Shape::Method,
             Form::Cell => Shape::Cell,
+            Form::Row(_) => Shape::Row,
             Form::Instance { attributes, .. } => {
                 fields.truncate(1);
                 for (&(name, _), &value) in attributes.iter().zip(&self.fields[1..]) {
@@ -156,6 +160,11 @@ impl FunctionBuilder<'_> {
         (object.form == *form).then_some(&mut object.fields)
     }
 
+    pub(super) fn virtual_rows(&self) -> Values {
+        let rows = self.frame.virtuals.iter().filter(|object| matches!(object.form, Form::Row(_)));
+        rows.map(|row| row.placeholder).collect()
+    }
+
     fn take_virtual(&mut self, value: Node) -> Option<Virtual> {
         let index = self.frame.virtuals.iter().position(|object| object.placeholder == value)?;
         Some(self.frame.virtuals.remove(index))
@@ -205,6 +214,7 @@ impl FunctionBuilder<'_> {
                     .for_each(|&part| _ = self.graph.effect(Python::ReleaseQuietly, &[part]));
                 self.own(method, false)
             }
+            Form::Row(_) => self.allocate_row(&fields),
             Form::Cell => {
                 let empty = self.graph.int(0);
                 let cell = self.graph.leaf(self.host, Leaf::NewCell, &[empty]);
@@ -279,7 +289,7 @@ impl FunctionBuilder<'_> {
         let Virtual { form, fields, .. } = self.virtual_object(owner)?.clone();
         match form {
             Form::Tuple => self.look_into_tuple(&fields),
-            Form::Method | Form::Cell => None,
+            Form::Method | Form::Cell | Form::Row(_) => None,
             Form::Instance { version, attributes } => {
                 let mut seen = self.step.site.attributes.iter();
                 let attribute = *seen.find(|it| it.receiver == Receiver::Instance(version))?;

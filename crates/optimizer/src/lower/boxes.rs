@@ -1,10 +1,10 @@
-//! Reads and makes int and float objects.
+//! Reads and makes the boxes of numbers.
 
-use pelamis_graph::{Access, Builder, Exit, FloatComparison, Hint, Machine, Memory, Node};
+use pelamis_graph::{Access, Builder, Exit, Hint, Machine, Memory, Node};
 
 use super::Lowering;
 use crate::alias::{FIXED, FLOATS};
-use crate::emit::{Emit, word};
+use crate::emit::{Emit, WORD, word};
 use crate::exit::UNBOXED;
 use crate::operators::{Number, Python};
 use crate::ownership::Traits;
@@ -18,8 +18,22 @@ impl Lowering<'_> {
         number: Number,
     ) -> Node {
         let class = new.load(object, word(self.layout.object_type, FIXED));
-        let layout = self.layout;
-        new.equals(class, if number == Number::Int { layout.int_type } else { layout.float_type })
+        let expected = match number {
+            Number::Int => self.layout.int_type,
+            Number::Float => self.layout.float_type,
+            Number::Complex => self.layout.complex_type,
+            Number::Scalar(dtype) => {
+                self.host.numpy().expect("feedback has met it").scalars[dtype as usize]
+            }
+        };
+        new.equals(class, expected)
+    }
+
+    /// Where a box that is never filled again keeps one of its parts.
+    pub(super) fn part(&self, number: Number, index: i32) -> Access {
+        let first =
+            if number.is_scalar() { self.layout.scalar_value } else { self.layout.complex_value };
+        Access { memory: number.dtype().memory(), offset: first + WORD * index, alias: FIXED }
     }
 
     fn float_value(&self) -> Access {
@@ -36,8 +50,10 @@ impl Lowering<'_> {
     ) -> Node {
         let matches = self.is_number(new, object, number);
         new.guard(matches, true, exit, state);
-        if number == Number::Float {
-            return new.load(object, self.float_value());
+        match number {
+            Number::Int => {}
+            Number::Float => return new.load(object, self.float_value()),
+            Number::Complex | Number::Scalar(_) => return new.load(object, self.part(number, 0)),
         }
         let (sign, is_short) = self.sign(new, object);
         let digit = Access { memory: Memory::U32, offset: self.layout.int_digit, alias: FIXED };
@@ -73,11 +89,11 @@ impl Lowering<'_> {
             return so_far;
         }
         let boxless = new.equals(so_far, UNBOXED);
-        let allocate = |new: &mut Builder<Machine>, needed: Node, leaf| match new.int_value(needed)
-        {
-            Some(1) => new.leaf(self.host, leaf, &[raw]),
-            _ => new.leaf_if(self.host, [needed, so_far], leaf, &[raw], None),
-        };
+        let allocate =
+            |new: &mut Builder<Machine>, needed: Node, leaf, parts| match new.int_value(needed) {
+                Some(1) => new.leaf(self.host, leaf, parts),
+                _ => new.leaf_if(self.host, [needed, so_far], leaf, parts, None),
+            };
         match op {
             Python::Materialize(Number::Int) => {
                 let [result] = new.choose(boxless, Hint::None, |new, boxless| {
@@ -85,11 +101,10 @@ impl Lowering<'_> {
                 });
                 result
             }
-            Python::MaterializeNan => {
-                let is_nan = new.binary(Machine::FloatCompare(FloatComparison::NotEqual), raw, raw);
+            Python::MaterializeIf(always) => {
                 let zero = new.int(0);
-                let needed = new.select(boxless, is_nan, zero);
-                allocate(new, needed, Leaf::BoxFloat)
+                let needed = if always { boxless } else { new.select(boxless, raw, zero) };
+                allocate(new, needed, Leaf::BoxNumber, &values[2..])
             }
             Python::MaterializeOver => {
                 let [result] = new.choose(boxless, Hint::None, |new, boxless| {
@@ -97,7 +112,7 @@ impl Lowering<'_> {
                 });
                 result
             }
-            _ => allocate(new, boxless, Leaf::BoxFloat),
+            _ => allocate(new, boxless, Leaf::BoxFloat, &values[..1]),
         }
     }
 

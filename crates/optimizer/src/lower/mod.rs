@@ -106,6 +106,7 @@ impl Lowering<'_> {
                 self.unbox(&mut copier.new, values[0], number, exit, state)
             }
             Python::IsNumber(number) => self.is_number(&mut copier.new, values[0], number),
+            Python::Imaginary(number) => copier.new.load(values[0], self.part(number, 1)),
             Python::Is(address) => copier.new.equals(values[0], address),
             Python::Address | Python::OwnSoFar => values[0],
             Python::Borrow(_) => {
@@ -128,7 +129,7 @@ impl Lowering<'_> {
                 self.hand_over(copier, old, inputs[0]);
                 values[0]
             }
-            Python::Materialize(_) | Python::MaterializeNan | Python::MaterializeOver => {
+            Python::Materialize(_) | Python::MaterializeIf(_) | Python::MaterializeOver => {
                 self.hand_over(copier, old, inputs[1]);
                 self.materialize(&mut copier.new, op, self.ownership.traits(inputs[1]), &values)
             }

@@ -54,7 +54,7 @@ fn exit_of(op: Python) -> Option<Exit> {
 /// Whether leaving just after it is the same as leaving just before.
 fn only_looks(op: Python) -> bool {
     match op {
-        Python::Address | Python::Is(_) | Python::IsNumber(_) => true,
+        Python::Address | Python::Imaginary(_) | Python::Is(_) | Python::IsNumber(_) => true,
         Python::Machine(Machine::Load(_)) => true,
         Python::Release(_) => false,
         _ => exit_of(op).is_some(),

@@ -4,55 +4,68 @@ use cranelift_entity::SecondaryMap;
 use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep};
 use rustc_hash::FxHashMap;
 
+use crate::number::Numbers;
 use crate::operators::{Number, OPAQUE_HEADER, Python};
 use crate::states::all_locals;
 
 bitflags::bitflags! {
-    /// What a tagged value can be.
+    /// What a tagged value can be besides a number whose type is known.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(super) struct Kinds: u8 {
-        const INT = 1;
-        const FLOAT = 1 << 1;
-        /// Set with `INT`, for one that may have no box yet.
-        const BOXLESS_INT = 1 << 2;
-        /// Set with `FLOAT`, for one that may have no box yet.
-        const BOXLESS_FLOAT = 1 << 3;
-        const NULL = 1 << 4;
+    pub(super) struct Others: u8 {
+        const NULL = 1;
         /// A constant, which no release can free.
-        const LASTING = 1 << 5;
+        const LASTING = 1 << 1;
         /// Any object, numbers included.
-        const UNKNOWN = 1 << 6;
+        const UNKNOWN = 1 << 2;
     }
 }
 
+/// What a tagged value can be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Kinds {
+    pub(super) numbers: Numbers,
+    /// Those of them that may have no box yet.
+    pub(super) boxless: Numbers,
+    pub(super) others: Others,
+}
+
 impl Kinds {
-    pub(super) fn of(number: Number) -> Self {
-        if number == Number::Int { Self::INT } else { Self::FLOAT }
+    fn of(number: Number, may_lack_box: bool) -> Self {
+        let numbers = Numbers::of(number);
+        Self {
+            numbers,
+            boxless: if may_lack_box { numbers } else { Numbers::NONE },
+            ..Self::default()
+        }
     }
 
-    fn boxless(number: Number) -> Self {
-        if number == Number::Int { Self::BOXLESS_INT } else { Self::BOXLESS_FLOAT }
+    fn other(others: Others) -> Self {
+        Self { others, ..Self::default() }
+    }
+
+    fn union(self, other: Self) -> Self {
+        let (numbers, boxless) =
+            (self.numbers.union(other.numbers), self.boxless.union(other.boxless));
+        Self { numbers, boxless, others: self.others | other.others }
     }
 
     /// What remains once the value has been unboxed as `number`.
     pub(super) fn narrowed(self, number: Number) -> Self {
-        Self::of(number) | (self & Self::boxless(number))
+        Self::of(number, self.boxless.contains(number))
     }
 
-    /// The type that the value always has.
-    pub(super) fn always(self) -> Option<Number> {
-        [Number::Int, Number::Float].into_iter().find(|&number| self == self.narrowed(number))
+    pub(super) fn may_lack_box(self) -> bool {
+        self.boxless != Numbers::NONE
     }
 
-    /// The type that the value has whenever it has no box. Where ints meet floats, the ints are
-    /// boxed: a phi never converts.
-    pub(super) fn when_boxless(self) -> Option<Number> {
-        [Number::Float, Number::Int].into_iter().find(|&n| self.contains(Self::boxless(n)))
+    /// Whether its parts always count, box or no box.
+    pub(super) fn is_number(self) -> bool {
+        self.others.is_empty()
     }
 
-    /// The type whose raw value travels beside the box.
-    pub(super) fn carried(self) -> Option<Number> {
-        self.when_boxless().or(self.always())
+    /// The types whose parts travel beside the box.
+    pub(super) fn carried(self) -> Numbers {
+        if self.is_number() { self.numbers } else { self.boxless }
     }
 }
 
@@ -72,14 +85,12 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn kinds(&self, value: Node) -> Kinds {
         match self.graph.op(value) {
-            Python::Box(number, 0) | Python::Paired(number) => {
-                Kinds::of(number) | Kinds::boxless(number)
-            }
-            Python::Box(number, _) => Kinds::of(number),
-            Python::Constant(0) => Kinds::NULL,
-            Python::Constant(_) | Python::BoxBool => Kinds::LASTING,
-            Python::Own(true) => Kinds::UNKNOWN | Kinds::NULL,
-            Python::Own(false) | Python::Borrow(_) => Kinds::UNKNOWN,
+            Python::Box(number, literal) => Kinds::of(number, literal == 0),
+            Python::Paired(number) => Kinds::of(number, true),
+            Python::Constant(0) => Kinds::other(Others::NULL),
+            Python::Constant(_) | Python::BoxBool => Kinds::other(Others::LASTING),
+            Python::Own(true) => Kinds::other(Others::UNKNOWN | Others::NULL),
+            Python::Own(false) | Python::Borrow(_) => Kinds::other(Others::UNKNOWN),
             _ => self.phis[value],
         }
     }
@@ -113,7 +124,7 @@ impl<'a> Analysis<'a> {
                     })
                 };
                 let inputs = graph.values(phi).iter().zip(&cfg[block].predecessors);
-                let kinds = inputs.map(arriving).collect();
+                let kinds = inputs.map(arriving).fold(self.phis[phi], Kinds::union);
                 changed |= std::mem::replace(&mut self.phis[phi], kinds) != kinds;
             }
         }
@@ -122,17 +133,11 @@ impl<'a> Analysis<'a> {
     fn find_escapes(&mut self, cfg: &Cfg) {
         let graph = self.graph;
         let mut work = Vec::new();
-        for &node in cfg.blocks().flat_map(|b| cfg[b].effects.iter().chain(&cfg[b].terminator)) {
+        let fixed = cfg.blocks().flat_map(|b| cfg[b].effects.iter().chain(&cfg[b].terminator));
+        // Nothing follows a return that could box the result's other names.
+        for &node in fixed.filter(|&&node| !matches!(graph.op(node), Python::Finish(..))) {
             work.extend(needing_boxes(graph, node));
             work.extend((graph.op(node) == Python::SurrenderSoFar).then(|| graph.values(node)[0]));
-        }
-        // An int is boxed on its way into a phi that carries floats.
-        for &phi in cfg.blocks().flat_map(|block| &cfg[block].phis) {
-            if self.phis[phi].when_boxless() == Some(Number::Float) {
-                let is_int =
-                    |&&input: &&Node| self.kinds(input).when_boxless() == Some(Number::Int);
-                work.extend(graph.values(phi).iter().filter(is_int));
-            }
         }
         while let Some(value) = work.pop() {
             if !std::mem::replace(&mut self.escapes[value], true)

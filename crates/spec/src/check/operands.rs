@@ -110,7 +110,7 @@ impl Operands {
         let Some(written) = keys.get("mode") else { return Ok(Yield::AnyMode) };
         let mode = Mode::read(written)?;
         match self.mode_of(value) {
-            Some(held) if held != mode => {
+            Some(held) if held != mode.held_in() => {
                 Err(written.problem("the output's class has another mode"))
             }
             _ => Ok(Yield::Value(mode)),

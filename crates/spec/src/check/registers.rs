@@ -16,13 +16,20 @@ const RESERVED: usize = 4;
 pub(crate) enum Mode {
     Word,
     Float,
+    Vector,
 }
 
 impl Mode {
+    /// The mode of the class that holds it. Vectors share the registers of floats.
+    pub(super) fn held_in(self) -> Self {
+        if self == Self::Vector { Self::Float } else { self }
+    }
+
     pub(super) fn read(value: &Value) -> Result<Self, Problem> {
         match value.text()? {
             "Word" => Ok(Self::Word),
             "Float" => Ok(Self::Float),
+            "Vector" => Ok(Self::Vector),
             other => Err(value.unknown("mode", other, MODES)),
         }
     }
@@ -57,7 +64,7 @@ pub(super) fn read_classes(classes: &Value) -> Result<Vec<RegisterClass>, Proble
         let last = last.record()?;
         Ok(RegisterClass {
             name: name.identifier()?.to_string(),
-            mode: Mode::read(last.require("mode")?)?,
+            mode: Mode::read(last.require("mode")?)?.held_in(),
             manual: !last.flags("flags", &["manual_ra"])?.is_empty(),
             registers: registers.iter().map(read_register).collect::<Result<_, _>>()?,
         })

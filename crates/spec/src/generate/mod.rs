@@ -38,6 +38,7 @@ fn rep(mode: Mode) -> TokenStream {
     match mode {
         Mode::Word => quote!(pelamis_graph::Rep::Word),
         Mode::Float => quote!(pelamis_graph::Rep::Float),
+        Mode::Vector => quote!(pelamis_graph::Rep::Vector),
     }
 }
 

@@ -30,6 +30,6 @@ pub(super) fn tables(spec: &Spec<'_>) -> TokenStream {
 pub(super) fn register(mode: Mode, number: u8) -> TokenStream {
     match mode {
         Mode::Word => quote!(Register::General(#number)),
-        Mode::Float => quote!(Register::Float(#number)),
+        Mode::Float | Mode::Vector => quote!(Register::Float(#number)),
     }
 }

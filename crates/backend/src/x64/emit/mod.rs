@@ -4,6 +4,7 @@ mod calls;
 mod exits;
 mod stubs;
 mod table;
+mod vectors;
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::linkage::CallDescriptor;
@@ -24,6 +25,7 @@ use crate::layout::Layout;
 use crate::program::{Action, StackWord};
 use crate::target::{RegisterSet, TargetNode};
 use stubs::{CallStubs, Request, disturbed_by};
+use vectors::VectorUse;
 
 /// The bytes hold the address of `exits`, which must stay where it is.
 pub(crate) fn emit(
@@ -34,8 +36,15 @@ pub(crate) fn emit(
     listing: bool,
 ) -> Assembled {
     let (written, surviving) = allocated.register_usage();
+    let (program, vectors) = (&allocated.program, VectorUse::new(graph, cfg, &allocated.program));
     let layout = Layout::new(cfg, |block| {
-        cfg[block].terminator.is_none() && allocated.steps(block.index()).nth(1).is_none()
+        cfg[block].terminator.is_none()
+            && allocated.steps(block.index()).nth(1).is_none()
+            && !vectors.has_ended(
+                program,
+                block,
+                program.blocks[block.index()].instructions.first(),
+            )
     });
     let mut assembler = Assembler::new(listing);
     let mut emitter = Emitter {
@@ -48,6 +57,7 @@ pub(crate) fn emit(
         blocks: cfg.blocks().map(|_| assembler.new_label()).collect(),
         exits: exits.exits.iter().map(|_| assembler.new_label()).collect(),
         slow_paths: Vec::new(),
+        vectors,
         assembler,
     };
     emitter.blocks();
@@ -101,6 +111,7 @@ struct Emitter<'a> {
     blocks: Vec<Label>,
     exits: Vec<Label>,
     slow_paths: Vec<SlowPath>,
+    vectors: VectorUse,
     assembler: Assembler,
 }
 
@@ -116,13 +127,18 @@ impl Emitter<'_> {
                 self.assembler.align(ALIGNMENT);
             }
             self.assembler.bind(self.blocks[block.index()]);
+            let instructions = allocated.program.blocks[block.index()].instructions;
+            let mut next = instructions.first();
+            self.clear_upper_halves(block, next);
             for step in allocated.steps(block.index()) {
                 match step {
-                    Step::Move { from, to } => {
-                        self.assembler.copy(self.stored(from), self.stored(to))
-                    }
+                    Step::Move { from, to } => self.relocate(from, to, next),
                     Step::Instruction(inst) => {
                         self.instruction(inst, block, order.get(index + 1).copied());
+                        if inst != instructions.last() {
+                            next = inst.next();
+                            self.clear_upper_halves(block, next);
+                        }
                     }
                 }
             }

@@ -93,6 +93,19 @@ fn unary(new: &mut Builder<X64>, op: Machine, value: Node) -> Node {
             let mask = new.float(f64::from_bits(!SIGN));
             make::float_and(new, value, mask)
         }
+        Machine::SingleNegate => {
+            let mask = new.float(f64::from_bits(SIGN >> 32));
+            make::float_xor(new, value, mask)
+        }
+        Machine::SingleAbsolute => {
+            let mask = new.float(f64::from_bits(!SIGN >> 32));
+            make::float_and(new, value, mask)
+        }
+        Machine::SingleSquareRoot => make::single_square_root(new, value),
+        Machine::SingleToFloat => make::single_to_float(new, value),
+        Machine::FloatToSingle => make::float_to_single(new, value),
+        Machine::FloatToBits => make::float_to_bits(new, value),
+        Machine::BitsToFloat => make::bits_to_float(new, value),
         Machine::FloatSquareRoot => make::float_square_root(new, value),
         Machine::IntToFloat => make::int_to_float(new, value),
         Machine::FloatToInt => make::float_to_int(new, value),
@@ -108,6 +121,9 @@ fn binary(new: &mut Builder<X64>, op: Machine, left: Node, right: Node) -> Node 
     match (op, constant, immediate) {
         (Machine::ShiftLeft, Some(n), _) => make::shift_left_immediate(new, left, n as u8 % 64),
         (Machine::ShiftRight, Some(n), _) => make::shift_right_immediate(new, left, n as u8 % 64),
+        (Machine::ShiftRightUnsigned, Some(n), _) => {
+            make::shift_right_unsigned_immediate(new, left, n as u8 % 64)
+        }
         (Machine::And, Some(0xFFFF_FFFF), _) => make::zero_extend32(new, left),
         (Machine::Multiply, _, Some(n)) => make::multiply_immediate(new, left, n),
         (Machine::And, _, Some(n)) => make::and_immediate(new, left, n),
@@ -120,6 +136,11 @@ fn binary(new: &mut Builder<X64>, op: Machine, left: Node, right: Node) -> Node 
         (Machine::Xor, ..) => make::xor(new, left, right),
         (Machine::ShiftLeft, ..) => make::shift_left(new, left, right),
         (Machine::ShiftRight, ..) => make::shift_right(new, left, right),
+        (Machine::ShiftRightUnsigned, ..) => make::shift_right_unsigned(new, left, right),
+        (Machine::SingleAdd, ..) => make::single_add(new, left, right),
+        (Machine::SingleSubtract, ..) => make::single_subtract(new, left, right),
+        (Machine::SingleMultiply, ..) => make::single_multiply(new, left, right),
+        (Machine::SingleDivide, ..) => make::single_divide(new, left, right),
         (Machine::FloatAdd, ..) if commutes => make::float_add(new, right, left),
         (Machine::FloatMultiply, ..) if commutes => make::float_multiply(new, right, left),
         (Machine::FloatAdd, ..) => make::float_add(new, left, right),

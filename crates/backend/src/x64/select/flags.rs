@@ -3,11 +3,11 @@
 //! That node runs right before its user. If the user is pinned, the node may also read memory in
 //! place of a Load that nothing else needs, provided that nothing was written in between.
 
-use pelamis_graph::{Access, Comparison, FloatComparison, Machine, Memory, Node};
+use pelamis_graph::{Access, Builder, Comparison, FloatComparison, Machine, Memory, Node};
 
-use super::{Copier, Selector};
+use super::{Copier, Selector, vectors};
 use crate::x64::condition::{Condition, Outcome};
-use crate::x64::make;
+use crate::x64::{X64, make};
 
 impl Selector<'_> {
     /// Flags, and their outcome that means that `node` is not zero.
@@ -19,7 +19,10 @@ impl Selector<'_> {
     ) -> (Node, Outcome) {
         let (node, negated, may_load) = self.strip_negations(node, user_is_pinned);
         let (flags, outcome) = match (self.graph.op(node), self.graph.values(node)) {
-            (Machine::FloatCompare(comparison), &[left, right]) => {
+            (
+                op @ (Machine::FloatCompare(comparison) | Machine::SingleCompare(comparison)),
+                &[left, right],
+            ) => {
                 let (left, right) = (copier.value(self, left), copier.value(self, right));
                 // A NaN compares as below, so an order is asked the other way round.
                 let (first, second, outcome) = match comparison {
@@ -30,7 +33,23 @@ impl Selector<'_> {
                         (right, left, Outcome::Holds(Condition::AboveEqual))
                     }
                 };
-                (make::float_compare(&mut copier.new, first, second), outcome)
+                let is_single = op == Machine::SingleCompare(comparison);
+                let compare = if is_single { make::single_compare } else { make::float_compare };
+                (compare(&mut copier.new, first, second), outcome)
+            }
+            (op @ (Machine::FloatIsFinite | Machine::SingleIsFinite), &[value]) => {
+                let value = copier.value(self, value);
+                (
+                    test_exponent(&mut copier.new, value, op == Machine::SingleIsFinite),
+                    Outcome::Holds(Condition::Below),
+                )
+            }
+            (Machine::VectorAny(lanes), &[value]) => {
+                let value = copier.value(self, value);
+                (
+                    vectors::test_any(&mut copier.new, lanes, value),
+                    Outcome::Holds(Condition::NotEqual),
+                )
             }
             _ => {
                 let (flags, condition) = self.test_words(copier, node, may_load);
@@ -46,7 +65,10 @@ impl Selector<'_> {
             (flags, Outcome::Holds(condition)) => return (flags, condition),
             (flags, outcome) => (flags, outcome == Outcome::FloatsEqual),
         };
-        let &[left, right] = copier.new.values(flags) else { unreachable!() };
+        let &[mut left, mut right] = copier.new.values(flags) else { unreachable!() };
+        if copier.new.op(flags) == X64::SingleCompare {
+            [left, right] = [left, right].map(|it| make::single_to_float(&mut copier.new, it));
+        }
         let mask = make::float_equal_mask(&mut copier.new, left, right);
         let bits = make::float_to_bits(&mut copier.new, mask);
         let condition = if equal { Condition::NotEqual } else { Condition::Equal };
@@ -196,6 +218,18 @@ impl Selector<'_> {
         let Machine::Load(access) = self.graph.op(node) else { return None };
         (may_load && self.uses[node] == 1 && self.loaded_in[node] == self.epoch).then_some(access)
     }
+}
+
+/// Flags that say "below" for a finite float or single. The work is off the units for floats.
+fn test_exponent(new: &mut Builder<X64>, value: Node, is_single: bool) -> Node {
+    let bits = make::float_to_bits(new, value);
+    if is_single {
+        let size = make::and_immediate(new, bits, i32::MAX);
+        return make::compare_immediate(new, size, f32::INFINITY.to_bits() as i32);
+    }
+    let (size, infinity) = (make::shift_left_immediate(new, bits, 1), f64::INFINITY.to_bits() << 1);
+    let infinity = new.int(infinity as i64);
+    make::compare(new, size, infinity)
 }
 
 fn condition_of(comparison: Comparison) -> Condition {

@@ -19,6 +19,7 @@ impl Selector<'_> {
             Memory::I64 | Memory::Reference => make::load_i64,
             Memory::F32 => make::load_f32,
             Memory::F64 => make::load_f64,
+            Memory::Single => make::load_single,
         };
         load(&mut copier.new, base, index, address)
     }
@@ -34,6 +35,7 @@ impl Selector<'_> {
                 make::store_f32
             }
             (Memory::F64, ..) => make::store_f64,
+            (Memory::Single, ..) => make::store_f32,
             (_, 1, Some(n)) => return make::store8_immediate(new, base, index, address, n as i8),
             (_, 2, Some(n)) => return make::store16_immediate(new, base, index, address, n as i16),
             (_, 4, Some(n)) => return make::store32_immediate(new, base, index, address, n as i32),

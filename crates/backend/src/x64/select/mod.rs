@@ -6,6 +6,7 @@
 mod arithmetic;
 mod flags;
 mod memory;
+mod vectors;
 
 use cranelift_entity::SecondaryMap;
 use pelamis_graph::copy::{self, Rewrite, Sides};
@@ -72,7 +73,10 @@ impl Rewrite<Machine, X64> for Selector<'_> {
             }
             Machine::SharedWords => make::shared_words(&mut copier.new),
             Machine::Common(common) => copier.keep_pure(common.into(), operands),
-            Machine::Compare(_) | Machine::FloatCompare(_) => self.truth_value(copier, old),
+            op if op.is_test() => self.truth_value(copier, old),
+            op if self.graph.rep(old) == Some(Rep::Vector) => {
+                vectors::compute(&mut copier.new, op, operands)
+            }
             _ => self.arithmetic(copier, old, operands),
         }
     }
@@ -103,6 +107,20 @@ impl Rewrite<Machine, X64> for Selector<'_> {
             Machine::Increment(access, amount) => {
                 let (base, index, address) = self.address_of(copier, old, access);
                 make::add_to_memory(&mut copier.new, base, index, address, amount)
+            }
+            Machine::VectorSplat(_) | Machine::VectorIndices(_) | Machine::VectorLane(..) => {
+                let operands = copier.operands(self, old);
+                return Some(vectors::compute(&mut copier.new, op, &operands));
+            }
+            Machine::VectorLoad(lanes, access) => {
+                let place = self.address_of(copier, old, access);
+                return Some(vectors::load(&mut copier.new, lanes, access.memory.size(), place));
+            }
+            Machine::VectorStore(lanes, access) => {
+                let (place, value) =
+                    (self.address_of(copier, old, access), self.graph.values(old)[1]);
+                let value = copier.value(self, value);
+                vectors::store(&mut copier.new, lanes, access.memory.size(), place, value)
             }
             Machine::SpeculationBarrier => make::fence(&mut copier.new),
             Machine::CallIf(descriptor) => self.call_if(copier, old, descriptor, None),
