@@ -75,5 +75,5 @@ SETS = {
 BENCHMARKS = {benchmark.name: benchmark for members in SETS.values() for benchmark in members}
 
 # For `numeric.py`, which reports each set apart. These scripts have `inputs()` and `kernel()`.
-NUMERIC_SETS = {name: scripts_in(name) for name in ["kernels", "whole_array"]}
+NUMERIC_SETS = {name: scripts_in(name) for name in ["kernels", "untuned", "whole_array"]}
 NUMERIC_BENCHMARKS = {each.name: each for members in NUMERIC_SETS.values() for each in members}
