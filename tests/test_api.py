@@ -120,6 +120,9 @@ def test_stats_are_a_copy_of_the_documented_counters():
     pelamis.stats().clear()
     assert pelamis.stats().keys() >= {
         "compiled",
+        "inlined",
+        "direct",
+        "vectorized",
         "native_entries",
         "osr_entries",
         "deopts",

@@ -5,7 +5,8 @@ from types import CodeType
 reason = ""
 
 _COUNTERS = (
-    "compiled inlined direct native_entries osr_entries deopts refused internal_errors code_bytes"
+    "compiled inlined direct vectorized native_entries osr_entries deopts refused internal_errors"
+    " code_bytes"
 )
 
 
