@@ -4,17 +4,20 @@
 mod conventions;
 mod fuzz;
 mod generate;
+mod loops;
 mod observe;
 mod statements;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use pelamis_backend::host_abi;
+use pelamis_backend::{host_abi, host_vector_bytes};
+use pelamis_graph::passes::Vectorization;
 use pelamis_graph::text::Parse;
 use pelamis_graph::{Machine, Module, passes};
 
 use generate::{Case, case};
+use loops::loop_case;
 use observe::{evaluated, native};
 
 fn check(seed: u64) {
@@ -70,6 +73,45 @@ fn a_hundred_thousand_modules_agree() {
     check_all(0..100_000);
 }
 
+/// The loop of this seed, if vectors of this size serve it.
+fn vectorized(seed: u64, bytes: u32) -> Option<Module<Machine>> {
+    let (mut module, mut options) = (loop_case(seed).module, Vectorization::new(bytes));
+    options.loads_ahead = true;
+    (passes::vectorize(&mut module.functions[0].1, options) == 1).then_some(module)
+}
+
+fn check_loops(seeds: Range<u64>) {
+    let mut count = 0;
+    for seed in seeds.clone() {
+        let Case { module, arguments } = loop_case(seed);
+        let expected = evaluated(&module, &arguments);
+        assert_eq!(native(&module, &arguments), expected, "seed {seed}");
+        for bytes in [16, 32] {
+            let Some(module) = vectorized(seed, bytes) else { continue };
+            let text = module.to_text(host_abi());
+            let module =
+                Module::parse(&text, host_abi()).unwrap_or_else(|it| panic!("{it}\n{text}"));
+            assert!(evaluated(&module, &arguments) == expected, "seed {seed}:\n{text}");
+            if bytes <= host_vector_bytes() {
+                assert!(native(&module, &arguments) == expected, "seed {seed}, native:\n{text}");
+            }
+            count += 1;
+        }
+    }
+    assert!(count > seeds.count() / 2, "only {count} loops were vectorized");
+}
+
+#[test]
+fn a_few_vectorized_loops_agree() {
+    check_loops(0..300);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn fifty_thousand_vectorized_loops_agree() {
+    check_loops(0..50_000);
+}
+
 #[test]
 fn the_modules_use_every_operator_and_end_in_every_way() {
     let mut unused: BTreeSet<&str> = Machine::names().into_iter().collect();
@@ -77,6 +119,8 @@ fn the_modules_use_every_operator_and_end_in_every_way() {
     for seed in 0..150 {
         let Case { mut module, arguments } = case(seed);
         endings += &evaluated(&module, &arguments).join("\n");
+        module.functions.extend(loop_case(seed).module.functions);
+        module.functions.extend(vectorized(seed, 16).into_iter().flat_map(|it| it.functions));
         for (_, graph) in &mut module.functions {
             let mut note = |graph: &pelamis_graph::Graph<Machine>| {
                 let used = graph.reachable().into_iter().map(|node| graph.op(node).to_string());

@@ -27,7 +27,7 @@ fn check_file(name: &str) {
 }
 
 fn check_call(folder: &Folder, call: &str, ending: &str) {
-    for way in ["eval -p none", "eval -p all", "run -p none", "run -p all"] {
+    for way in ["eval -p none", "eval -p all", "run -p none", "run -p all", "run -p vectorize"] {
         let outcome = folder.tool(&format!("{way} a.graph -f {call}"));
         assert_eq!(outcome.out.trim_end(), ending, "{way} {call}: {}", outcome.errors);
     }
@@ -75,5 +75,5 @@ macro_rules! graphs {
 
 graphs! {
     branches checkpoints cold_paths constants control conventions dead_code descriptor_fields escape
-    exceptions exits loads peeling ranges selects states switches
+    exceptions exits loads peeling ranges selects states switches vectors
 }

@@ -9,9 +9,9 @@ use pelamis_backend::Options;
 use pelamis_graph::Memory;
 use pelamis_mir::{Action, Bytecode};
 use pelamis_optimizer::{
-    Answer, ArrayType, Attribute, Call, Callee, DictEntry, Entry, Error, Feedback, Identity,
-    Intrinsic, Likeness, Model, Owner, Place, Receiver, Right, Route, Shadow, Signature, Site,
-    Source, Types, Variable, later_entries,
+    Answer, ArrayType, Attribute, Call, Callee, DictEntry, Dtype, Entry, Error, Feedback, Field,
+    Identity, Intrinsic, Likeness, Model, NdArray, Owner, Place, Receiver, Right, Route, Shadow,
+    Signature, Site, Source, Types, Variable, Walk, later_entries,
 };
 
 use crate::host::{ITSELF, compile};
@@ -37,11 +37,18 @@ fn types(rng: &mut Rng) -> Types {
     let any = Types::from_bits_truncate(1 << rng.u32(..Types::all().bits().count_ones()));
     let (int, float) = (Types::INT, Types::FLOAT);
     let usual = [int, int, int | Types::NEGATIVE, float, float, int | float, Types::LIST];
-    if rng.u8(..3) == 0 {
+    if rng.u8(..8) == 0 {
+        Types::NDARRAY
+    } else if rng.u8(..3) == 0 {
         any | pick(rng, &[any, any, Types::NONE, Types::TUPLE])
     } else {
         pick(rng, &usual)
     }
+}
+
+fn ndarray(rng: &mut Rng) -> NdArray {
+    let dtypes = [Dtype::Bool, Dtype::U8, Dtype::I64, Dtype::F32, Dtype::F64, Dtype::C128];
+    NdArray { dtype: pick(rng, &dtypes), rank: rng.u8(1..3), is_dense: rng.bool() }
 }
 
 fn attribute(rng: &mut Rng, action: Action) -> Attribute {
@@ -124,6 +131,11 @@ fn site(
         answers: (0..rng.u8(..3))
             .map(|_| Answer { types: types(rng), object: 1, class: 2, is_instance: rng.bool() })
             .collect(),
+        ndarrays: (0..operands as u8 + 1).map(|it| (it % 3, ndarray(rng))).collect(),
+        indices: vec![Types::INT; 2],
+        field: pick(rng, &[None, None, Some(Field::Shape), Some(Field::Size), Some(Field::Real)]),
+        walk: Some(pick(rng, &[Walk::Counting, Walk::Elements, Walk::Numbered, Walk::Zipped])),
+        minds_overflow: rng.bool(),
         ..Site::default()
     })
 }

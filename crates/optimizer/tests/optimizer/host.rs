@@ -4,15 +4,15 @@ use pelamis_graph::linkage::Abi;
 use pelamis_graph::{Graph, Machine};
 use pelamis_mir::{self as mir, Action, Function, Kind};
 use pelamis_optimizer::{
-    CodeId, Constant, ConstantValue, Draft, Entry, Error, Feedback, Host, Layout, Leaf, Offer,
-    Opaque, Request, Site, Types, Unit,
+    CodeId, Constant, ConstantValue, Daring, Draft, Entry, Error, Feedback, Host, Layout, Leaf,
+    NumPy, Offer, Opaque, Request, Site, Types, Unit,
 };
 
 /// The entries of the layout that only some interpreters have.
 const OPTIONAL: &str = "has_immortals releases_top_first int_tag dict_watchers values_capacity \
     values_valid range_iterator_index null_above_callable lazy_import_type \
     releases_receiver_last total_count releases_right_first function_call plain_call \
-    releases_displaced_last rewound_iterators_hold";
+    releases_displaced_last rewound_iterators_hold mixes_real_with_complex";
 
 /// The one callee that can be inlined: the function that is being compiled.
 pub(crate) const ITSELF: CodeId = CodeId(0xa_0000);
@@ -66,6 +66,10 @@ impl Host for Imaginary<'_> {
         0x6_0000
     }
 
+    fn numpy(&self) -> Option<NumPy> {
+        Some(NumPy { array: 0xc_0000, scalars: std::array::from_fn(|it| 0xc_1000 + it as i64) })
+    }
+
     fn tools(&self) -> Vec<(i64, i64)> {
         vec![(0x6_0008, 1)]
     }
@@ -110,6 +114,8 @@ pub(crate) fn compile(
         callees: &[(ITSELF, unit)].into_iter().collect(),
         entry,
         compile_unseen: false,
+        daring: Daring { moves_checks: !lacks(), expects_finite: !lacks() },
+        vector_bytes: pelamis_backend::host_vector_bytes(),
         stress_counter: None,
         meter: 0x6_0010,
         verify: true,
