@@ -21,6 +21,8 @@ import pytest
 MODES = {"default": [], "eager": ["--eager"], "always": ["--always"], "stress": ["--stress", "7"]}
 TIMEOUT_SECONDS = 120
 
+pytest.register_assert_rewrite("loop_support")
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -62,27 +64,27 @@ class Runs:
         self._directory = directory
         directory.mkdir(exist_ok=True)
 
-    def get(self, program, mode=None):
+    def get(self, program, mode=None, env=None):
         """The outcome and counters of a path or a source text. No mode means no Pelamis."""
-        folder = self._directory / hashlib.sha256(repr(program).encode()).hexdigest()[:16]
+        folder = self._directory / hashlib.sha256(repr((program, env)).encode()).hexdigest()[:16]
         folder.mkdir(exist_ok=True)
         record = folder / f"{mode or 'plain'}.json"
         with (folder / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not record.exists():
-                record.write_text(json.dumps(self._run(program, mode, folder)))
+                record.write_text(json.dumps(self._run(program, mode, folder, env)))
         outcome, stats = json.loads(record.read_text())
         return Outcome(**outcome), stats
 
     @staticmethod
-    def _run(program, mode, folder):
+    def _run(program, mode, folder, env):
         if not isinstance(program, Path):
             source, program = program, folder / "program.py"
             program.write_text(source, encoding="utf-8")
         stats = folder / "stats"
         stats.write_text("")
         launcher = ["-m", "pelamis", "--stats", stats, *MODES[mode]] if mode else []
-        outcome = run_command([sys.executable, *launcher, program], cwd=folder)
+        outcome = run_command([sys.executable, *launcher, program], cwd=folder, env=env)
         return asdict(outcome), json.loads(stats.read_text() or "null")
 
 
