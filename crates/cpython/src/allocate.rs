@@ -7,6 +7,7 @@ use std::mem::offset_of;
 use std::ptr::NonNull;
 
 pub(crate) use crate::breaker::without_collection;
+use crate::classify::{self, Kind};
 use crate::mirror::{
     Enumerate, NEGATIVE_SMALL_INTS, PyTupleObject, RangeIterator, Ref, SequenceIterator, Zip,
 };
@@ -157,10 +158,13 @@ pub fn range_iterator(start: i64, stop: i64, step: i64) -> Owned {
 
 /// The iterator of an exact list, tuple, str, bytes or NumPy array, about to give the item at `index`.
 pub fn sequence_iterator(sequence: Object, index: isize) -> Owned {
-    let is_text = [Class::str(), Class::bytes()].contains(&sequence.class());
+    let is_text = [Class::str(), Class::bytes(), Class::bytearray()].contains(&sequence.class());
     let is_array = numpy::Array::new(sequence).is_some();
     assert!(
-        is_text || is_array || sequence.items().is_some(),
+        is_text
+            || is_array
+            || sequence.items().is_some()
+            || matches!(classify::kind(sequence), Kind::Array { .. }),
         "only sequences have these iterators"
     );
     // An array may have lost its last axis since the loop began, and would now refuse.

@@ -3,6 +3,7 @@
 //! Each takes a graph that passes [`Graph::verify`] and leaves one that does and means the same.
 //! They can run in any order, and each says what helps it. Two are not in the [`pipeline`], since
 //! they move exits, which only some languages allow: [`predicate_loops`] and [`defer_float_checks`].
+//! Nor is [`vectorize()`], which must be told about the processor.
 
 pub(crate) mod checkpoints;
 mod counted;

@@ -10,7 +10,7 @@ use crate::copy::{Copier, Sides};
 use crate::{Block, Cfg, Common, EmbedsMachine, Graph, Hint, Machine, Node, Rep, Safety};
 
 /// The most values that one branch may choose.
-const PHI_LIMIT: usize = 2;
+const PHI_LIMIT: usize = 3;
 
 /// Replaces empty diamonds by Selects.
 pub fn form_selects<O: EmbedsMachine>(graph: &mut Graph<O>) {

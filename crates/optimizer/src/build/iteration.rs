@@ -25,9 +25,8 @@ impl FunctionBuilder<'_> {
             }
             _ => {
                 let kind = self.iterable_kind(0)?;
-                let sequence = self.operand(0);
-                self.expect_sequence(sequence, kind);
-                Slot::SequenceIterator([sequence, self.graph.int(0)], kind)
+                self.sequence_operand(0, kind);
+                Slot::SequenceIterator([self.operand(0), self.graph.int(0)], kind)
             }
         };
         if self.sole_consumer() == Some(Action::Next) {

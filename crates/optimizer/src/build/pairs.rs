@@ -61,9 +61,8 @@ impl FunctionBuilder<'_> {
 
     fn paired_operand(&mut self, index: usize) -> (Node, Sequence) {
         let kind = self.iterable_kind(index).expect("it can be paired");
-        let sequence = self.operand(index);
-        self.expect_sequence(sequence, kind);
-        (sequence, kind)
+        self.sequence_operand(index, kind);
+        (self.operand(index), kind)
     }
 
     pub(super) fn enumerate(&mut self) -> Slot {

@@ -73,9 +73,8 @@ impl FunctionBuilder<'_> {
                 .filter(|_| !self.loop_has_failed())
                 .map(Sequence::NdArray);
         }
-        self.readable_kind(self.types(operand)).filter(|it| {
-            !matches!(it, Sequence::ByteArray | Sequence::Array(_) | Sequence::View(_))
-        })
+        // An exit could not make the iterator of a view that has been released.
+        self.readable_kind(self.types(operand)).filter(|it| !matches!(it, Sequence::View(_)))
     }
 
     /// The address of a value that must be this kind of sequence.

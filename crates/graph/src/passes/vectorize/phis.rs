@@ -132,12 +132,49 @@ impl Round<'_> {
                 Role::Counter => continue,
                 Role::Leftover(index) if self.is_predictable(next) => carried[index],
                 Role::Leftover(_) => self.vector(next)?.node,
-                Role::Reduction(index, how) => {
-                    self.accumulate(next, &mut vec![(phi, carried[index])], how)?
-                }
+                Role::Reduction(index, how) => match self.records(phi, how, roles, carried) {
+                    Some(mask) => self.combine(Lanewise::Or, mask, carried[index]),
+                    None => self.accumulate(next, &mut vec![(phi, carried[index])], how)?,
+                },
             });
         }
         Some(values)
+    }
+
+    /// For a phi that is replaced whenever a running extreme is, the lanes that set a record of
+    /// their own. Some lane does so just if some iteration of the old loop would have.
+    fn records(
+        &mut self,
+        phi: Node,
+        how: Combination,
+        roles: &[Role],
+        carried: &[Node],
+    ) -> Option<Node> {
+        let (graph, Combination::Replacement(constant)) = (&*self.graph, how) else { return None };
+        let choice = |phi: Node| {
+            let next = graph.values(phi)[1];
+            let (Common::Select(..), &[test, yes, no]) = (graph.common(next)?, graph.values(next))
+            else {
+                return None;
+            };
+            (no == phi && graph.op(test) == Machine::Compare(Comparison::Less))
+                .then_some((test, yes))
+        };
+        let (test, _) = choice(phi).filter(|&(_, yes)| yes == constant)?;
+        let mut phis = self.counted.cfg[self.counted.header].phis.iter().zip(roles);
+        let (term, index, how) = phis.find_map(|(&other, &role)| match role {
+            Role::Reduction(index, how @ (Combination::Least | Combination::Greatest)) => {
+                Some((choice(other).filter(|it| it.0 == test)?.1, index, how))
+            }
+            _ => None,
+        })?;
+        let term = self.vector(term)?.node;
+        Some(self.beats(how, term, carried[index]))
+    }
+
+    fn beats(&mut self, how: Combination, term: Node, so_far: Node) -> Node {
+        let [low, high] = if how == Combination::Least { [term, so_far] } else { [so_far, term] };
+        self.combine(Lanewise::Less, low, high)
     }
 
     fn is_predictable(&mut self, old: Node) -> bool {
@@ -163,9 +200,7 @@ impl Round<'_> {
         let node = match (op, extreme(self.graph, old)) {
             (_, Some(found)) if found == how => {
                 let [so_far, term] = self.operands(&inputs[1..], true, steps, how)?;
-                let [low, high] =
-                    if how == Combination::Least { [term, so_far] } else { [so_far, term] };
-                let wins = self.combine(Lanewise::Less, low, high);
+                let wins = self.beats(how, term, so_far);
                 self.select(wins, term, so_far)
             }
             (Machine::Common(Common::Select(..)), _) => {
