@@ -716,6 +716,7 @@ static void events(void) {
     CONSTANT(SPECIAL_OPCODE, LOAD_SPECIAL);
 #endif
 #else
+    CONSTANT(CALL_OPCODE, CALL);
     CONSTANT(SEND_OPCODE, SEND);
 #endif
 }
@@ -775,6 +776,7 @@ static void table(void) {
     OFFSET(ndarray_strides, NdArray, strides);
     OFFSET(ndarray_dtype, NdArray, dtype);
     OFFSET(ndarray_flags, NdArray, flags);
+    OFFSET(ndarray_weak_list, NdArray, weak_list);
     ENTRY(ndarray_aligned_flag, ARRAY_ALIGNED);
     ENTRY(ndarray_writable_flag, ARRAY_WRITABLE);
     ENTRY(ndarray_warning_flag, ARRAY_WARNS_ON_WRITE);

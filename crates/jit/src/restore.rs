@@ -175,18 +175,19 @@ impl Boxes {
                 allocate::slice(*start?, *stop?, *step?)
             }
             Value::RangeIterator([next, stop, step]) => allocate::range_iterator(next, stop, step),
-            Value::SequenceIterator { sequence, index } => {
-                allocate::sequence_iterator(object(sequence)?, index as isize)
+            Value::SequenceIterator { ref sequence, index } => {
+                allocate::sequence_iterator(*self.reference(sequence)?, index as isize)
             }
-            Value::Enumerate { start, sequence, ref last, index } => allocate::enumerate(
+            Value::Enumerate { start, ref sequence, ref last, index } => allocate::enumerate(
                 start,
-                object(sequence)?,
+                *self.reference(sequence)?,
                 *self.reference(last)?,
                 index as isize,
             ),
-            Value::Zip { sequences: [first, second], ref last, index } => {
+            Value::Zip { ref sequences, ref last, index } => {
+                let [first, second] = sequences.each_ref().map(|it| self.reference(it));
                 let [one, other] = last.each_ref().map(|item| self.reference(item));
-                allocate::zip([object(first)?, object(second)?], [*one?, *other?], index as isize)
+                allocate::zip([*first?, *second?], [*one?, *other?], index as isize)
             }
             Value::Tuple { id, ref items } => self.once(Identity::Id(id), |this| {
                 let items = this.all(items);

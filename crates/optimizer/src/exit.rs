@@ -205,28 +205,28 @@ pub enum Value {
     Slice(Box<[Value; 3]>),
     /// `iter(range(next, stop, step))`
     RangeIterator([i64; 3]),
-    /// The iterator of a list, tuple, str, bytes or array, which is borrowed.
+    /// The iterator of a list, tuple, str, buffer or array.
     SequenceIterator {
         /// What it goes through.
-        sequence: i64,
+        sequence: Box<Value>,
         /// The next index.
         index: i64,
     },
-    /// `enumerate` of such a sequence, which is borrowed.
+    /// `enumerate` of such a sequence.
     Enumerate {
         /// The first number.
         start: i64,
         /// What it goes through.
-        sequence: i64,
+        sequence: Box<Value>,
         /// The item that it gave last, which it still holds.
         last: Box<Value>,
         /// The next index.
         index: i64,
     },
-    /// `zip` of two, which are borrowed.
+    /// `zip` of two.
     Zip {
         /// What it goes through.
-        sequences: [i64; 2],
+        sequences: Box<[Value; 2]>,
         /// The items that it gave last, which it still holds.
         last: Box<[Value; 2]>,
         /// The next index.
@@ -347,23 +347,26 @@ fn value(captured: &Captured) -> Value {
         (Shape::Number, [_, kind, whole, real, imaginary]) => {
             Value::Number { id, value: Unboxed::new([kind, whole, real, imaginary].map(bits)) }
         }
-        (Shape::Row, [array, indices @ ..]) => {
-            Value::Row { id, array: word(array), indices: indices.iter().map(word).collect() }
-        }
+        (Shape::Row, [array, indices @ ..]) => match value(array) {
+            Value::Object(array) if word(&indices[0]) >= 0 => {
+                Value::Row { id, array, indices: indices.iter().map(word).collect() }
+            }
+            other => other,
+        },
         (Shape::Range, [start, stop, step]) => Value::Range([start, stop, step].map(word)),
         (Shape::Slice, [start, stop, step]) => Value::Slice([start, stop, step].map(value).into()),
         (Shape::RangeIterator, [next, stop, step]) => {
             Value::RangeIterator([next, stop, step].map(word))
         }
         (Shape::SequenceIterator, [sequence, index]) => {
-            Value::SequenceIterator { sequence: word(sequence), index: word(index) }
+            Value::SequenceIterator { sequence: value(sequence).into(), index: word(index) }
         }
         (Shape::Enumerate, [start, sequence, last, index]) => {
-            let [start, sequence, index] = [start, sequence, index].map(word);
-            Value::Enumerate { start, sequence, last: value(last).into(), index }
+            let [sequence, last] = [sequence, last].map(|it| value(it).into());
+            Value::Enumerate { start: word(start), sequence, last, index: word(index) }
         }
         (Shape::Zip, [second, first, last_second, last_first, index]) => Value::Zip {
-            sequences: [first, second].map(word),
+            sequences: [first, second].map(value).into(),
             last: [last_first, last_second].map(value).into(),
             index: word(index),
         },

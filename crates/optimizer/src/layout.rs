@@ -133,6 +133,7 @@ layout! {
     /// 32 bits, as is the next.
     ndarray_rank: i32,
     ndarray_flags: i32,
+    ndarray_weak_list: i32,
     /// The pointer to the lengths, and that to the bytes between elements.
     ndarray_shape: i32,
     ndarray_strides: i32,

@@ -13,21 +13,30 @@ use crate::representation::select_representations;
 use crate::{CodeId, Feedback, Host, Reason, Resume, Signature};
 
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
-const PASSES: [Pass<Python>; 6] = [
-    ("peel", passes::peel_loops),
-    ("representations", |graph| *graph = select_representations(graph)),
-    ("redundancy", passes::eliminate_redundancy),
-    ("induction", passes::find_induction_variables),
-    ("ranges", passes::remove_checks_by_range),
-    ("dead-ends", passes::cut_dead_ends),
-];
+fn passes_for(has_buffers: bool, moves_checks: bool) -> impl Iterator<Item = Pass<Python>> {
+    let always: [Pass<Python>; 6] = [
+        ("peel", passes::peel_loops),
+        (
+            "representations",
+            match has_buffers {
+                true => |graph| *graph = select_representations(graph, true),
+                false => |graph| *graph = select_representations(graph, false),
+            },
+        ),
+        ("redundancy", passes::eliminate_redundancy),
+        ("induction", passes::find_induction_variables),
+        ("ranges", passes::remove_checks_by_range),
+        ("dead-ends", passes::cut_dead_ends),
+    ];
+    always.into_iter().chain(moves_checks.then_some(("predication", predicate_loops as _)))
+}
 
-/// It comes after those, where checks may move. A loop's poll has the state in which it goes round.
-const PREDICATION: Pass<Python> = ("predication", |graph| {
+/// A loop's poll has the state in which it goes round.
+fn predicate_loops(graph: &mut Graph<Python>) {
     let early =
         |poll: Exit| (Reason::of(poll) == Reason::Poll).then(|| Reason::Early.at(poll.site));
     passes::predicate_loops(graph, early);
-});
+}
 
 /// The guesses that span a function, and that its host withdraws once they have failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -186,7 +195,7 @@ impl<'a> Draft<'a> {
         let Self { request, built: Built { mut graph, resumes, inlined, direct, has_buffers } } =
             self;
         let moves_checks = has_buffers && request.daring.moves_checks;
-        for (name, pass) in PASSES.into_iter().chain(moves_checks.then_some(PREDICATION)) {
+        for (name, pass) in passes_for(has_buffers, moves_checks) {
             pass(&mut graph);
             passes::simplify_phis(&mut graph);
             request.after(name, &graph)?;

@@ -6,6 +6,7 @@ use super::{Quiet, exactly};
 use crate::dict::Dict;
 use crate::likeness::has_quiet_length;
 use crate::mirror::{DictIterator, Enumerate, SequenceIterator, SetIterator, Zip};
+use crate::numpy::Array;
 use crate::operations::call_with;
 use crate::range::{self, Range};
 use crate::{Class, Object, allocate, ffi, free, generator};
@@ -120,6 +121,9 @@ fn plan_step(iterator: Object) -> Option<[Option<Object>; 2]> {
         let may_end =
             |it: &Object| it.items().is_none_or(|it| state.index.get() as usize >= it.len());
         state.sequence.get().filter(may_end)
+    } else if walks_array(iterator) {
+        // SAFETY: likewise.
+        unsafe { iterator.cast::<SequenceIterator>() }.sequence.get()
     } else if class == Class::set_iterator() {
         // SAFETY: it is one.
         unsafe { iterator.cast::<SetIterator>() }.set.get()
@@ -127,6 +131,14 @@ fn plan_step(iterator: Object) -> Option<[Option<Object>; 2]> {
         return (class == Class::range_iterator()).then_some([None; 2]);
     };
     Some([container, None])
+}
+
+/// Whether it is the iterator of one of NumPy's arrays of numbers, or has been used up.
+fn walks_array(iterator: Object) -> bool {
+    let is_plain = |it| Array::new(it).and_then(Array::describe).is_some();
+    // SAFETY: it is laid out so.
+    iterator.class() == Class::sequence_iterator()
+        && unsafe { iterator.cast::<SequenceIterator>() }.sequence.get().is_none_or(is_plain)
 }
 
 /// Whether it is an `enumerate` of such an iterator or of a `zip`, or a `zip` of sequences.
@@ -148,7 +160,8 @@ fn plan_pair(iterator: Object, released: &mut Released) -> bool {
         let state = unsafe { iterator.cast::<Zip>() };
         let known = [Class::list_iterator(), Class::tuple_iterator(), Class::bytes_iterator()];
         let all = state.iterators.items().unwrap_or_default();
-        let is_known = state.strict == 0 && all.iter().all(|it| known.contains(&it.class()));
+        let is_known = state.strict == 0
+            && all.iter().all(|&it| known.contains(&it.class()) || walks_array(it));
         if is_known {
             // One iterator can stand twice, so any of them may end.
             // SAFETY: all are laid out so.

@@ -96,7 +96,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// Whether the arguments are those for which the intrinsic has native code.
-    fn suits(&self, builtin: Builtin, arguments: Range<usize>) -> bool {
+    pub(super) fn suits(&self, builtin: Builtin, arguments: Range<usize>) -> bool {
         let count = arguments.len();
         let numeric = arguments.clone().all(|index| Self::is_numeric(self.types(index)));
         let real = arguments.clone().all(|index| Self::are_real(self.types(index)));

@@ -61,6 +61,9 @@ impl<'a> FunctionBuilder<'a> {
             let mut slot = frame.get(name);
             let Some(shape) = slot.shape() else { return slot.fields()[0] };
             let (id, fields) = ((depth as u32) << NAME_BITS | name.as_u32(), slot.fields());
+            fields
+                .iter_mut()
+                .for_each(|it| *it = virtuals::state_of(graph, &self.frame.virtuals, *it));
             graph.pure(Common::ObjectState(id, shape as u16, fields.len() as u32), fields)
         };
         let stack: Values = stack.iter().map(describe).collect();

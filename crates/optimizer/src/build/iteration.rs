@@ -25,8 +25,7 @@ impl FunctionBuilder<'_> {
             }
             _ => {
                 let kind = self.iterable_kind(0)?;
-                self.sequence_operand(0, kind);
-                Slot::SequenceIterator([self.operand(0), self.graph.int(0)], kind)
+                Slot::SequenceIterator([self.iterable_operand(0, kind), self.graph.int(0)], kind)
             }
         };
         if self.sole_consumer() == Some(Action::Next) {
@@ -117,10 +116,11 @@ impl FunctionBuilder<'_> {
 
     /// Whether a loop's sequence has an item at an index. An array may have changed its kind.
     pub(super) fn has_item(&mut self, sequence: Node, kind: Sequence, index: Node) -> Node {
-        let address = match kind {
-            Sequence::NdArray(kind) => self.expect_array(sequence, kind),
-            _ => self.address(sequence),
-        };
+        if let Sequence::NdArray(kind) = kind {
+            let length = self.walked_length(sequence, kind);
+            return self.graph.compare(Comparison::Below, index, length);
+        }
+        let address = self.address(sequence);
         self.is_before_end(address, kind, index)
     }
 

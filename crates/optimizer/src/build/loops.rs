@@ -9,7 +9,8 @@ use pelamis_mir::{Action, Kind};
 
 use super::blocks::chain;
 use super::exits::Values;
-use super::{FunctionBuilder, Rows, Scope};
+use super::rows::Carrier;
+use super::{FunctionBuilder, Scope};
 use crate::emit::{ACTIVATION, Emit, byte, word};
 use crate::{Reason, Resume, alias};
 
@@ -21,8 +22,9 @@ const NESTING_BITS: usize = 2;
 /// A loop whose header has been built.
 pub(super) struct Loop {
     open: OpenLoop,
-    /// Which locals it assigns.
+    /// Which locals it assigns, besides the carriers.
     assigned: Vec<bool>,
+    carriers: Vec<Carrier>,
     /// How often it has gone round, if it is inlined.
     count: Option<Node>,
     /// How many calls out had been built before it.
@@ -48,11 +50,12 @@ impl FunctionBuilder<'_> {
                 assigned[index as usize] = true;
             }
         }
+        let carriers = self.carriers(&mut assigned);
+        let carried = self.load_carriers(&carriers);
         let varying: Vec<Node> = self.frame.varying(&assigned).map(|value| *value).collect();
-        let mut rows =
-            if self.rows == Rows::Allocated { Values::new() } else { self.virtual_rows() };
-        rows.retain(|row| !varying.contains(row));
-        self.allocate_virtuals_except(&rows);
+        let mut rows = if self.rows.are_needed { Values::new() } else { self.virtual_rows() };
+        rows.retain(|row| !varying.contains(row) && !carried.contains(row));
+        self.allocate_virtuals_except(&[&rows[..], &carried].concat());
         self.meter_before_loop();
         let way_back = self.point_of(block).map(|point| {
             self.reject_aliased_nans(&varying, point);
@@ -63,13 +66,20 @@ impl FunctionBuilder<'_> {
         });
         let is_counted = !self.callers.is_empty() && !self.has_buffers;
         let mut initial: Vec<Node> = self.frame.varying(&assigned).map(|value| *value).collect();
+        let first_carried = initial.len();
+        initial.extend(self.carried_fields(&carried).map(|field| *field));
         initial.extend(is_counted.then(|| self.graph.int(0)));
         let open = self.graph.open_loop(&initial);
         self.frame.varying(&assigned).zip(open.phis()).for_each(|(old, &phi)| *old = phi);
+        self.carried_fields(&carried)
+            .zip(&open.phis()[first_carried..])
+            .for_each(|(old, &phi)| *old = phi);
         let count = open.phis().last().copied().filter(|_| is_counted);
         let surveyed = way_back.map(|way_back| self.survey.open_loop(&open, way_back));
         let calls_out = self.calls_out;
-        self.scope.loops.insert(block, Loop { open, assigned, count, calls_out, rows, surveyed });
+        self.scope
+            .loops
+            .insert(block, Loop { open, assigned, carriers, count, calls_out, rows, surveyed });
     }
 
     /// If the loop `goes_round`, the current path is its back edge.
@@ -84,10 +94,10 @@ impl FunctionBuilder<'_> {
     fn go_round(&mut self, header: Block, it: &Loop) -> (Edge, Vec<Node>) {
         let &Loop { count, calls_out, .. } = it;
         let point = self.point_of(header).expect("the interpreter can go on at a loop's header");
-        self.allocate_virtuals_except(&it.rows);
-        if it.rows.iter().any(|&row| self.virtual_object(row).is_none()) {
-            self.rows = Rows::Missed;
-        }
+        self.find_carriers(&it.assigned);
+        let carried = self.load_carriers(&it.carriers);
+        self.allocate_virtuals_except(&[&it.rows[..], &carried].concat());
+        self.rows.are_needed |= it.rows.iter().any(|&row| self.virtual_object(row).is_none());
         let varying: Vec<Node> = self.frame.varying(&it.assigned).map(|value| *value).collect();
         self.reject_aliased_nans(&varying, point);
         if self.calls_out > calls_out {
@@ -106,7 +116,8 @@ impl FunctionBuilder<'_> {
         let state = self.frame_state(Resume::At(point.offset), &point.stack, &[]);
         self.graph.guard(wanted, false, Reason::Poll.at(self.frame.reached), state);
 
-        (self.graph.leave(), varying.into_iter().chain(count).collect())
+        let carried: Values = self.carried_fields(&carried).map(|field| *field).collect();
+        (self.graph.leave(), varying.into_iter().chain(carried).chain(count).collect())
     }
 
     /// Nonzero if something wants a turn.

@@ -35,6 +35,7 @@ mod objects;
 mod pairs;
 mod quiet;
 mod routes;
+mod rows;
 mod sequences;
 mod slices;
 mod strings;
@@ -64,6 +65,7 @@ pub use self::inheritance::method_loaded_next;
 use self::inlining::{Caller, Returned};
 use self::loops::Loop;
 use self::mappings::KeysOf;
+use self::rows::Rows;
 use crate::emit::FRAME;
 use crate::operators::Python;
 use crate::{
@@ -85,21 +87,18 @@ pub(crate) fn build(request: &Request<'_>) -> Result<Built, Error> {
 }
 
 fn build_within(request: &Request<'_>, trials: &mut Trials) -> Result<Built, Error> {
-    let built = attempt(request, trials, Rows::Kept).transpose();
-    built.unwrap_or_else(|| Ok(attempt(request, trials, Rows::Allocated)?.expect("no row is kept")))
+    let mut rows = Rows::default();
+    loop {
+        let assumed = rows.clone();
+        let built = attempt(request, trials, &mut rows)?;
+        if rows == assumed {
+            return Ok(built);
+        }
+    }
 }
 
-/// What becomes of the rows of arrays that are virtual as a loop opens.
-#[derive(Clone, Copy, PartialEq)]
-enum Rows {
-    Kept,
-    Allocated,
-    /// They were kept, and some loop has turned out to need one.
-    Missed,
-}
-
-/// `None` if rows were missed.
-fn attempt(request: &Request<'_>, trials: &mut Trials, rows: Rows) -> Result<Option<Built>, Error> {
+/// Adds to `rows` what it finds out. The graph is of no use unless that is nothing.
+fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Result<Built, Error> {
     let unit @ Unit { function, host, .. } = request.unit;
     let blocks = Blocks::new(function, request.entry)?;
     let effects = Effects::writing(AliasSet::ALL);
@@ -144,7 +143,7 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: Rows) -> Result<Opt
         pushed: FxHashSet::default(),
         inherited: FxHashSet::default(),
         virtual_count: 0,
-        rows,
+        rows: rows.clone(),
         has_buffers: false,
         unrolled_steps: 0,
         survey: Survey::default(),
@@ -164,8 +163,8 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: Rows) -> Result<Opt
     if has_buffers && request.daring.moves_checks {
         builder.survey.hoist(&mut graph);
     }
-    let built = Built { graph: graph.finish(), resumes, inlined, direct, has_buffers };
-    Ok((builder.rows != Rows::Missed).then_some(built))
+    *rows = builder.rows;
+    Ok(Built { graph: graph.finish(), resumes, inlined, direct, has_buffers })
 }
 
 /// The serial node that is being built.

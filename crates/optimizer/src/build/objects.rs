@@ -28,9 +28,10 @@ impl FunctionBuilder<'_> {
 
     /// The object that a name stands for, allocated now if it had been done without.
     pub(super) fn object(&mut self, name: Name) -> Node {
+        self.frame.get(name).objects().into_iter().for_each(|part| _ = self.allocate(part));
         let mut slot = self.frame.get(name);
         let leaf = match slot {
-            Slot::Object(object) => return self.allocate(object),
+            Slot::Object(object) => return object,
             Slot::Range { .. } => Leaf::NewRange,
             Slot::RangeIterator { .. } => Leaf::NewRangeIterator,
             Slot::Slice(_) => Leaf::NewSlice,

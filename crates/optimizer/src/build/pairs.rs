@@ -56,13 +56,12 @@ impl FunctionBuilder<'_> {
     /// An item for a pair, and what the iterator goes on holding for it.
     fn paired_item(&mut self, sequence: Node, kind: Sequence, index: Node) -> [Node; 2] {
         let item = self.item_of(sequence, kind, index);
-        if let Sequence::NdArray(_) = kind { [self.allocate(item), self.none()] } else { [item; 2] }
+        if let Sequence::NdArray(_) = kind { [item, self.none()] } else { [item; 2] }
     }
 
     fn paired_operand(&mut self, index: usize) -> (Node, Sequence) {
         let kind = self.iterable_kind(index).expect("it can be paired");
-        self.sequence_operand(index, kind);
-        (self.operand(index), kind)
+        (self.iterable_operand(index, kind), kind)
     }
 
     pub(super) fn enumerate(&mut self) -> Slot {

@@ -6,6 +6,7 @@ use super::FunctionBuilder;
 use super::actions::Results;
 use super::exits::Values;
 use super::frame::Slot;
+use super::virtuals::Virtual;
 use crate::alias::{BUFFERS, ELEMENTS, FIXED, ITEMS, KEYS, LENGTHS, TYPES};
 use crate::emit::{Emit, WORD, int32, word};
 use crate::{ArrayType, Leaf, Model, NdArray, Reason, Types};
@@ -69,7 +70,7 @@ impl FunctionBuilder<'_> {
     pub(super) fn iterable_kind(&self, operand: usize) -> Option<Sequence> {
         if self.types(operand) == Types::NDARRAY {
             return self
-                .sole_array_kind(operand)
+                .walked_kind(operand)
                 .filter(|_| !self.loop_has_failed())
                 .map(Sequence::NdArray);
         }
@@ -105,6 +106,16 @@ impl FunctionBuilder<'_> {
             self.require(same, Reason::Type);
         }
         address
+    }
+
+    /// An operand of an [iterable kind](Self::iterable_kind), which may be a virtual row.
+    pub(super) fn iterable_operand(&mut self, index: usize, kind: Sequence) -> Node {
+        let value = self.value(index);
+        if self.virtual_object(value).is_some_and(Virtual::is_row) {
+            return value;
+        }
+        self.sequence_operand(index, kind);
+        self.operand(index)
     }
 
     pub(super) fn has_length(&self, types: Types) -> bool {

@@ -15,6 +15,7 @@ use crate::{Reason, Types, Variable};
 
 impl FunctionBuilder<'_> {
     pub(super) fn load_local(&mut self, index: u32) -> Node {
+        self.settle_local(index);
         let value = self.frame.locals[index as usize];
         if self.scope.unit.function.nodes[self.step.node].before.is_some() {
             let unbound = self.is(value, 0);
@@ -24,6 +25,7 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn take_local(&mut self, index: u32) -> Node {
+        self.settle_local(index);
         let null = self.null();
         std::mem::replace(&mut self.frame.locals[index as usize], null)
     }

@@ -3,7 +3,8 @@
 //! A placeholder stands for such an object in the frames, and its fields are values that the frames
 //! hold. It is allocated on each path where it escapes: into an action that cannot see through it,
 //! an opaque call, a loop, or a merge with a path that differs. An exit allocates it too. If none of
-//! that happens, its death releases its fields. No field is itself virtual.
+//! that happens, its death releases its fields. No field is itself virtual, but for a row in the
+//! pair that a loop is about to unpack.
 
 use pelamis_graph::{Builder, Common, Edge, Node};
 use pelamis_mir::{Action, Name};
@@ -28,7 +29,7 @@ const VIRTUAL_IDS: u32 = 1 << 30;
 
 #[derive(Clone)]
 pub(super) struct Virtual {
-    placeholder: Node,
+    pub(super) placeholder: Node,
     pub(super) form: Form,
     /// A tuple's items. An instance's class, and then its attributes. A method's function
     /// and receiver. What a cell holds, which may be null. A row's array, and its indices as words.
@@ -42,6 +43,8 @@ pub(super) enum Form {
     Cell,
     /// Of an array of this kind.
     Row(NdArray),
+    /// See [`rows`](super::rows).
+    MaybeRow,
     Instance {
         version: u32,
         /// The address of each attribute's name, and where it belongs. The oldest comes first.
@@ -50,12 +53,16 @@ pub(super) enum Form {
 }
 
 impl Virtual {
+    pub(super) fn is_row(&self) -> bool {
+        matches!(self.form, Form::Row(_) | Form::MaybeRow)
+    }
+
     /// Its fields, in the order in which its death releases them.
     fn remains(&self) -> Values {
         let attributes = match &self.form {
             Form::Tuple => return self.fields.iter().rev().copied().collect(),
             Form::Method | Form::Cell => return self.fields.clone(),
-            Form::Row(_) => return self.fields[..1].into(),
+            Form::Row(_) | Form::MaybeRow => return self.fields[..1].into(),
             Form::Instance { attributes, .. } => attributes,
         };
         let mut placed: Vec<_> = attributes.iter().zip(&self.fields[1..]).collect();
@@ -67,13 +74,14 @@ impl Virtual {
         placed.into_iter().map(|(_, &value)| value).chain([self.fields[0]]).collect()
     }
 
-    fn state(&self, graph: &mut Builder<Python>) -> Node {
-        let mut fields = self.fields.clone();
+    fn state(&self, graph: &mut Builder<Python>, virtuals: &[Self]) -> Node {
+        let mut fields: Values =
+            self.fields.iter().map(|&it| state_of(graph, virtuals, it)).collect();
         let shape = match &self.form {
             Form::Tuple => Shape::Tuple,
             Form::Method => Shape::Method,
             Form::Cell => Shape::Cell,
-            Form::Row(_) => Shape::Row,
+            Form::Row(_) | Form::MaybeRow => Shape::Row,
             Form::Instance { attributes, .. } => {
                 fields.truncate(1);
                 for (&(name, _), &value) in attributes.iter().zip(&self.fields[1..]) {
@@ -92,12 +100,15 @@ pub(super) fn describe(graph: &mut Builder<Python>, virtuals: &[Virtual], values
     if virtuals.is_empty() {
         return graph.state_values(values);
     }
-    let describe = |&value: &Node| match virtuals.iter().find(|it| it.placeholder == value) {
-        Some(object) => object.state(graph),
-        None => value,
-    };
-    let values: SmallVec<[Node; 16]> = values.iter().map(describe).collect();
+    let values: SmallVec<[Node; 16]> =
+        values.iter().map(|&it| state_of(graph, virtuals, it)).collect();
     graph.state_values(&values)
+}
+
+/// What stands for a value in a frame state.
+pub(super) fn state_of(graph: &mut Builder<Python>, virtuals: &[Virtual], value: Node) -> Node {
+    let object = virtuals.iter().find(|it| it.placeholder == value);
+    object.map_or(value, |object| object.state(graph, virtuals))
 }
 
 /// The objects that can stay virtual across a merge: all paths have one alike, in the same slots.
@@ -161,17 +172,22 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn virtual_rows(&self) -> Values {
-        let rows = self.frame.virtuals.iter().filter(|object| matches!(object.form, Form::Row(_)));
+        let rows = self.frame.virtuals.iter().filter(|object| object.is_row());
         rows.map(|row| row.placeholder).collect()
     }
 
-    fn take_virtual(&mut self, value: Node) -> Option<Virtual> {
+    pub(super) fn take_virtual(&mut self, value: Node) -> Option<Virtual> {
         let index = self.frame.virtuals.iter().position(|object| object.placeholder == value)?;
         Some(self.frame.virtuals.remove(index))
     }
 
     pub(super) fn new_virtual(&mut self, form: Form, fields: Values, types: Types) -> Node {
-        assert!(!fields.iter().any(|&field| self.is_virtual(field)), "a field is virtual");
+        let may_nest =
+            |field| form == Form::Tuple && self.virtual_object(field).is_some_and(Virtual::is_row);
+        assert!(
+            fields.iter().all(|&it| !self.is_virtual(it) || may_nest(it)),
+            "a field is virtual"
+        );
         self.virtual_count += 1;
         let placeholder = self.graph.pure(Python::Virtual(self.virtual_count), &[]);
         self.known.insert(placeholder, types);
@@ -202,7 +218,12 @@ impl FunctionBuilder<'_> {
 
     /// The value itself, or the object that now replaces it everywhere.
     pub(super) fn allocate(&mut self, value: Node) -> Node {
-        let Some(Virtual { form, fields, .. }) = self.take_virtual(value) else { return value };
+        let Some(nested) = self.virtual_object(value).map(|it| it.fields.clone()) else {
+            return value;
+        };
+        nested.into_iter().for_each(|field| _ = self.allocate(field));
+        let Virtual { form, fields, .. } =
+            self.take_virtual(value).expect("it has just been found");
         let object = match form {
             Form::Tuple => self.new_sequence(Sequence::Tuple, &fields),
             Form::Method => {
@@ -215,6 +236,7 @@ impl FunctionBuilder<'_> {
                 self.own(method, false)
             }
             Form::Row(_) => self.allocate_row(&fields),
+            Form::MaybeRow => self.allocate_maybe_row(&fields),
             Form::Cell => {
                 let empty = self.graph.int(0);
                 let cell = self.graph.leaf(self.host, Leaf::NewCell, &[empty]);
@@ -232,7 +254,7 @@ impl FunctionBuilder<'_> {
             }
         };
         let pending = self.postponed.iter_mut().chain(&mut self.displaced);
-        let holders = self.frame.slots().into_iter().chain(pending);
+        let holders = self.frame.values().into_iter().chain(pending);
         holders.filter(|holder| **holder == value).for_each(|holder| *holder = object);
         object
     }
@@ -252,11 +274,29 @@ impl FunctionBuilder<'_> {
             Yield if self.is_in_turn() => return,
             _ => self.operand_of_known_class(),
         };
+        let walks = self.walks_operands();
         for (index, &name) in self.step.operands.iter().enumerate() {
-            if let (Slot::Object(value), false) = (self.frame.get(name), spared == Some(index)) {
+            if let (Slot::Object(value), false) = (self.frame.get(name), spared == Some(index))
+                && !(walks && self.virtual_object(value).is_some_and(Virtual::is_row))
+            {
                 self.allocate(value);
             }
         }
+    }
+
+    /// Whether the step is sure to make an iterator that can go through a virtual row.
+    fn walks_operands(&self) -> bool {
+        let (site, arguments) = (self.step.site, FIRST..self.step.operands.len());
+        !self.frame.virtuals.is_empty()
+            && !site.generic
+            && match (self.step.action, site.callee.map(|it| it.intrinsic.0)) {
+                (Action::GetIterator, _) => self.iterable_kind(0).is_some(),
+                (
+                    Action::Call { keywords: None },
+                    Some(it @ (Builtin::Enumerate | Builtin::Zip)),
+                ) => self.suits(it, arguments),
+                _ => false,
+            }
     }
 
     /// The first argument of an `isinstance` that need not look at it.
@@ -274,7 +314,8 @@ impl FunctionBuilder<'_> {
             if !self.is_virtual(value) {
                 released.push(value);
             } else if !self.frame.holds(value, stack) && !values[index + 1..].contains(&value) {
-                released.extend(self.take_virtual(value).iter().flat_map(Virtual::remains));
+                let remains = self.take_virtual(value).map_or_else(Values::new, |it| it.remains());
+                released.extend(self.dissolve_virtuals(&remains, stack));
             }
         }
         released
@@ -289,7 +330,7 @@ impl FunctionBuilder<'_> {
         let Virtual { form, fields, .. } = self.virtual_object(owner)?.clone();
         match form {
             Form::Tuple => self.look_into_tuple(&fields),
-            Form::Method | Form::Cell | Form::Row(_) => None,
+            Form::Method | Form::Cell | Form::Row(_) | Form::MaybeRow => None,
             Form::Instance { version, attributes } => {
                 let mut seen = self.step.site.attributes.iter();
                 let attribute = *seen.find(|it| it.receiver == Receiver::Instance(version))?;

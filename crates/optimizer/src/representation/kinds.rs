@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::number::Numbers;
 use crate::operators::{Number, OPAQUE_HEADER, Python};
-use crate::states::all_locals;
+use crate::states::{TEMPORARIES, all_locals, frames_of, visit_values};
 
 bitflags::bitflags! {
     /// What a tagged value can be besides a number whose type is known.
@@ -73,12 +73,19 @@ pub(super) struct Analysis<'a> {
     graph: &'a Graph<Python>,
     phis: SecondaryMap<Node, Kinds>,
     escapes: SecondaryMap<Node, bool>,
+    pub(super) shares: bool,
+    /// If it shares: leads from each number towards one that stands for all those that phis join it with.
+    relatives: SecondaryMap<Node, Option<Node>>,
 }
 
 impl<'a> Analysis<'a> {
-    pub(super) fn new(graph: &'a Graph<Python>, cfg: &Cfg) -> Self {
-        let mut analysis = Self { graph, phis: SecondaryMap::new(), escapes: SecondaryMap::new() };
+    pub(super) fn new(graph: &'a Graph<Python>, cfg: &Cfg, shares: bool) -> Self {
+        let (phis, escapes, relatives) = Default::default();
+        let mut analysis = Self { graph, phis, escapes, shares, relatives };
         analysis.type_phis(cfg);
+        if shares {
+            analysis.find_families(cfg);
+        }
         analysis.find_escapes(cfg);
         analysis
     }
@@ -98,6 +105,28 @@ impl<'a> Analysis<'a> {
     /// Whether compiled code may come to need the value's box. Exits do not count.
     pub(super) fn escapes(&self, value: Node) -> bool {
         self.escapes[value]
+    }
+
+    /// The same for any two values that can be one number without a box.
+    pub(super) fn family(&self, value: Node) -> Node {
+        std::iter::successors(Some(value), |&it| self.relatives[it]).last().unwrap_or(value)
+    }
+
+    fn find_families(&mut self, cfg: &Cfg) {
+        for &phi in cfg.blocks().flat_map(|block| &cfg[block].phis) {
+            for &input in self.graph.values(phi) {
+                let [one, other] = [phi, input].map(|it| self.family(it));
+                if one != other && self.kinds(input).may_lack_box() {
+                    let eldest = Some(one.min(other));
+                    self.relatives[one.max(other)] = eldest;
+                    // Keeps the paths short.
+                    [phi, input]
+                        .into_iter()
+                        .filter(|&it| Some(it) != eldest)
+                        .for_each(|it| self.relatives[it] = eldest);
+                }
+            }
+        }
     }
 
     fn type_phis(&mut self, cfg: &Cfg) {
@@ -136,7 +165,17 @@ impl<'a> Analysis<'a> {
         let fixed = cfg.blocks().flat_map(|b| cfg[b].effects.iter().chain(&cfg[b].terminator));
         // Nothing follows a return that could box the result's other names.
         for &node in fixed.filter(|&&node| !matches!(graph.op(node), Python::Finish(..))) {
-            work.extend(needing_boxes(graph, node));
+            match (graph.op(node), graph.frame_state(node)) {
+                (Python::Opaque(..), Some(state)) if self.shares => {
+                    work.extend(&graph.values(node)[OPAQUE_HEADER..]);
+                    for frame in frames_of(graph, state) {
+                        visit_values(graph, &graph.values(frame)[TEMPORARIES], &mut |it| {
+                            work.push(it)
+                        });
+                    }
+                }
+                _ => work.extend(needing_boxes(graph, node)),
+            }
             work.extend((graph.op(node) == Python::SurrenderSoFar).then(|| graph.values(node)[0]));
         }
         while let Some(value) = work.pop() {

@@ -16,6 +16,7 @@ mod edges;
 mod kinds;
 mod parts;
 mod questions;
+mod sharing;
 
 use pelamis_graph::copy::{self, Operands, Rewrite, Sides};
 use pelamis_graph::{Block, Common, Edge, Graph, Node, Rep};
@@ -33,10 +34,11 @@ type Copier<'a> = copy::Copier<'a, Python, Python>;
 /// Keeps the ids of numbers apart from those that the builder gives its ObjectStates.
 const NUMBER_IDS: u32 = 1 << 31;
 
-pub(crate) fn select_representations(graph: &Graph<Python>) -> Graph<Python> {
+/// If it `shares`, being a local at an opaque call is no escape. See [`sharing`].
+pub(crate) fn select_representations(graph: &Graph<Python>, shares: bool) -> Graph<Python> {
     let cfg = graph.cfg();
     let mut pass = Selection {
-        analysis: Analysis::new(graph, &cfg),
+        analysis: Analysis::new(graph, &cfg, shares),
         liveness: Liveness::new(graph, &cfg),
         parts: FxHashMap::default(),
         unboxed: FxHashMap::default(),
@@ -222,6 +224,9 @@ impl Rewrite<Python, Python> for Selection<'_> {
             Python::Release(_) if !may_be(self, Others::UNKNOWN) => {
                 let object = self.copy(copier, values[0]);
                 return Some(copier.new.effect(Python::ReleaseQuietly, &[object]));
+            }
+            Python::Opaque(..) if self.analysis.shares => {
+                self.share_boxes(copier, copier.old.frame_state(old).expect("it has an exit"));
             }
             Python::SurrenderOver => {
                 if self.still_boxless(copier, values[0]) == Some(Numbers::of(Number::Float)) {

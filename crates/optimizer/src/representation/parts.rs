@@ -1,6 +1,6 @@
 //! The parts that travel beside a number's box so far.
 
-use pelamis_graph::{Builder, FloatComparison, Machine, Node, Rep};
+use pelamis_graph::{Builder, Comparison, FloatComparison, Machine, Node, Rep};
 
 use crate::Dtype;
 use crate::emit::Emit;
@@ -36,6 +36,26 @@ impl Parts {
     pub(super) fn is(self, graph: &mut Builder<Python>, number: Number) -> Node {
         let kind = self.get(graph, Part::Kind);
         graph.equals(kind, number.code().into())
+    }
+
+    /// Whether two have the same one of these types and the same bits, and are no NaN.
+    pub(super) fn equal(self, graph: &mut Builder<Python>, other: Self, numbers: Numbers) -> Node {
+        let mut any = graph.int(0);
+        for number in numbers.iter() {
+            let [own, others] = [self, other].map(|it| it.is(graph, number));
+            let mut all = graph.binary(Machine::And, own, others);
+            for &part in number.parts() {
+                let mut pair = [self, other].map(|it| it.get(graph, part));
+                if part.rep() == Rep::Float {
+                    pair = pair.map(|it| graph.pure(Machine::FloatToBits, &[it]));
+                }
+                let is_same = graph.compare(Comparison::Equal, pair[0], pair[1]);
+                all = graph.binary(Machine::And, all, is_same);
+            }
+            any = graph.binary(Machine::Or, any, all);
+        }
+        let (is_nan, no) = (self.is_nan(graph, numbers), graph.int(0));
+        graph.select(is_nan, no, any)
     }
 
     /// Whether it is a NaN, given the types that it can have.

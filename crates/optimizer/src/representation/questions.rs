@@ -11,7 +11,7 @@ use crate::operators::Python;
 
 impl Selection<'_> {
     /// Whether a pair lacks its box.
-    fn lacks_box(&self, copier: &mut Copier<'_>, value: Node) -> Node {
+    pub(super) fn lacks_box(&self, copier: &mut Copier<'_>, value: Node) -> Node {
         copier.new.effect(Python::Is(UNBOXED), &[self.boxes[&value]])
     }
 

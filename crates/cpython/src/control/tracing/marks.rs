@@ -10,6 +10,8 @@ use crate::{Frame, GilBound, Object, Owned, Thread};
 
 /// The value of `f_trace_opcodes` that is ours. A program can only set it to one.
 pub(super) const MARK: u8 = 2;
+/// Likewise for a frame whose instructions the listener is not to hear of.
+pub(super) const PRIVATE_MARK: u8 = 3;
 
 /// A frame is listed only until it returns, so the reference keeps nothing alive.
 struct Marked {
@@ -22,7 +24,7 @@ static MARKED: GilBound<RefCell<Vec<Marked>>> = GilBound::new(RefCell::new(Vec::
 
 impl Drop for Marked {
     fn drop(&mut self) {
-        if self.object.f_trace_opcodes.get() == MARK {
+        if self.object.f_trace_opcodes.get() >= MARK {
             self.object.f_trace_opcodes.set(0);
         }
     }
@@ -31,13 +33,17 @@ impl Drop for Marked {
 impl Frame {
     /// Marks the frame of an event, so that each of its instructions is reported.
     pub(super) fn trace_instructions(self) {
+        self.mark(MARK);
+    }
+
+    pub(super) fn mark(self, mark: u8) {
         let thread = Thread::current();
         if let Some(object) = self.0.frame_obj.get()
-            && object.f_trace_opcodes.get() == 0
+            && (object.f_trace_opcodes.get() == 0 || object.f_trace_opcodes.get() > mark)
         {
             // The program may have wiped an earlier mark.
             unmark(thread, object);
-            object.f_trace_opcodes.set(MARK);
+            object.f_trace_opcodes.set(mark);
             let _reference = Object(Ref(object.0.cast())).retain();
             MARKED.borrow_mut().push(Marked { thread, object, _reference });
         }
@@ -48,7 +54,7 @@ impl Frame {
 pub(super) fn unmark(thread: Thread, object: Ref<PyFrameObject>) {
     let mut marked = MARKED.borrow_mut();
     // Without a mark it can only be the thread's latest, which keeps deep recursion linear.
-    let reach = if object.f_trace_opcodes.get() == MARK { usize::MAX } else { 1 };
+    let reach = if object.f_trace_opcodes.get() >= MARK { usize::MAX } else { 1 };
     let own = marked.iter().enumerate().rev().filter(|(_, it)| it.thread == thread);
     if let Some((index, _)) = own.take(reach).find(|(_, it)| it.object == object) {
         // The running frame holds the object too, so this frees nothing.

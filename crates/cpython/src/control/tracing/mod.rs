@@ -3,6 +3,7 @@
 mod handover;
 mod hook;
 mod marks;
+mod resizing;
 mod trace;
 
 pub(super) use self::trace::is_own_audit_hook;

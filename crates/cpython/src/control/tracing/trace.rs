@@ -98,6 +98,7 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int, _:
             Event::Start
         }
         CALL | LINE => Event::Glimpse,
+        OPCODE if object.f_trace_opcodes.get() == marks::PRIVATE_MARK => Event::Glimpse,
         OPCODE => Event::Step { offset, can_take_over: true },
         RETURN => {
             marks::unmark(Thread::current(), object);
@@ -108,6 +109,11 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int, _:
     let is_wanted = STATE.listener.get().is_some_and(|it| it(Thread::current(), frame, event));
     if is_wanted && what != OPCODE {
         frame.trace_instructions();
+    } else if what == OPCODE {
+        // The listener may have run the frame on.
+        frame.offset().filter(|&now| now == offset).and_then(|_| frame.bind_resize(offset));
+    } else if Thread::current().is_traced() && frame.may_resize() {
+        frame.mark(marks::PRIVATE_MARK);
     }
     // A traced `await` takes a level of recursion that an untraced one does not.
     // SAFETY: the position is an instruction of the code, and its first byte is its opcode.

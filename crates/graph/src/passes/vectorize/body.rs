@@ -8,6 +8,9 @@ use crate::passes::counted::DEPTH_LIMIT;
 use crate::passes::interval::Interval;
 use crate::{Block, Common, Comparison, Hint, Lanewise, Machine, Node, Rep};
 
+/// A condition that combines tests more deeply than this may say anything.
+const TEST_DEPTH: u32 = 6;
+
 /// A way into a block.
 #[derive(Clone)]
 struct Path {
@@ -86,15 +89,16 @@ impl Round<'_> {
     /// Whether a condition says nothing of the counter or of a length, by which an earlier pass may
     /// have dropped a bounds check.
     fn bounds_no_index(&mut self, condition: Node) -> bool {
-        match self.graph.op(condition) {
-            _ if self.uniform(condition, DEPTH_LIMIT).is_some() => false,
-            Machine::Compare(_) => {
-                let inputs = [0, 1].map(|it| self.graph.values(condition)[it]);
-                inputs
-                    .into_iter()
-                    .all(|it| self.graph.int_value(it).is_some() || self.linear(it).is_none())
+        self.uniform(condition, DEPTH_LIMIT).is_none() && !self.tests_counter(condition, TEST_DEPTH)
+    }
+
+    fn tests_counter(&mut self, value: Node, depth: u32) -> bool {
+        let inputs = self.graph.values(value).to_vec();
+        match self.graph.op(value) {
+            Machine::Compare(_) | Machine::And | Machine::Or | Machine::Xor => {
+                depth == 0 || inputs.into_iter().any(|it| self.tests_counter(it, depth - 1))
             }
-            _ => self.linear(condition).is_none(),
+            _ => self.linear(value).is_some_and(|it| it.stride != 0),
         }
     }
 
@@ -124,8 +128,8 @@ impl Round<'_> {
         if let Some(uniform) = self.uniform(condition, DEPTH_LIMIT) {
             return self.hand_over_unless(uniform, expected, hint);
         }
-        if let (Machine::Compare(comparison), true) = (op, expected)
-            && let Some(tests) = self.tests_at_ends(comparison, inputs[0], inputs[1])
+        if let Machine::Compare(comparison) = op
+            && let Some(tests) = self.tests_at_ends(comparison, [inputs[0], inputs[1]], expected)
         {
             return tests.into_iter().try_for_each(|test| self.hand_over_unless(test, true, hint));
         }
@@ -136,34 +140,43 @@ impl Round<'_> {
                 return Some(());
             }
         }
+        // Trouble is only noticed after the loads, which such a check may have made safe.
+        self.bounds_no_index(condition).then_some(())?;
         let failures = self.failures(condition, expected)?;
         self.add_trouble(failures);
         Some(())
     }
 
-    /// What shows that an ordering holds in every lane: it does in the greatest, and none has wrapped.
+    /// What shows that an ordering comes out as expected in every lane: it does in the first and in
+    /// the last, and none has wrapped.
     fn tests_at_ends(
         &mut self,
         comparison: Comparison,
-        index: Node,
-        limit: Node,
+        mut pair: [Node; 2],
+        expected: bool,
     ) -> Option<[Node; 2]> {
-        let order = match comparison {
-            Comparison::Less | Comparison::LessEqual => Comparison::LessEqual,
-            Comparison::Below | Comparison::BelowEqual => Comparison::BelowEqual,
-            Comparison::Equal | Comparison::NotEqual => return None,
+        use Comparison::{Below, BelowEqual, Equal, Less, LessEqual, NotEqual};
+        let (order, opposite) = match comparison {
+            Less => (LessEqual, LessEqual),
+            LessEqual => (LessEqual, Less),
+            Below => (BelowEqual, BelowEqual),
+            BelowEqual => (BelowEqual, Below),
+            Equal | NotEqual => return None,
         };
-        let limit = self.uniform(limit, DEPTH_LIMIT)?;
-        let index = self.linear(index).filter(|it| i32::try_from(it.stride).is_ok())?;
+        if !expected {
+            pair.reverse();
+        }
+        let side = usize::from(self.uniform(pair[0], DEPTH_LIMIT).is_some());
+        pair[1 - side] = self.uniform(pair[1 - side], DEPTH_LIMIT)?;
+        let index = self.linear(pair[side]).filter(|it| i32::try_from(it.stride).is_ok())?;
         let mut ends =
             [0, self.lanes.count() - 1].map(|it| self.evaluate(&index, self.counter, it.into()));
         if index.stride < 0 {
             ends.reverse();
         }
-        Some(
-            [(order, ends), (comparison, [ends[1], limit])]
-                .map(|(it, pair)| self.graph.pure(Machine::Compare(it), &pair)),
-        )
+        pair[side] = ends[1 - side];
+        let tests = [(order, ends), (if expected { comparison } else { opposite }, pair)];
+        Some(tests.map(|(it, pair)| self.graph.pure(Machine::Compare(it), &pair)))
     }
 
     /// A vector with some bits in each lane where a condition is not as expected.

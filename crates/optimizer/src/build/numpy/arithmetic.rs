@@ -99,7 +99,7 @@ fn numpy_rule(op: BinaryOp, left: Number, right: Number) -> Option<Dtype> {
     let suits = match (dtype, op) {
         (_, MatrixMultiply) => false,
         (_, TrueDivide) if dtype.is_whole() => return Some(Dtype::F64),
-        (Dtype::Bool, _) => matches!(op, And | Or | Xor),
+        (Dtype::Bool, _) => matches!(op, And | Or | Xor | Add | Multiply),
         (Dtype::C128, _) => is_scalar_math && matches!(op, Add | Subtract | Multiply | TrueDivide),
         (Dtype::F32 | Dtype::F64, Power) => is_scalar_math,
         (Dtype::F32 | Dtype::F64, FloorDivide | Remainder) => dtype == Dtype::F64,

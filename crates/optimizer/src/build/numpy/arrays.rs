@@ -66,13 +66,8 @@ impl FunctionBuilder<'_> {
 
     fn subject(&self, operand: usize) -> Option<Subject> {
         let Slot::Object(value) = self.frame.get(self.step.operands[operand]) else { return None };
-        if let Some(row) = self.virtual_object(value) {
-            let Form::Row(kind) = row.form else { return None };
-            return Some(Subject {
-                array: row.fields[0],
-                kinds: smallvec![kind],
-                indices: row.fields[1..].into(),
-            });
+        if self.is_virtual(value) {
+            return self.row(value);
         }
         let kinds =
             Some(self.array_kinds(operand)).filter(|_| self.types(operand) == Types::NDARRAY)?;
@@ -82,6 +77,23 @@ impl FunctionBuilder<'_> {
             kinds,
             indices: Values::new(),
         })
+    }
+
+    fn row(&self, value: Node) -> Option<Subject> {
+        let row = self.virtual_object(value)?;
+        let Form::Row(kind) = row.form else { return None };
+        Some(Subject {
+            array: row.fields[0],
+            kinds: smallvec![kind],
+            indices: row.fields[1..].into(),
+        })
+    }
+
+    /// The kind of an operand that a loop is to go through.
+    pub(in crate::build) fn walked_kind(&self, operand: usize) -> Option<NdArray> {
+        let subject = self.subject(operand)?;
+        let [kind] = subject.kinds[..] else { return None };
+        Some(NdArray { rank: subject.rank() as u8, ..kind })
     }
 
     fn array_kinds(&self, operand: usize) -> Kinds {
@@ -279,9 +291,37 @@ impl FunctionBuilder<'_> {
         self.load_element(kind.dtype, address)
     }
 
-    /// The item at an index in range, of an array whose kind has just been checked.
+    /// An array of this kind that a loop goes through, or a row that is like one.
+    fn walked(&self, value: Node, kind: NdArray) -> Subject {
+        self.row(value).unwrap_or_else(|| Subject {
+            array: value,
+            kinds: smallvec![kind],
+            indices: Values::new(),
+        })
+    }
+
+    /// Checks the kind of such a one, and gives its length.
+    pub(in crate::build) fn walked_length(&mut self, value: Node, kind: NdArray) -> Node {
+        let subject = self.walked(value, kind);
+        let array = self.expect_subject(&subject, subject.rank() > 1);
+        self.axis_entry(array, self.layout.ndarray_shape, subject.indices.len())
+    }
+
+    /// Its item at an index below that.
     pub(in crate::build) fn array_item(&mut self, value: Node, kind: NdArray, index: Node) -> Node {
-        self.pick(value, kind, &[index])
+        let Subject { array, kinds, mut indices } = self.walked(value, kind);
+        indices.push(index);
+        self.pick(array, kinds[0], &indices)
+    }
+
+    /// The address of a subject that has one kind.
+    fn expect_subject(&mut self, subject: &Subject, gives_rows: bool) -> Node {
+        let array = self.expect_array(subject.array, subject.kinds[0]);
+        if gives_rows {
+            // A real row holds only the owner of the data, so no one must see this array live on.
+            self.require_field(array, word(self.layout.ndarray_weak_list, TYPES), 0);
+        }
+        array
     }
 
     fn load_subscript(&mut self) -> Option<Node> {
@@ -290,7 +330,7 @@ impl FunctionBuilder<'_> {
             let ([kind], true) = (&subject.kinds[..], types.len() < subject.rank()) else {
                 return None;
             };
-            self.expect_array(subject.array, *kind);
+            self.expect_subject(&subject, true);
             let indices = self.checked_indices(&subject, 1, &types);
             return Some(self.pick(subject.array, *kind, &indices));
         }
@@ -328,7 +368,7 @@ impl FunctionBuilder<'_> {
     fn unpack_array(&mut self) -> Option<Results> {
         let subject = self.subject(0)?;
         let [kind] = subject.kinds[..] else { return None };
-        self.expect_array(subject.array, kind);
+        self.expect_subject(&subject, subject.rank() > 1);
         let (length, count) = (self.extents(&subject)[0], self.step.results.len() as i64);
         let fits = self.graph.equals(length, count);
         self.require(fits, Reason::Value);

@@ -20,6 +20,10 @@ impl FunctionBuilder<'_> {
         right: Node,
     ) -> Node {
         match op {
+            BinaryOp::Add if dtype == Dtype::Bool => self.graph.binary(Machine::Or, left, right),
+            BinaryOp::Multiply if dtype == Dtype::Bool => {
+                self.graph.binary(Machine::And, left, right)
+            }
             BinaryOp::Add => {
                 self.overflowing(Machine::Add, Machine::CheckedAdd, dtype, [left, right])
             }
@@ -102,14 +106,20 @@ impl FunctionBuilder<'_> {
     }
 
     fn shift(&mut self, op: BinaryOp, dtype: Dtype, value: Node, count: Node) -> Node {
-        let is_partial = self.graph.within(count, 0, 8 * dtype.size() - 1);
-        self.require(is_partial, Reason::Value);
-        if op == BinaryOp::ShiftLeft {
-            let shifted = self.graph.binary(Machine::ShiftLeft, value, count);
-            return self.wrapped(shifted, dtype);
+        let (is_partial, zero) =
+            (self.graph.within(count, 0, 8 * dtype.size() - 1), self.graph.int(0));
+        let (op, beyond) = match (op, dtype.is_signed()) {
+            (BinaryOp::ShiftLeft, _) => (Machine::ShiftLeft, zero),
+            (_, true) => {
+                (Machine::ShiftRight, self.graph.with_constant(Machine::ShiftRight, value, 63))
+            }
+            (_, false) => (Machine::ShiftRightUnsigned, zero),
+        };
+        let mut shifted = self.graph.binary(op, value, count);
+        if op == Machine::ShiftLeft {
+            shifted = self.wrapped(shifted, dtype);
         }
-        let op = if dtype.is_signed() { Machine::ShiftRight } else { Machine::ShiftRightUnsigned };
-        self.graph.binary(op, value, count)
+        self.graph.select(is_partial, shifted, beyond)
     }
 
     pub(super) fn integer_size(&mut self, dtype: Dtype, value: Node) -> Node {
