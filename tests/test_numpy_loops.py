@@ -42,7 +42,7 @@ LOOPS = {
     "enumerate": keep(PAIR, "i, x in enumerate(b)", "(i, x)"),
     "enumerate from a start": keep(PAIR, "i, x in enumerate(a, 5)", "i * x"),
     "zip": keep(PAIR, "x, y in zip(a, b)", "x * y", "b = b[:70]"),
-    "enumerate of zip": keep(PAIR, "i, (x, y) in enumerate(zip(a, b))", "x * y + i"),
+    "enumerate of zip": keep(PAIR, "i, (x, y) in enumerate(zip(a, b))", "x * y + i", calls=1),
     "range of elements": Loop(
         PAIR, each("for j in range(b[i], b[i] + 2): a[i] += j", after="return j")
     ),

@@ -35,6 +35,15 @@ VECTORIZED = {
     "sum": reduction("i8", "total += a[i]"),
     "count": reduction("f8", "if a[i] > 5: total += 1"),
     "maximum": reduction("i4", "total = max(total, a[i])", "a[-1] = 99"),
+    "minimum by a test": reduction("i8", "x = -a[i]\nif x < total: total = x", "a[70] = 99"),
+    "items of a bytearray": Loop(
+        "a = bytearray(range(N))", each("total += x", "total = 0", "return total", "x in a")
+    ),
+    "items of an array.array": Loop(
+        "a = array('h', range(N))",
+        each("total ^= x", "total = 0", "return total", "x in a"),
+        "a = array('q', a)",
+    ),
     "a sum overflows midway": reduction(
         "i8", "total += a[i]", "a[70:72] = 2**62; a[72:74] = -2**62", "overflow"
     ),
@@ -68,6 +77,25 @@ VECTORIZED = {
     "read-only memoryview": Loop(
         "a = memoryview(bytearray(range(N)))", each("a[i] ^= 5"), "a = a.toreadonly()", "TypeError"
     ),
+}
+
+# Nothing can be read beyond `a`, whose bounds checks the loop's own test makes needless.
+FENCED = """
+def fenced(length):
+    import ctypes, mmap
+    cells = np.frombuffer(mmap.mmap(-1, 2 * mmap.PAGESIZE), 'i8')
+    fence = ctypes.c_void_p(cells.ctypes.data + mmap.PAGESIZE)
+    assert ctypes.CDLL(None).mprotect(fence, mmap.PAGESIZE, 0) == 0
+    return cells[: mmap.PAGESIZE // 8][-length:]
+"""
+VECTORIZED |= {
+    f"{test} at {length}": Loop(
+        f"a = fenced({length}); b = ramp('i8')",
+        each(f"if {test}: break\nb[i] = a[i]", over="i in range(len(b))"),
+        helpers=FENCED,
+    )
+    for test in ["i >= len(a)", "len(a) <= i", "not i < len(a)"]
+    for length in [118, 120]
 }
 
 # Lanes would change the order of these operations, and so their results.

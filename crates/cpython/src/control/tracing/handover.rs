@@ -54,6 +54,7 @@ impl Thread {
             Continuation::At(offset) => frame.start_at(offset),
             Continuation::Raise => self.hide_throw(frame),
         }
+        self.watch_resizing(frame);
         self.unlink(frame);
         self.evaluate(frame, continuation == Continuation::Raise)
     }
@@ -102,7 +103,9 @@ impl Thread {
         let object = frame.0.frame_obj.get().expect("a traced frame has an object");
         object.f_lineno.set(0);
         ffi::PyThreadState_LeaveTracing(self);
-        match body() {
+        let continuation = body();
+        self.watch_resizing(frame);
+        match continuation {
             // The interpreter reports nothing more before its next instruction, and a tracer that
             // has started meanwhile must hear of a new line.
             Continuation::At(offset) if self.0.c_tracefunc.get().is_some() && !self.is_traced() => {

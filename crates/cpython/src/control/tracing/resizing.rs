@@ -3,15 +3,26 @@
 //! It refuses an array that has a reference too many, and traced code adds one: it binds a method
 //! before calling it. So where code names `resize`, the stack is given the bound method instead.
 
+use super::marks::PRIVATE_MARK;
 use crate::mirror::{CALL_OPCODE, PyMethodDescrObject};
 use crate::object::Interned;
 use crate::stack_ref::StackRef;
-use crate::{Frame, allocate};
+use crate::{Frame, Thread, allocate};
 
 static RESIZE: Interned = Interned::new(c"resize");
 
+impl Thread {
+    /// Has each instruction of `frame`, the innermost, reported if it may resize while traced.
+    pub(super) fn watch_resizing(self, frame: Frame) {
+        if self.is_traced() && frame.may_resize() {
+            self.frame_object();
+            frame.mark(PRIVATE_MARK);
+        }
+    }
+}
+
 impl Frame {
-    pub(super) fn may_resize(self) -> bool {
+    fn may_resize(self) -> bool {
         self.code().0.co_names.as_tuple().is_some_and(|names| names.contains(&RESIZE.get()))
     }
 

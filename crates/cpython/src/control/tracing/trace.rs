@@ -112,8 +112,8 @@ extern "C" fn report(_: *mut c_void, object: Ref<PyFrameObject>, what: c_int, _:
     } else if what == OPCODE {
         // The listener may have run the frame on.
         frame.offset().filter(|&now| now == offset).and_then(|_| frame.bind_resize(offset));
-    } else if Thread::current().is_traced() && frame.may_resize() {
-        frame.mark(marks::PRIVATE_MARK);
+    } else {
+        Thread::current().watch_resizing(frame);
     }
     // A traced `await` takes a level of recursion that an untraced one does not.
     // SAFETY: the position is an instruction of the code, and its first byte is its opcode.
