@@ -1,5 +1,7 @@
 """Rows and numbers that compiled code does without are there, each once, whenever one looks."""
 
+import sys
+
 import pytest
 from loop_support import Loop, Table, each
 
@@ -36,13 +38,13 @@ NATIVE = {
 
 SHOWN = {
     "a second name": Loop(
-        "a = ramp('f8', (N, 20))",
+        "a = np.random.default_rng(1).random((N, 20))",
         each(
             "low = 99.0\nfor j in range(1 + i % 20):\n    x = a[i, j] * 2\n"
             "    if x < low: low = x\n"
-            "names = show(); same.append((names['low'] is names['x'], low == x)); del names",
+            "names = show(); same.append(names['low'] is names['x']); del names",
             "same = []",
-            "return [first for first, equal in same if first or not equal]",
+            "return same",
         ),
         "a[::2] = np.arange(20, 0, -1)",
         helpers=SHOW,
@@ -61,16 +63,19 @@ SHOWN = {
             "return t",
         ),
     ),
-    "an array that is resized": Loop(
-        "a = ramp()",
-        each("if i == len(b): b.resize(i + 2)\nb[i] = a[i]", "b = np.zeros(1)", "return b"),
-    ),
     "an array that a helper resizes": Loop(
         "a = ramp()",
         each("b[i] = a[i]; t += len(grown(i))", "b = a.copy(); t = 0", "return t"),
         helpers="def grown(n):\n    c = np.zeros(1)\n    c.resize(n)\n    return c",
     ),
 }
+
+# Later, a function that resizes is left to the interpreter, as the helper above is.
+if sys.version_info < (3, 14):
+    SHOWN["an array that is resized"] = Loop(
+        "a = ramp()",
+        each("if i == len(b): b.resize(i + 2)\nb[i] = a[i]", "b = np.zeros(1)", "return b"),
+    )
 
 TABLE = Table(NATIVE | SHOWN)
 

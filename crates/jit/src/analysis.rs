@@ -86,6 +86,11 @@ impl Analysis {
         }
         let has_loops = steps.iter().flatten().any(|step| step.heads_loop);
         let actions = || steps.iter().flatten().filter_map(|step| step.action);
+        if actions()
+            .any(|it| matches!(it, Action::LoadMethod(name) if code.needs_borrowed_receiver(name)))
+        {
+            return Err(Failure::Refused("it calls `resize`, which counts references".into()));
+        }
         let is_long = actions().count() >= WORTHWHILE_STEPS
             || actions().filter(|action| matches!(action, Action::Call { .. })).count() > 1;
         // A generator's length says little about one turn, and the interpreter resumes it cheaply.
