@@ -1,7 +1,5 @@
 """Rows and numbers that compiled code does without are there, each once, whenever one looks."""
 
-import sys
-
 import pytest
 from loop_support import Loop, Table, each
 
@@ -69,13 +67,6 @@ SHOWN = {
         helpers="def grown(n):\n    c = np.zeros(1)\n    c.resize(n)\n    return c",
     ),
 }
-
-# Later, a function that resizes is left to the interpreter, as the helper above is.
-if sys.version_info < (3, 14):
-    SHOWN["an array that is resized"] = Loop(
-        "a = ramp()",
-        each("if i == len(b): b.resize(i + 2)\nb[i] = a[i]", "b = np.zeros(1)", "return b"),
-    )
 
 TABLE = Table(NATIVE | SHOWN)
 

@@ -478,6 +478,7 @@ static void callables(void) {
         FIELD(co_nlocalsplus, u32);
         FIELD(co_localsplusnames, Object);
         FIELD(co_name, Object);
+        FIELD(co_filename, Object);
         FIELD(co_qualname, Object);
         FIELD(_co_firsttraceable, u32);
         FIELD(co_extra, Cell<Option<Ref<CodeExtra>>>);

@@ -114,12 +114,6 @@ impl Code {
         item(self.0.co_names, index)
     }
 
-    /// Whether a method of this name may fail unless its receiver is a borrowed local, which only
-    /// the interpreter passes. `ndarray.resize` refuses an array that has a second reference.
-    pub fn needs_borrowed_receiver(self, name: u32) -> bool {
-        cfg!(Py_3_14) && self.name(name).as_ascii() == Some("resize")
-    }
-
     /// Its `co_name`.
     pub fn short_name(self) -> String {
         text(self.0.co_name)

@@ -86,8 +86,9 @@ impl Analysis {
         }
         let has_loops = steps.iter().flatten().any(|step| step.heads_loop);
         let actions = || steps.iter().flatten().filter_map(|step| step.action);
+        // `ndarray.resize` refuses an array that has more references than the interpreter gives it.
         if actions()
-            .any(|it| matches!(it, Action::LoadMethod(name) if code.needs_borrowed_receiver(name)))
+            .any(|it| matches!(it, Action::LoadMethod(name) | Action::LoadAttribute(name) if code.name(name).as_ascii() == Some("resize")))
         {
             return Err(Failure::Refused("it calls `resize`, which counts references".into()));
         }

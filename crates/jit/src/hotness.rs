@@ -1,6 +1,8 @@
 //! Decides, in the default mode, which code is hot, and takes the next step towards compiling it.
 
-use pelamis_cpython::{Code, Control, Frame, Interpreter, Thread, VERSION, generator, sampling};
+use pelamis_cpython::{
+    Code, Control, Frame, Interpreter, Thread, VERSION, generator, numpy, sampling,
+};
 use pelamis_optimizer::INLINING_DEPTH;
 
 use crate::price::{self, TICK_HEAT};
@@ -26,6 +28,10 @@ pub(crate) fn note_sample(thread: Thread, weight: u32, is_late: bool) {
         return;
     }
     budget::review();
+    // That only arranges calls of C code, which native code makes no faster.
+    if numpy::defines(frame.code()) {
+        return routing::review();
+    }
     let is_doubtful = is_late || sampling::is_importing(frame);
     if !is_doubtful {
         budget::lend(weight);

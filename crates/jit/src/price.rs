@@ -20,6 +20,11 @@ const NODES_PER_TICK: f64 = 300.0;
 const LEAST_MARKUP: f64 = 0.3;
 const MARKUP_PER_OPAQUE_SHARE: f64 = 400.0;
 const MOST_MARKUP: f64 = 5.0;
+/// Code with that markup is left alone if one in this many of its calls takes a whole array. NumPy then
+/// has the time, and reuses temporary arrays only for the interpreter.
+const WHOLE_ARRAY_PARTS: usize = 8;
+/// It is looked into again at this markup, in case it has gone on to other work.
+const WHOLE_ARRAY_MARKUP: f64 = 30.0;
 /// Code that has been in use for this many ticks is likely to go on, and pays no more than this.
 const LASTING_TICKS: u64 = 60;
 const LASTING_MARKUP: f64 = 0.5;
@@ -60,19 +65,27 @@ impl Price {
 pub(crate) struct Quote {
     ticks: f64,
     markup: f64,
+    /// No version is wanted, at any price.
+    pub(crate) is_futile: bool,
 }
 
 impl Quote {
     pub(crate) fn new(draft: &Draft<'_>) -> Self {
         let opaque_share = draft.opaque_calls() as f64 / draft.size() as f64;
         let markup = MOST_MARKUP.min(LEAST_MARKUP + MARKUP_PER_OPAQUE_SHARE * opaque_share);
-        Self { ticks: draft.size() as f64 / NODES_PER_TICK, markup }
+        let is_futile = markup == MOST_MARKUP
+            && WHOLE_ARRAY_PARTS * draft.whole_array_calls() >= draft.opaque_calls();
+        Self { ticks: draft.size() as f64 / NODES_PER_TICK, markup, is_futile }
     }
 
     pub(crate) fn price(self, code: Code) -> Price {
         let at =
             |markup: f64| threshold(code).max((f64::from(TICK_HEAT) * markup * self.ticks) as u32);
-        Price { at_first: at(self.markup), once_lasting: at(self.markup.min(LASTING_MARKUP)) }
+        let [at_first, once_lasting] = match self.is_futile {
+            true => [WHOLE_ARRAY_MARKUP; 2],
+            false => [self.markup, self.markup.min(LASTING_MARKUP)],
+        };
+        Price { at_first: at(at_first), once_lasting: at(once_lasting) }
     }
 
     /// Accounts for the time that the draft has taken, whether or not it became a version. Code that

@@ -302,6 +302,9 @@ impl Record {
     /// Spends the code's heat on a version, if that is enough. Otherwise notes the price.
     pub(crate) fn pay(&self, quote: Quote) -> bool {
         self.price.set(quote.price(self.code));
+        if quote.is_futile {
+            self.heat.set(0);
+        }
         let can_pay = self.can_pay();
         if can_pay {
             self.heat.set(0);

@@ -190,9 +190,14 @@ impl<'a> Draft<'a> {
         (0..self.size()).map(Node::new).filter(is_opaque).count()
     }
 
+    /// How many of those are given a whole NumPy array, unless it also does finer work itself.
+    pub fn whole_array_calls(&self) -> usize {
+        if self.built.work.is_fine_grained { 0 } else { self.built.work.array_calls }
+    }
+
     /// Runs the remaining passes.
     pub fn optimize(self) -> Result<Optimized, Error> {
-        let Self { request, built: Built { mut graph, resumes, inlined, direct, has_buffers } } =
+        let Self { request, built: Built { mut graph, resumes, inlined, direct, has_buffers, .. } } =
             self;
         let moves_checks = has_buffers && request.daring.moves_checks;
         for (name, pass) in passes_for(has_buffers, moves_checks) {

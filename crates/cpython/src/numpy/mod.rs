@@ -16,7 +16,7 @@ pub use errors::{Error, is_ignored};
 pub use ufunc::{Loop, Ufunc};
 
 use crate::mirror::Scalar;
-use crate::{Class, GilBound, Object, Owned, allocate};
+use crate::{Class, Code, GilBound, Object, Owned, allocate};
 
 /// NumPy's numbers for the types whose values compiled code can hold, each with its size.
 const TYPES: [(u8, usize); 12] = [
@@ -128,4 +128,11 @@ pub(crate) fn is_negative_integer(scalar: Object, number: u8) -> bool {
     // SAFETY: its value has that size, with the sign in the last byte.
     signed
         .is_some_and(|&(_, size)| unsafe { value_of(scalar).add(size - 1).cast::<i8>().read() } < 0)
+}
+
+/// Whether code comes from a file of NumPy's own, of whatever version.
+pub fn defines(code: Code) -> bool {
+    let home = || meeting::member(c"numpy", c"__file__")?.as_ascii()?.strip_suffix("__init__.py");
+    let file = code.0.co_filename.as_ascii().filter(|file| file.contains("/numpy/"));
+    file.is_some_and(|file| home().is_some_and(|home| file.starts_with(home)))
 }

@@ -9,7 +9,7 @@ use super::inlining::Caller;
 use super::{FunctionBuilder, virtuals};
 use crate::emit::{ACTIVATION, Emit, frame_slot};
 use crate::operators::Python;
-use crate::{Call, Leaf, Opaque, Reason, Resume, Route, Target};
+use crate::{Call, Leaf, Opaque, Reason, Resume, Route, Target, Types};
 
 /// How much of an object's id in a state is its name. The rest is the depth of its frame.
 const NAME_BITS: u32 = 24;
@@ -193,6 +193,8 @@ impl<'a> FunctionBuilder<'a> {
             Action::Truth => &self.before().stack,
             _ => &step.after.points()[0].stack[..next.kept as usize],
         };
+        let takes_array = step.site.operands.iter().any(|it| it.contains(Types::NDARRAY));
+        self.work.array_calls += usize::from(takes_array);
         self.prepare_to_call_out();
         let operands: Values = step.operands.iter().map(|&name| self.object(name)).collect();
         let resume = Resume::AfterOpaque { results: results as u32, next, if_null };

@@ -100,6 +100,7 @@ impl FunctionBuilder<'_> {
         self.rows.are_needed |= it.rows.iter().any(|&row| self.virtual_object(row).is_none());
         let varying: Vec<Node> = self.frame.varying(&it.assigned).map(|value| *value).collect();
         self.reject_aliased_nans(&varying, point);
+        self.work.is_fine_grained |= self.calls_out == calls_out;
         if self.calls_out > calls_out {
             self.meter_steps();
         }

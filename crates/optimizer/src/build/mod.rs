@@ -80,6 +80,16 @@ pub(crate) struct Built {
     pub(crate) direct: Vec<(CodeId, Signature)>,
     /// Whether it touches the numbers in an array of any kind.
     pub(crate) has_buffers: bool,
+    pub(crate) work: Work,
+}
+
+/// What a function spends its time on, as far as building it shows.
+#[derive(Default)]
+pub(crate) struct Work {
+    /// How many opaque calls are given one of NumPy's arrays.
+    pub(crate) array_calls: usize,
+    /// Whether it touches their elements, or has a loop that calls nothing.
+    pub(crate) is_fine_grained: bool,
 }
 
 pub(crate) fn build(request: &Request<'_>) -> Result<Built, Error> {
@@ -145,6 +155,7 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Resul
         virtual_count: 0,
         rows: rows.clone(),
         has_buffers: false,
+        work: Work::default(),
         unrolled_steps: 0,
         survey: Survey::default(),
     };
@@ -158,13 +169,14 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Resul
         inlined_calls: inlined,
         direct_calls: direct,
         has_buffers,
+        work,
         ..
     } = builder;
     if has_buffers && request.daring.moves_checks {
         builder.survey.hoist(&mut graph);
     }
     *rows = builder.rows;
-    Ok(Built { graph: graph.finish(), resumes, inlined, direct, has_buffers })
+    Ok(Built { graph: graph.finish(), resumes, inlined, direct, has_buffers, work })
 }
 
 /// The serial node that is being built.
@@ -240,6 +252,7 @@ struct FunctionBuilder<'a> {
     lacks_frame: bool,
     /// How many opaque and quiet calls have been built.
     calls_out: usize,
+    work: Work,
     /// The addresses of inlined frames that are sure not to be null.
     pushed: FxHashSet<Node>,
     /// The methods that `super` has found, which the interpreter may bind and compiled code does not.

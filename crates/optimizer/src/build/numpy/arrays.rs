@@ -262,6 +262,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn element_address(&mut self, (data, strides): (Node, Values), indices: &[Node]) -> Node {
+        self.work.is_fine_grained = true;
         indices.iter().zip(strides).fold(data, |address, (&index, stride)| {
             let distance = self.graph.binary(Machine::Multiply, index, stride);
             self.graph.binary(Machine::Add, address, distance)
