@@ -91,7 +91,7 @@ fn symbol(file: &mut Object<'_>, name: Symbol) -> SymbolId {
     })
 }
 
-/// The assembly text of what [`object`] writes.
+/// The assembly text of what [`object()`] writes.
 pub fn assembly(module: &Module<Machine>, options: Options) -> Result<String, Error> {
     module.verify()?;
     let mut text = String::new();

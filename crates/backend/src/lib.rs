@@ -1,5 +1,5 @@
 //! Turns graphs of machine operators into native code: one function for a caller that is native
-//! itself ([`compile`]), a module to call from Rust ([`Library`]), or an ELF object ([`object`]).
+//! itself ([`compile`]), a module to call from Rust ([`Library`]), or an ELF object ([`object()`]).
 //!
 //! A graph is legalized, and the target selects its own nodes, which are generated from its
 //! `.spec`. They are scheduled, lowered to instructions, given registers, laid out and encoded.
@@ -87,7 +87,7 @@ pub fn host_abi() -> &'static Abi {
 }
 
 /// The size of the widest vector that this machine has, for [`passes::vectorize`]. Code with a wider
-/// one can be written to an [`object`], but must not be run here.
+/// one can be written to an [`object()`], but must not be run here.
 pub fn host_vector_bytes() -> u32 {
     host::vector_bytes()
 }
