@@ -1,5 +1,7 @@
 """How Pelamis meets NumPy, and how soon a first call runs natively."""
 
+import re
+
 import pytest
 from loop_support import Loop, Table, each
 
@@ -38,6 +40,32 @@ def test_the_first_call_enters_its_loop_and_stays(runs, over, term):
     # It leaves at the end of the loop, and whenever the interpreter has something to attend to.
     assert 0 < len(exits) < 100, events
     assert all(line.endswith("Poll") for line in exits[:-1]), events
+
+
+def test_whole_array_code_is_left_alone_but_not_the_loop_that_it_calls(runs):
+    program = """
+import numpy as np
+
+def total(a):
+    t = 0.0
+    for x in a:
+        t += x
+    return t
+
+def blend(a):
+    return (np.roll(a, 1) + a * 2 - a / 3 + 1) / 4
+
+a = np.arange(64.0)
+for _ in range(40_000):
+    a = blend(a)
+print([total(np.tile(a, 100)) for _ in range(300)][-1])
+"""
+    env = {"PELAMIS_LOG": "1", "OPENBLAS_NUM_THREADS": "1"}
+    (expected, _), (actual, _) = runs.get(program, None, env), runs.get(program, "default", env)
+    assert (actual.status, actual.stdout) == (0, expected.stdout)
+    compiled = set(re.findall(r"pelamis: (.*): compiled", actual.stderr))
+    assert "total" in compiled
+    assert not compiled & {"blend", "roll", "normalize_axis_tuple"}
 
 
 def test_pelamis_does_not_import_numpy(compare):
