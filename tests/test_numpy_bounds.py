@@ -49,9 +49,10 @@ LOOPS = {
     ),
     "the array shrinks": Loop(
         f"{PAIR}; k = -1",
-        each("if i == k: b.resize(90, refcheck=False)\nb[i] = a[i]"),
+        each("if i == k: shrink(b)\nb[i] = a[i]"),
         "k = 70",
         at(90),
+        helpers="def shrink(b): b.resize(90, refcheck=False)",
     ),
 }
 

@@ -14,7 +14,7 @@ from pelamis._native import is_compiled, stats
 def subject(before):
     total = sum(range(200)) % 7 + len(str(before))
     total += int(str(total)) + abs(total - 3) * 2
-    if (stats()["native_entries"] > before) == {slower == "native"}:
+    if delay and (stats()["native_entries"] > before) == {slower == "native"}:
         time.sleep(delay)
     return total
 

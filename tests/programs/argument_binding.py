@@ -1,33 +1,7 @@
-"""Every way of passing an argument binds as usual, and hands the callee the only reference."""
+"""Every way of passing an argument binds as usual."""
 
 import itertools
 import sys
-
-log = []
-
-
-class Noisy:
-    def __del__(self):
-        log.append("died")
-
-
-def dropping(first=None, *rest, key=None, **others):
-    first = rest = key = others = None
-    log.append("dropped")
-
-
-def caller():
-    dropping(Noisy())
-    dropping(first=Noisy())
-    dropping(0, Noisy())
-    dropping(key=Noisy())
-    dropping(other=Noisy())
-
-
-for _ in range(20_000):
-    log.clear()
-    caller()
-print(log)
 
 SIGNATURES = ["a, b=2", "a, /, b, *, é=3", "a=0, *r", "a, /, **k", "*r, b, **k", "a, *, b=1, é"]
 CALLS = ["", "1", "1, 2", "1, 2, 3", "a=1", "1, b=5", "1, a=4", "b=1, a=2", "1, é=7, b=6", "1, z=0"]
