@@ -251,7 +251,7 @@ def shown(it):
     if kind is dict:
         return " ".join([f"{name}={shown(it[name])}" for name in sorted(it)])
     if isinstance(it, np.generic):
-        return f"np.{kind.__name__}:{it}:{it.tobytes().hex()}"
+        return f"np.{kind.__name__}:{it.tobytes().hex()}"  # Printing a signalling NaN can raise.
     if kind in (float, complex):
         return f"{kind.__name__}:{it}:{struct.pack('>dd', it.real, it.imag).hex()}"
     if isinstance(it, np.ndarray):

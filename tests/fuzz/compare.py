@@ -15,7 +15,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 MODES = {"stress": ["--stress", "0"], "eager": ["--eager"], "always": ["--always"]}
 # The report of an exception that is ignored gives an object's address, which may differ.
-ADDRESS = re.compile(rb" at 0x[0-9a-f]+")
+# The iterator of a released memoryview names a format that it reads from freed memory.
+ADDRESS = re.compile(rb" at 0x[0-9a-f]+|(?<=memoryview: unsupported format ).*?(?=\) \[)")
 
 # Uses all of the prelude, in each kind of function, and with operands of each type.
 WARM_UP = """
