@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from types import CodeType, FunctionType, MethodType
 
-from pelamis import _runtime
+from pelamis import _children, _runtime
 from pelamis._compiler import native
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than the rest of start-up.
@@ -24,6 +24,7 @@ def enable() -> None:
     """
     if _prepare():
         native.enable(_runtime.mode, _runtime.seed)
+        _children.follow()
 
 
 def disable() -> None:

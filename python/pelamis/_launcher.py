@@ -4,7 +4,7 @@ import sys
 
 from pelamis import _api, _program, _runtime
 from pelamis._options import HELP, Options, UsageError
-from pelamis._stats_file import StatsFile
+from pelamis._outputs import OutputFile, stats_json
 
 
 def main() -> None:
@@ -20,9 +20,7 @@ def main() -> None:
             print("pelamis", version("pelamis"))
             return
         program = _program.find(options)
-        if options.stats_path is not None:
-            _runtime.stats_file = StatsFile(options.stats_path)
-            _runtime.finish_at_exit()
+        _arrange_outputs(options)
     except UsageError as error:
         print(f"pelamis: {error}", file=sys.stderr)
         sys.exit(2)
@@ -32,3 +30,25 @@ def main() -> None:
         print(f"pelamis: {warning}", file=sys.stderr)
     _runtime.mode, _runtime.seed = options.mode, options.seed
     program.run(options.arguments, on_start=_api.enable)
+
+
+def _arrange_outputs(options: Options) -> None:
+    """Imports only what is asked for, and does so before the program can change `sys.path`."""
+    if options.stats_path is not None:
+        stats = OutputFile(options.stats_path, "statistics")
+        _runtime.write_at_exit(lambda: stats.write(stats_json()))
+    if options.explore_path is not None:
+        from pelamis import _explorer
+
+        page = OutputFile(options.explore_path, "the explorer")
+        _explorer.start()
+        _runtime.write_at_exit(lambda: page.write(_explorer.page()))
+    if options.perf:
+        from pelamis import _perf
+
+        _perf.start()
+    if options.report:
+        from pelamis import _report
+
+        _report.start()
+        _runtime.write_at_exit(_report.finish)

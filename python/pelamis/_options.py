@@ -16,16 +16,19 @@ A script is a source file, a .pyc file, or a directory or zip file with a __main
 With -, the program is read from standard input.
 
 options:
-  --stats FILE   at exit, write the counters to FILE as one JSON object
-  -h, --help     show this help
-  -V, --version  show the version
+  --report        at exit, say where the time went and what held the program back
+  --explore FILE  at exit, write a web page that shows each stage of each compilation
+  --stats FILE    at exit, write the counters as one JSON object
+  --perf          describe compiled code to perf and gdb, by Python names and lines
+  -h, --help      show this help
+  -V, --version   show the version
 
 modes for testing Pelamis itself:
-  --eager        compile after 100 calls or iterations, whatever it costs
-  --always       compile every function at its first call, without feedback
-  --stress SEED  as --eager, and guards also fail at random
+  --eager         compile after 100 calls or iterations, whatever it costs
+  --always        compile every function at its first call, without feedback
+  --stress SEED   as --eager, and guards also fail at random
 
-PELAMIS=0 in the environment turns compilation off.
+In the environment, PELAMIS=1 turns Pelamis on in every Python process, and PELAMIS=0 off.
 Python's own options go first: python -u -m pelamis script.py
 """
 
@@ -45,6 +48,9 @@ class Options:
     """The script's path, the module's name or the command's text."""
     mode: _Mode = "default"
     seed = 0
+    report = False
+    perf = False
+    explore_path: str | None = None
     stats_path: str | None = None
 
     def __init__(self, words: list[str]) -> None:
@@ -56,13 +62,19 @@ class Options:
         """Consume one option and return True, or else what ends the options."""
         word = self._take("no program to run; give a script, -m module, -c code or -")
         name, equals, attached = word.partition("=")
-        if name in ("--stats", "--stress"):
+        if name in ("--explore", "--stats", "--stress"):
             value = attached if equals else self._take(f"{name} needs a value")
-            if name == "--stats":
+            if name == "--explore":
+                self.explore_path = value
+            elif name == "--stats":
                 self.stats_path = value
             else:
                 self._choose_mode(name)
                 self.seed = _parse_seed(value)
+        elif word == "--report":
+            self.report = True
+        elif word == "--perf":
+            self.perf = True
         elif word in _TEST_MODES:
             self._choose_mode(word)
         else:

@@ -10,14 +10,15 @@ from pelamis._compiler import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from pelamis._native import _Mode
-    from pelamis._stats_file import StatsFile
 
 # The launcher sets these, so that a program's own `enable()` stays in the chosen mode.
 mode: _Mode = "default"
 seed = 0
-stats_file: StatsFile | None = None
 
+_outputs: list[tuple[int, Callable[[], None]]] = []
 _has_warned = False
 _will_finish = False
 
@@ -36,8 +37,14 @@ def take_warning() -> str | None:
     return f"running without acceleration: {reason}"
 
 
+def write_at_exit(write: Callable[[], None]) -> None:
+    """Have `write` called after all `atexit` handlers, but not in a forked child."""
+    _outputs.append((os.getpid(), write))
+    finish_at_exit()
+
+
 def finish_at_exit() -> None:
-    """Arrange to shut the compiler down, and write any statistics, after all `atexit` handlers."""
+    """Arrange to shut the compiler down, and write any outputs, after all `atexit` handlers."""
     global _will_finish
     if _will_finish:
         return
@@ -67,10 +74,11 @@ class _Finisher:
 def _finish(*_: object) -> None:
     global _will_finish
     _will_finish = False
-    counters = native.stats()
     native.shutdown()
-    if stats_file is not None:
-        stats_file.write(counters)
+    while _outputs:
+        process, write = _outputs.pop(0)
+        if process == os.getpid():
+            write()
 
 
 def _is_switched_off() -> bool:

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::{Mmap, MmapMut};
-use pelamis_graph::Symbol;
+use pelamis_graph::{SourcePosition, Symbol};
 
 use crate::Error;
 use crate::exits::ExitTable;
@@ -15,6 +15,7 @@ pub(crate) struct Assembled {
     pub(crate) bytes: Vec<u8>,
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) listing: Option<String>,
+    pub(crate) stretches: Vec<Stretch>,
     /// The bytes may hold its address.
     pub(crate) exits: Option<Arc<ExitTable>>,
 }
@@ -30,12 +31,25 @@ pub(crate) struct Relocation {
     pub(crate) addend: i64,
 }
 
+/// A part of the code that came from one place. It ends where the next starts, and may be empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stretch {
+    /// Its distance in bytes from [`Code::entry`].
+    pub offset: usize,
+    /// How many lines of any [`Code::listing`] come before it.
+    pub line: usize,
+    /// That of its nodes. The prologue, shared stubs and constants have none.
+    pub source: Option<SourcePosition>,
+}
+
 /// A compiled function. Dropping it frees its memory, so it must outlive its activations.
 pub struct Code {
     memory: Mmap,
     /// Where in that the code starts.
     offset: usize,
     listing: Option<String>,
+    stretches: Vec<Stretch>,
     _exits: Option<Arc<ExitTable>>,
 }
 
@@ -51,6 +65,7 @@ impl Code {
             offset,
             memory: memory.make_exec()?,
             listing: assembled.listing,
+            stretches: assembled.stretches,
             _exits: assembled.exits,
         })
     }
@@ -68,6 +83,11 @@ impl Code {
     /// The assembly text, if [`Options::listing`](crate::Options::listing) asked for it.
     pub fn listing(&self) -> Option<&str> {
         self.listing.as_deref()
+    }
+
+    /// The whole code in order, if [`Options::stretches`](crate::Options::stretches) asked for it.
+    pub fn stretches(&self) -> &[Stretch] {
+        &self.stretches
     }
 }
 

@@ -27,7 +27,7 @@ use pelamis_graph::runtime::Completion;
 use pelamis_graph::{CapturedFrame, Exit, Graph, Machine, ModuleError, Symbol, passes};
 
 use code::Assembled;
-pub use code::Code;
+pub use code::{Code, Stretch};
 pub use elf::{assembly, object};
 use exits::Handler;
 pub use library::Library;
@@ -38,12 +38,13 @@ use x64 as host;
 pub struct Options {
     check_allocation: bool,
     listing: bool,
+    stretches: bool,
 }
 
 impl Options {
     /// The default.
     pub const fn new() -> Self {
-        Self { check_allocation: false, listing: false }
+        Self { check_allocation: false, listing: false, stretches: false }
     }
 
     /// Whether to validate the register allocator's input and check its output.
@@ -54,6 +55,11 @@ impl Options {
     /// Whether to keep the assembly text, for [`Code::listing`].
     pub const fn listing(self, listing: bool) -> Self {
         Self { listing, ..self }
+    }
+
+    /// Whether to keep track of where the code came from, for [`Code::stretches`].
+    pub const fn stretches(self, stretches: bool) -> Self {
+        Self { stretches, ..self }
     }
 }
 
@@ -127,7 +133,7 @@ fn assemble(
     let (program, states) = lower::lower(&selected, &cfg)?;
     let allocated = allocate::allocate(program, descriptor, options.check_allocation)?;
     let exits = Arc::new(allocated.exit_table(states, graph.descriptor(), handler));
-    let assembled = host::emit(&allocated, &selected, &cfg, &exits, options.listing);
+    let assembled = host::emit(&allocated, &selected, &cfg, &exits, options);
     Ok(Assembled { exits: Some(exits), ..assembled })
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pelamis_graph::linkage::Register;
-use pelamis_graph::{Exit, Lanes};
+use pelamis_graph::{Exit, Lanes, SourcePosition};
 use regalloc2::{Block, Inst, InstRange, Operand, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
@@ -65,6 +65,7 @@ pub(crate) struct Instruction<O> {
     pub(crate) clobbers: RegisterSet,
     /// Its index in [`Program::exits`].
     pub(crate) exit: Option<u32>,
+    pub(crate) source: Option<SourcePosition>,
 }
 
 /// A way out through a frame state.

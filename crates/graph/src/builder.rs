@@ -74,6 +74,7 @@ impl<O: Operator> Builder<O> {
     /// The finished graph. Every path must have ended.
     pub fn finish(mut self) -> Graph<O> {
         assert!(self.path.is_none(), "a path was left open");
+        self.graph.set_source(None);
         let paths = self.terminators.len() as u32;
         self.graph.change(self.graph.end(), Common::End(paths), &self.terminators);
         self.graph

@@ -8,7 +8,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::linkage::CallDescriptor;
-use crate::{Block, Builder, Cfg, Common, Edge, Graph, Hint, Node, OpenLoop, Operator};
+use crate::{
+    Block, Builder, Cfg, Common, Edge, Graph, Hint, Node, OpenLoop, Operator, SourcePosition,
+};
 
 /// A node's inputs, in the copy.
 pub type Operands = SmallVec<[Node; 8]>;
@@ -82,6 +84,7 @@ pub fn rewrite<A: Operator, B: Operator>(
             continue;
         }
         copier.block = block;
+        copier.stand_in_for(cfg[block].head);
         let mut values = copier.new.merge(paths);
         if cfg.is_header(block) {
             let open = copier.new.open_loop(&values);
@@ -110,6 +113,7 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
     fn copy_block(&mut self, pass: &mut impl Rewrite<A, B>) -> Option<Sides> {
         let (cfg, data) = (self.cfg, &self.cfg[self.block]);
         for &node in &data.effects {
+            self.stand_in_for(node);
             if let Some(value) = pass.effect(self, node) {
                 self.define(node, value);
             }
@@ -122,7 +126,14 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
             self.define(cfg[data.successors[1]].head, exception);
             return Some([Some(returned), Some(thrown)].into());
         }
-        Some(pass.terminator(self, data.terminator?))
+        let terminator = data.terminator?;
+        self.stand_in_for(terminator);
+        Some(pass.terminator(self, terminator))
+    }
+
+    /// Gives the nodes that are made next the position of `old`, and returns the one before.
+    fn stand_in_for(&mut self, old: Node) -> Option<SourcePosition> {
+        self.new.set_source(self.old.source(old))
     }
 
     /// The original block that is being copied.
@@ -159,10 +170,12 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
             stack.extend(inputs.clone().copied().filter(|&input| self.copies[input].is_none()));
             if stack.len() == depth {
                 let operands: Operands = inputs.map(|&input| self.copies[input].unwrap()).collect();
+                let user = self.stand_in_for(node);
                 let copy = match graph.common(node) {
                     Some(Common::LoopExitValue(_)) => operands[0],
                     _ => pass.pure(self, node, &operands),
                 };
+                self.new.set_source(user);
                 self.define(node, copy);
             }
         }

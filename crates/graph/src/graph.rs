@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -13,6 +14,13 @@ use crate::{Cfg, Common, Operator, Rep, Symbol};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(u32);
 entity_impl!(Node, "v");
+
+/// A place in the program that a graph was made from. Its front end decides what the number means.
+///
+/// Passes hand it on to the nodes that they make, and the back end to instructions. It changes no code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourcePosition(u32);
+entity_impl!(SourcePosition, "p");
 
 /// Where a node's values, frame state, effects and controls start and end in `Graph::edges`.
 type Bounds = [u32; 5];
@@ -29,6 +37,9 @@ pub struct Graph<O> {
     reps: PrimaryMap<Node, Option<Rep>>,
     bounds: PrimaryMap<Node, Bounds>,
     edges: Vec<Node>,
+    sources: PrimaryMap<Node, PackedOption<SourcePosition>>,
+    /// That of the next node.
+    source: Option<SourcePosition>,
     /// Pure nodes by the hash of their operator and inputs. A collision only loses sharing.
     numbered: FxHashMap<u64, Node>,
     /// Forgotten whenever an edge changes.
@@ -38,8 +49,9 @@ pub struct Graph<O> {
 impl<O: Operator> Graph<O> {
     /// A graph of only Start and End, for a function that is called as `descriptor` says.
     pub(crate) fn new(descriptor: &'static CallDescriptor) -> Self {
-        let (ops, reps, bounds, edges, numbered, cfg) = Default::default();
-        let mut graph = Self { descriptor, ops, reps, bounds, edges, numbered, cfg };
+        let (ops, reps, bounds, edges, sources, source, numbered, cfg) = Default::default();
+        let mut graph =
+            Self { descriptor, ops, reps, bounds, edges, sources, source, numbered, cfg };
         graph.add(Common::Start(descriptor.parameters.len() as u32), &[]);
         graph.add(Common::End(0), &[]);
         graph
@@ -50,6 +62,7 @@ impl<O: Operator> Graph<O> {
         self.ops.reserve(other.ops.len());
         self.reps.reserve(other.ops.len());
         self.bounds.reserve(other.ops.len());
+        self.sources.reserve(other.ops.len());
         self.edges.reserve(other.edges.len());
         self.numbered.reserve(other.numbered.len());
     }
@@ -92,6 +105,16 @@ impl<O: Operator> Graph<O> {
     /// How the node's value is held, if it has one.
     pub fn rep(&self, node: Node) -> Option<Rep> {
         self.reps[node]
+    }
+
+    /// Where the node came from. One that is shared has the position of its first use.
+    pub fn source(&self, node: Node) -> Option<SourcePosition> {
+        self.sources[node].expand()
+    }
+
+    /// Gives a position to the nodes that are made from now on, and returns the one before.
+    pub fn set_source(&mut self, source: Option<SourcePosition>) -> Option<SourcePosition> {
+        std::mem::replace(&mut self.source, source)
     }
 
     /// All inputs: values, frame state, effects, controls.
@@ -233,7 +256,15 @@ impl<O: Operator> Graph<O> {
         let (rep, bounds) = self.lay_out(op, inputs);
         self.reps.push(rep);
         self.bounds.push(bounds);
+        self.sources.push(self.source.into());
         self.ops.push(op)
+    }
+
+    /// Adds a node that stands in for `model`, and has its position.
+    pub(crate) fn add_for(&mut self, model: Node, op: impl Into<O>, inputs: &[Node]) -> Node {
+        let node = self.add(op, inputs);
+        self.sources[node] = self.sources[model];
+        node
     }
 
     /// Turns a node into another, keeping its uses.

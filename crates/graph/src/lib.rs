@@ -39,7 +39,7 @@ pub use common::{Common, FloatBits, Hint, Observability, Safety};
 pub use deoptimization::{Captured, CapturedFrame, StateReader};
 pub use evaluate::{EvaluationError, Evaluator};
 pub use flow::{Block, Flow, Irreducible};
-pub use graph::{Graph, Node};
+pub use graph::{Graph, Node, SourcePosition};
 pub use intern::Symbol;
 pub use machine::{Access, Comparison, EmbedsMachine, FloatComparison, Machine, Memory};
 pub use module::{Datum, Module, ModuleError};

@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 
 use pelamis_backend::{self as backend, Options};
 use pelamis_cpython::{Code, arenas, native_stack};
-use pelamis_optimizer::{self as optimizer, CodeId, Draft, Entry, Request, Resume, Signature};
+use pelamis_optimizer::{
+    self as optimizer, CodeId, Draft, Entry, Provenances, Request, Resume, Signature,
+};
 
 use crate::allowance::Allowance;
 use crate::callees::Candidates;
@@ -20,7 +22,7 @@ use crate::record::{Extent, Record};
 use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::sampler::{BUSY_TICKS, PERIOD};
 use crate::trial::Trial;
-use crate::{dump, gain, profile, restore, sampler};
+use crate::{dump, gain, ledger, profile, profilers, restore, sampler};
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -40,6 +42,8 @@ pub(crate) struct Version {
     /// Where the code starts.
     pub(crate) address: *const u8,
     pub(crate) resumes: Vec<Resume>,
+    /// What the source positions of its code mean.
+    pub(crate) provenances: Provenances,
     /// The revision of the profiles that it was compiled from.
     pub(crate) revision: u64,
     pub(crate) entries: Counter,
@@ -63,11 +67,16 @@ pub(crate) struct Version {
 }
 
 impl Version {
+    /// That of a function which it has inlined or calls directly, unless the code has died.
+    pub(crate) fn callee(&self, id: CodeId) -> Option<&Record> {
+        self.holdings.callees.iter().find(|it| it.id() == id)?.record()
+    }
+
     /// Makes the versions that its direct calls lack, for the callees that are ready. Says whether
     /// they all have one.
     pub(crate) fn link_callees(&self, is_ready: impl Fn(&Record) -> bool) -> bool {
         let link = |&(id, signature): &(CodeId, Signature)| {
-            let record = self.holdings.callees.iter().find(|it| it.id() == id)?.record()?;
+            let record = self.callee(id)?;
             let entry = Entry::Direct(signature);
             let suits = || is_ready(record) && record.signature() == Some(signature);
             record.version(entry).or_else(|| suits().then(|| record.compiled(entry))?)
@@ -173,6 +182,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             vector_bytes: *VECTOR_BYTES,
             stress_counter: RUNTIME.stress_counter(),
             meter: gain::meter(),
+            marker: ledger::marker(),
             verify: mode.checks_every_pass(),
             observer: if dump::logs(code) { Some(&after) } else { None },
         };
@@ -198,8 +208,10 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         if mode.is_test() && !mode.checks_every_pass() {
             optimized.graph.verify().map_err(|fault| Failure::Internal(fault.to_string()))?;
         }
-        let options =
-            Options::default().check_allocation(mode.checks_every_pass()).listing(is_dumped);
+        let options = Options::default()
+            .check_allocation(mode.checks_every_pass())
+            .listing(is_dumped)
+            .stretches(profilers::is_on());
         let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
         RUNTIME.counters.vectorized.add(optimized.vectorized as u64);
         gain::note_compilation(
@@ -214,6 +226,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             stale_exits: Counter::new(),
             cost: start.elapsed(),
             resumes: optimized.resumes,
+            provenances: optimized.provenances,
             revision: profile::revision(),
             entries: Counter::new(),
             inlined_exits: Counter::new(),
@@ -227,7 +240,9 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     };
     let compiled = gain::apart(|| contain(work));
     quote.into_iter().for_each(|quote| quote.spend(start.elapsed()));
-    let version = compiled.inspect_err(|failure| record.refuse(failure)).ok()??;
+    let mut version = compiled.inspect_err(|failure| record.refuse(failure)).ok()??;
+    ledger::note_version(code, &version);
+    profilers::announce(code, &mut version);
     let (size, time) = (version.code.size(), start.elapsed());
     sampler::quicken();
     RUNTIME.counters.compiled.add(1);

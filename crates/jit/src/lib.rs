@@ -18,11 +18,13 @@ mod dump;
 mod entry;
 mod exits;
 mod explain;
+mod explorer;
 mod gain;
 mod host;
 mod hotness;
 mod inlined;
 mod leaf;
+mod ledger;
 mod mir;
 mod mir_export;
 mod numbers;
@@ -32,6 +34,7 @@ mod opaque;
 mod pace;
 mod price;
 mod profile;
+mod profilers;
 mod quiet;
 mod record;
 mod restore;
@@ -55,6 +58,10 @@ mod _native {
     use pyo3::prelude::*;
     use pyo3::types::{IntoPyDict, PyCode, PyDict, PyTuple};
 
+    #[pymodule_export]
+    use crate::explorer::{explorer_page, start_exploring};
+    #[pymodule_export]
+    use crate::profilers::start_perf;
     use crate::record::Record;
     use crate::runtime::{self, Mode, RUNTIME};
     use crate::{mir_export, sampler};

@@ -23,6 +23,7 @@ mod number;
 mod operators;
 mod ownership;
 mod pipeline;
+mod provenance;
 mod quiet;
 mod representation;
 mod signature;
@@ -40,6 +41,7 @@ pub use layout::{Layout, MissingEntry};
 pub use leaf::Leaf;
 pub use number::Unboxed;
 pub use pipeline::{Daring, Draft, Entry, Error, Offer, Optimized, Request, Unit, later_entries};
+pub use provenance::{Marker, Provenance, Provenances};
 pub use quiet::{Changes, Gives, Quiet};
 pub use signature::Signature;
 pub use site::{

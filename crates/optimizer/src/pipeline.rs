@@ -10,7 +10,7 @@ use crate::build::{Blocks, Built, build};
 use crate::lower::lower;
 use crate::operators::Python;
 use crate::representation::select_representations;
-use crate::{CodeId, Feedback, Host, Reason, Resume, Signature};
+use crate::{CodeId, Feedback, Host, Marker, Provenances, Reason, Resume, Signature};
 
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
 fn passes_for(has_buffers: bool, moves_checks: bool) -> impl Iterator<Item = Pass<Python>> {
@@ -107,6 +107,8 @@ pub struct Request<'a> {
     /// The address of two words. The code adds to the first about how many instructions it has run.
     /// The second is a flag, which is nonzero where it runs too fast to count them.
     pub meter: i64,
+    /// Where the code is to keep saying what it is doing, if anywhere.
+    pub marker: Option<Marker>,
     /// Verify the graph after every pass.
     pub verify: bool,
     /// Receives each pass's name and the graph after it.
@@ -129,6 +131,8 @@ pub struct Optimized {
     pub graph: Graph<Machine>,
     /// What its snapshots refer to.
     pub resumes: Vec<Resume>,
+    /// What the source positions of its nodes refer to, as did those of each earlier graph.
+    pub provenances: Provenances,
     /// How many calls were inlined.
     pub inlined: usize,
     /// How many loops were vectorized.
@@ -197,8 +201,10 @@ impl<'a> Draft<'a> {
 
     /// Runs the remaining passes.
     pub fn optimize(self) -> Result<Optimized, Error> {
-        let Self { request, built: Built { mut graph, resumes, inlined, direct, has_buffers, .. } } =
-            self;
+        let Self {
+            request,
+            built: Built { mut graph, resumes, provenances, inlined, direct, has_buffers, .. },
+        } = self;
         let moves_checks = has_buffers && request.daring.moves_checks;
         for (name, pass) in passes_for(has_buffers, moves_checks) {
             pass(&mut graph);
@@ -221,7 +227,7 @@ impl<'a> Draft<'a> {
             vectorized = passes::vectorize(&mut graph, options);
             request.after("vectorize", &graph)?;
         }
-        Ok(Optimized { graph, resumes, inlined, vectorized, direct })
+        Ok(Optimized { graph, resumes, provenances, inlined, vectorized, direct })
     }
 }
 

@@ -20,7 +20,7 @@ mod vectors;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use pelamis_graph::linkage::Register;
-use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep, Schedule};
+use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep, Schedule, SourcePosition};
 use regalloc2::{
     Inst, InstRange, Operand, OperandConstraint, OperandKind, OperandPos, RegClass, VReg,
 };
@@ -59,6 +59,7 @@ pub(crate) fn lower<O: TargetNode>(
         flags: HeldFlags::default(),
         unspillable: Vec::new(),
         vectors: FxHashSet::default(),
+        source: None,
     };
     lowering.assign_homes(&schedule);
     for block in cfg.blocks() {
@@ -86,6 +87,8 @@ struct Lowering<'a, O> {
     flags: HeldFlags,
     unspillable: Vec<VReg>,
     vectors: FxHashSet<VReg>,
+    /// That of the node that is being lowered.
+    source: Option<SourcePosition>,
 }
 
 /// An instruction whose inputs are still being made.
@@ -144,6 +147,7 @@ impl<O: TargetNode> Lowering<'_, O> {
         let data = &cfg[block];
         let first = Inst::new(self.program.instructions.len());
         self.flags = HeldFlags::default();
+        self.source = graph.source(data.head);
         if block.index() == 0 {
             self.enter()?;
         }
@@ -184,6 +188,7 @@ impl<O: TargetNode> Lowering<'_, O> {
 
     fn node(&mut self, node: Node) -> Result<(), Error> {
         let op = self.graph.op(node);
+        self.source = self.graph.source(node).or(self.source);
         match (op.description(), op.common()) {
             (Some(_), _) if self.rematerialized[node] => {}
             (Some(description), _) => self.described_node(node, description)?,
@@ -353,6 +358,7 @@ impl<O: TargetNode> Lowering<'_, O> {
             operands: operands.len()..operands.len() + draft.operands.len(),
             clobbers: draft.clobbers,
             exit: None,
+            source: self.source,
         });
         arguments.extend_from_slice(&draft.arguments);
         operands.extend_from_slice(&draft.operands);

@@ -2,14 +2,16 @@
 //!
 //! Only [`Assembler::constant`] changes the flags of its own accord.
 
+use pelamis_graph::SourcePosition;
 use pelamis_graph::linkage::Register;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::buffer::{Buffer, Label};
+use super::buffer::{Buffer, Label, Position};
 use super::condition::{Condition, Outcome};
 use super::operand::{Address, Operands, Place};
 use super::{RSP, X64};
-use crate::code::Assembled;
+use crate::Options;
+use crate::code::{Assembled, Stretch};
 
 #[derive(Default)]
 pub(super) struct Assembler {
@@ -18,11 +20,26 @@ pub(super) struct Assembler {
     literals: Vec<(Label, u64)>,
     literal_labels: FxHashMap<u64, Label>,
     lines: Option<Vec<String>>,
+    /// Where each stretch starts, in the bytes and in the lines.
+    stretches: Option<Vec<(Position, usize, Option<SourcePosition>)>>,
 }
 
 impl Assembler {
-    pub(super) fn new(listing: bool) -> Self {
-        Self { lines: listing.then(Vec::new), ..Self::default() }
+    pub(super) fn new(options: Options) -> Self {
+        let (lines, stretches) = (options.listing.then(Vec::new), options.stretches.then(Vec::new));
+        let mut assembler = Self { lines, stretches, ..Self::default() };
+        assembler.set_source(None);
+        assembler
+    }
+
+    /// Says where the code that follows came from.
+    pub(super) fn set_source(&mut self, source: Option<SourcePosition>) {
+        if let Some(stretches) = &mut self.stretches
+            && stretches.last().is_none_or(|&(.., latest)| latest != source)
+        {
+            let line = self.lines.as_ref().map_or(0, Vec::len);
+            stretches.push((self.buffer.position(), line, source));
+        }
     }
 
     pub(super) fn node(&mut self, op: X64, operands: &Operands<'_>) {
@@ -192,8 +209,16 @@ impl Assembler {
             self.buffer.extend(&bits.to_le_bytes());
             self.note(|| format!(".quad {bits:#x}"));
         }
-        let (bytes, relocations) = self.buffer.finish();
-        Assembled { bytes, relocations, listing: self.lines.as_deref().map(listing), exits: None }
+        let (bytes, relocations, offset) = self.buffer.finish();
+        let lines = format_lines(self.lines.as_deref().unwrap_or_default());
+        let mut counted = (0, 0);
+        let stretch = |(position, line, source)| {
+            counted = (line, counted.1 + lines[counted.0..line].iter().flatten().count());
+            Stretch { offset: offset(position), line: counted.1, source }
+        };
+        let stretches = self.stretches.into_iter().flatten().map(stretch).collect();
+        let listing = self.lines.map(|_| lines.into_iter().flatten().collect());
+        Assembled { bytes, relocations, listing, stretches, exits: None }
     }
 }
 
@@ -203,7 +228,7 @@ fn general(number: Option<u8>) -> Place {
 }
 
 /// Indents the instructions, and drops the labels that none of them names.
-fn listing(lines: &[String]) -> String {
+fn format_lines(lines: &[String]) -> Vec<Option<String>> {
     let words = lines.iter().flat_map(|line| line.split([' ', '(', '*']));
     let named: FxHashSet<&str> = words.filter(|word| word.starts_with(".L")).collect();
     let format = |line: &String| match line.strip_suffix(':') {
@@ -211,5 +236,5 @@ fn listing(lines: &[String]) -> String {
         None if line.starts_with('#') => Some(format!("{line}\n")),
         None => Some(format!("    {line}\n")),
     };
-    lines.iter().filter_map(format).collect()
+    lines.iter().map(format).collect()
 }

@@ -51,7 +51,7 @@ impl Label {
 
 /// A place in the code, by the bytes and the gaps before it.
 #[derive(Clone, Copy)]
-struct Position {
+pub(super) struct Position {
     bytes: usize,
     gaps: usize,
 }
@@ -117,7 +117,8 @@ impl Buffer {
         self.extend(&[0; 4]);
     }
 
-    pub(super) fn finish(mut self) -> (Vec<u8>, Vec<Relocation>) {
+    /// Also returns what tells the offset of a position.
+    pub(super) fn finish(mut self) -> (Vec<u8>, Vec<Relocation>, impl Fn(Position) -> usize) {
         let filled = self.relax();
         let offset = |position: Position| position.bytes + filled[position.gaps];
         let distance = |from: usize, to: Label| {
@@ -156,10 +157,10 @@ impl Buffer {
                 }
             }
         }
-        (code, relocations)
+        (code, relocations, move |position: Position| position.bytes + filled[position.gaps])
     }
 
-    fn position(&self) -> Position {
+    pub(super) fn position(&self) -> Position {
         Position { bytes: self.bytes.len(), gaps: self.gaps.len() }
     }
 

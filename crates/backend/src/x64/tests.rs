@@ -10,6 +10,7 @@ use pelamis_graph::Rep;
 
 use super::assembler::Assembler;
 use super::*;
+use crate::Options;
 use crate::description::Requirement;
 
 /// An attribute that can be drawn at random.
@@ -115,7 +116,8 @@ fn write_sample(op: X64, assembler: &mut Assembler, label: Label, random: &mut R
 
 #[test]
 fn every_node_encodes_as_its_text_assembles() {
-    let (mut random, mut assembler) = (Rng::with_seed(1), Assembler::new(true));
+    let (mut random, mut assembler) =
+        (Rng::with_seed(1), Assembler::new(Options::new().listing(true)));
     let start = assembler.new_label();
     assembler.bind(start);
     for _ in 0..200 {
@@ -140,7 +142,7 @@ fn every_node_lists_the_flags_that_it_modifies() {
     let named = named.into_iter().chain([("ZF", Bits::ZF), ("SF", Bits::SF), ("OF", Bits::OF)]);
     let random = &mut Rng::with_seed(2);
     for op in (0..20).flat_map(|seed| X64::samples(&mut Rng::with_seed(seed))) {
-        let mut assembler = Assembler::new(false);
+        let mut assembler = Assembler::default();
         let start = assembler.new_label();
         assembler.bind(start);
         write_sample(op, &mut assembler, start, random);
@@ -157,7 +159,7 @@ fn every_node_lists_the_flags_that_it_modifies() {
 
 /// A jump over `distance` bytes of `ret`, forwards or backwards.
 fn jump_over(distance: usize, forwards: bool) -> Vec<u8> {
-    let mut assembler = Assembler::new(false);
+    let mut assembler = Assembler::default();
     let label = assembler.new_label();
     let mut steps: [&dyn Fn(&mut Assembler); 3] = [
         &|assembler| assembler.transfer(X64::Jump, label),

@@ -155,7 +155,7 @@ impl Plan {
         };
         for &node in &self.body {
             let inputs = first(&copies, graph.inputs(node));
-            copies.insert(node, graph.add(graph.op(node), &inputs));
+            copies.insert(node, graph.add_for(node, graph.op(node), &inputs));
         }
 
         // Each exit becomes a merge of the first iteration's way out and the loop's.
@@ -177,7 +177,7 @@ impl Plan {
             inputs[0] = arriving[0];
             if back_edges > 1 {
                 arriving.extend(merge);
-                inputs[0] = graph.add(joining(graph, join, back_edges as u32), &arriving);
+                inputs[0] = graph.add_for(join, joining(graph, join, back_edges as u32), &arriving);
                 merge.get_or_insert(inputs[0]);
             }
             graph.change(join, graph.op(join), &inputs);

@@ -39,7 +39,7 @@ pub fn remove_checks_by_range<O: EmbedsMachine>(graph: &mut Graph<O>) {
     }
     let unchecked = |(node, op)| {
         let values = graph.values(node).to_vec();
-        (node, Some(graph.add(op, &values)))
+        (node, Some(graph.add_for(node, op, &values)))
     };
     let unchecked: Vec<_> = exact.into_iter().map(unchecked).collect();
     graph.bypass(&unchecked);

@@ -1,4 +1,6 @@
 //! Reads the lines of one function into a verified graph.
+//!
+//! A node's [`SourcePosition`] is the offset in bytes of its operator's name.
 
 use std::ops::Range;
 
@@ -9,7 +11,7 @@ use super::defaults::Defaults;
 use super::line::Token;
 use super::{Line, Parse, ParseError, fields};
 use crate::linkage::CallDescriptor;
-use crate::{Common, Graph, Node, Properties};
+use crate::{Common, Graph, Node, Properties, SourcePosition};
 
 const CLAUSES: [&str; 3] = ["else", "effect", "control"];
 
@@ -38,6 +40,7 @@ pub(super) fn parse<'a, O: Parse>(
     let mut body = Body { graph: Graph::new(descriptor), names, spans };
     // Every name is declared before any is looked up, because phis and loops look ahead.
     let statements = lines.map(|line| body.declare(line)).collect::<Result<Vec<_>, _>>()?;
+    body.graph.set_source(None);
     body.names.entry("start").or_insert(body.graph.start());
     body.connect(&statements)?;
 
@@ -87,6 +90,7 @@ impl<'a, O: Parse> Body<'a, O> {
             misspelt.map_or(error, |token| token.is_unknown("clause", CLAUSES))
         })?;
 
+        self.graph.set_source(Some(SourcePosition::new(at.span().start)));
         let node = match op.common() {
             Some(Common::Start(_)) => self.graph.start(),
             Some(Common::End(_)) => self.graph.end(),

@@ -11,7 +11,7 @@ use super::frame::{Frame, Slot};
 use super::meter::Unmetered;
 use super::{FunctionBuilder, Step, virtuals};
 use crate::operators::Python;
-use crate::{Entry, Feedback, Reason};
+use crate::{Entry, Feedback, Provenance, Reason};
 
 /// How many nodes are searched for what comes next.
 const LOOK_AHEAD: usize = 12;
@@ -81,9 +81,24 @@ impl<'a> FunctionBuilder<'a> {
         let paths = std::mem::take(&mut self.scope.arrivals[block.index()]);
         !paths.is_empty() && {
             self.scope.block = block;
+            self.attribute_to(self.scope.blocks.opener(block));
             self.merge(paths, self.point_of(block));
             true
         }
+    }
+
+    /// Gives the nodes that are made next the position of a node of the innermost function's MIR.
+    fn attribute_to(&mut self, node: NodeId) {
+        let caller = self.callers.last();
+        let position = self.provenances.0.push(Provenance {
+            callee: caller.map(|caller| caller.callee),
+            node,
+            offset: self.scope.unit.function.nodes[node].offset,
+            site: self.frame.site,
+            caller: caller.and_then(|caller| caller.source),
+            is_opaque: false,
+        });
+        self.graph.set_source(Some(position));
     }
 
     /// Takes the references that the frame holds on entry.
@@ -127,6 +142,7 @@ impl<'a> FunctionBuilder<'a> {
             }
             let site = self.scope.unit.feedback.get(self.frame.site).unwrap_or(Feedback::blank());
             self.step = Step { node, action: *action, operands, results, after, site };
+            self.attribute_to(node);
             if self.is_unseen(node) || (self.lacks_frame && self.owns_site()) {
                 return self.leave(Reason::Unseen);
             }

@@ -158,6 +158,8 @@ impl Hoisting<'_> {
         let twin =
             *self.made.entry((entry, op.without_exit(), operands.clone())).or_insert_with(|| {
                 operands.extend(op.info().frame_state.then_some(state));
+                let source = self.graph.source(node);
+                self.graph.set_source(source);
                 let made = self
                     .graph
                     .before_loop(entry, |graph| Some(graph.effect(op.with_exit(exit), &operands)));

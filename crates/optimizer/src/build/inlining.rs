@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use pelamis_graph::{Edge, Node};
+use pelamis_graph::{Edge, Node, SourcePosition};
 use pelamis_mir::{Action, After, Name, Names, Point};
 
 use super::blocks::Blocks;
@@ -26,6 +26,7 @@ pub(super) struct Caller<'a> {
     /// What stays on its operand stack.
     pub(super) stack: &'a [Name],
     pub(super) position: i64,
+    pub(super) source: Option<SourcePosition>,
 }
 
 /// A path on which a callee has returned, with its caller innermost again.
@@ -136,6 +137,8 @@ impl<'a> FunctionBuilder<'a> {
         let (resume, position) = (self.after_call(call, completion, after), self.position());
         self.frame.enter(frame);
         let scope = self.switch_to(callee);
+        let source = self.graph.set_source(None);
+        self.graph.set_source(source);
         self.callers.push(Caller {
             scope,
             callee: call.code,
@@ -143,6 +146,7 @@ impl<'a> FunctionBuilder<'a> {
             resume,
             stack,
             position,
+            source,
         });
     }
 
@@ -160,7 +164,8 @@ impl<'a> FunctionBuilder<'a> {
     pub(super) fn build_callee(&mut self) -> Vec<Returned> {
         let step = self.step;
         self.build_blocks();
-        let scope = self.callers.pop().expect("a callee has been entered").scope;
+        let Caller { scope, source, .. } = self.callers.pop().expect("a callee has been entered");
+        self.graph.set_source(source);
         self.step = step;
         self.switch_to(scope).returns
     }

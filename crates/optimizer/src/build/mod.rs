@@ -69,13 +69,15 @@ use self::rows::Rows;
 use crate::emit::FRAME;
 use crate::operators::Python;
 use crate::{
-    CodeId, Entry, Error, Feedback, Host, Layout, Request, Resume, Signature, Site, Types, Unit,
+    CodeId, Entry, Error, Feedback, Host, Layout, Provenances, Request, Resume, Signature, Site,
+    Types, Unit,
 };
 
 /// A graph, and what [`Optimized`](crate::Optimized) has to say of it.
 pub(crate) struct Built {
     pub(crate) graph: Graph<Python>,
     pub(crate) resumes: Vec<Resume>,
+    pub(crate) provenances: Provenances,
     pub(crate) inlined: usize,
     pub(crate) direct: Vec<(CodeId, Signature)>,
     /// Whether it touches the numbers in an array of any kind.
@@ -140,6 +142,7 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Resul
         known: FxHashMap::default(),
         constant_slices: FxHashMap::default(),
         caches: FxHashMap::default(),
+        provenances: Provenances::default(),
         resumes: Vec::new(),
         resume_ids: FxHashMap::default(),
         inlinable: FxHashMap::default(),
@@ -166,6 +169,7 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Resul
     let FunctionBuilder {
         mut graph,
         resumes,
+        mut provenances,
         inlined_calls: inlined,
         direct_calls: direct,
         has_buffers,
@@ -176,7 +180,9 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Resul
         builder.survey.hoist(&mut graph);
     }
     *rows = builder.rows;
-    Ok(Built { graph: graph.finish(), resumes, inlined, direct, has_buffers, work })
+    let graph = graph.finish();
+    provenances.mark_opaque_calls(&graph);
+    Ok(Built { graph, resumes, provenances, inlined, direct, has_buffers, work })
 }
 
 /// The serial node that is being built.
@@ -239,6 +245,7 @@ struct FunctionBuilder<'a> {
     constant_slices: FxHashMap<Node, [Option<i64>; 3]>,
     /// The cache of each proof that a name is absent, by name and by what has the keys.
     caches: FxHashMap<(i64, KeysOf), i64>,
+    provenances: Provenances,
     resumes: Vec<Resume>,
     resume_ids: FxHashMap<Resume, u32>,
     /// The blocks of each callee that has been considered, if it can be inlined.

@@ -119,6 +119,7 @@ pub(crate) fn compile(
         stress_counter: None,
         meter: 0x6_0010,
         verify: true,
+        marker: None,
         observer: None,
     };
     Ok(Draft::new(&request)?.optimize()?.graph)

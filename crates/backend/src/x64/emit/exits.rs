@@ -23,6 +23,7 @@ impl Emitter<'_> {
         self.assembler.note(|| "# exits".into());
         let stub = self.assembler.new_label();
         for (index, label) in labels.into_iter().enumerate() {
+            self.attribute_to(Some(self.allocated.program.exits[index].instruction));
             self.assembler.bind(label);
             if table.has_handler() {
                 self.push(Value::Literal(index as u64));
@@ -33,6 +34,7 @@ impl Emitter<'_> {
                 self.assembler.transfer(X64::Jump, stub);
             }
         }
+        self.attribute_to(None);
         self.assembler.bind(stub);
         if table.has_handler() {
             self.call_handler(table);

@@ -18,6 +18,7 @@ use super::condition::{Condition, Outcome};
 use super::frame::Frame;
 use super::operand::{Operands, Place};
 use super::{X64, index};
+use crate::Options;
 use crate::allocate::{Allocated, Step, Value};
 use crate::code::{ALIGNMENT, Assembled};
 use crate::exits::{ExitTable, Storage};
@@ -33,7 +34,7 @@ pub(crate) fn emit(
     graph: &Graph<X64>,
     cfg: &Cfg,
     exits: &ExitTable,
-    listing: bool,
+    options: Options,
 ) -> Assembled {
     let (written, surviving) = allocated.register_usage();
     let (program, vectors) = (&allocated.program, VectorUse::new(graph, cfg, &allocated.program));
@@ -46,7 +47,7 @@ pub(crate) fn emit(
                 program.blocks[block.index()].instructions.first(),
             )
     });
-    let mut assembler = Assembler::new(listing);
+    let mut assembler = Assembler::new(options);
     let mut emitter = Emitter {
         allocated,
         graph,
@@ -131,6 +132,7 @@ impl Emitter<'_> {
             let mut next = instructions.first();
             self.clear_upper_halves(block, next);
             for step in allocated.steps(block.index()) {
+                self.attribute_to(Some(next));
                 match step {
                     Step::Move { from, to } => self.relocate(from, to, next),
                     Step::Instruction(inst) => {
@@ -230,6 +232,7 @@ impl Emitter<'_> {
             let request = Request { descriptor, keeps_result, checks: exit.is_some() };
             let stub = stubs.find(request, live, &mut self.assembler);
 
+            self.attribute_to(Some(instruction));
             self.assembler.bind(start);
             for value in allocated.inputs(instruction).skip(index::N_CALL_IF_WORD + 1) {
                 self.push(value);
@@ -243,7 +246,14 @@ impl Emitter<'_> {
             }
             self.assembler.transfer(X64::Jump, resume);
         }
+        self.attribute_to(None);
         stubs.emit(&mut self.assembler);
+    }
+
+    /// Gives the code that follows the source position of an instruction.
+    fn attribute_to(&mut self, inst: Option<Inst>) {
+        let instructions = &self.allocated.program.instructions;
+        self.assembler.set_source(inst.and_then(|inst| instructions[inst.index()].source));
     }
 
     fn push(&mut self, value: Value) {

@@ -31,7 +31,12 @@ impl Round<'_> {
                 None if block == header => {}
                 None => continue,
             }
-            cfg[block].effects.iter().try_for_each(|&old| self.effect(old))?;
+            for &old in &cfg[block].effects {
+                let source = self.graph.source(old);
+                let loop_source = self.graph.set_source(source);
+                self.effect(old)?;
+                self.graph.set_source(loop_source);
+            }
             for (to, path) in self.depart(block)? {
                 waiting.entry(to).or_default().push(path);
             }

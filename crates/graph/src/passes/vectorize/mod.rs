@@ -68,6 +68,8 @@ pub fn vectorize(graph: &mut Graph<Machine>, options: Vectorization) -> usize {
     let mut builder = Builder::reopen(std::mem::replace(graph, Graph::new(graph.descriptor())));
     let mut attempt = |counted: &Counted<'_>, lanes| {
         let header = cfg[counted.header].head;
+        let source = builder.source(header);
+        builder.set_source(source);
         let entry = LoopEntry { header, effect: *effect_phis.get(&header)? };
         builder.before_loop(entry, |graph| build(graph, counted, lanes, options))
     };
