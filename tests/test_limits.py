@@ -120,7 +120,8 @@ print(huge(1), pelamis.stats()["refused"], pelamis.explain(huge))
 """
     result, refused, explanation = launch(python, "--always", program).split(maxsplit=2)
     assert (int(result), refused) == (1 + (statements - 1) // variables * variables % 7, "1")
-    assert explanation == f"huge is interpreted: it has {reason}\n"
+    assert explanation.startswith(f"huge is interpreted: it has {reason}\n")
+    assert "Try: split it" in explanation
 
 
 def test_code_memory_is_capped_and_comes_back(python):

@@ -567,6 +567,7 @@ static void frames(void) {
         FIELD(exc_info, Cell<Ref<_PyErr_StackItem>>);
         FIELD(async_exc, Slot);
         FIELD(thread_id, Cell<c_ulong>);
+        FIELD(native_thread_id, Cell<c_ulong>);
         FIELD(datastack_chunk, Cell<Option<Ref<_PyStackChunk>>>);
         FIELD(datastack_top, Cell<*mut usize>);
         FIELD(datastack_limit, Cell<*mut usize>);

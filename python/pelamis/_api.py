@@ -53,11 +53,13 @@ def is_compiled(function: object) -> bool:
 
 
 def explain(function: object) -> str:
-    """What Pelamis has done with a function or method, in words meant for people."""
+    """What Pelamis has done with a function or method and what holds it back, for people."""
     code = _code_of(function, "explain")
     if obstacle := _runtime.obstacle():
         return f"{code.co_qualname} is interpreted: {obstacle}"
-    return native.explain(code)
+    from pelamis import _report
+
+    return _report.explain(code)
 
 
 def jit(function: _Function) -> _Function:

@@ -51,4 +51,4 @@ def _arrange_outputs(options: Options) -> None:
         from pelamis import _report
 
         _report.start()
-        _runtime.write_at_exit(_report.finish)
+        _runtime.write_at_exit(lambda: _report.finish(sys.__stderr__))

@@ -21,6 +21,34 @@ class _MirTable(TypedDict):
     entry: int
     rows: list[_MirRow]
 
+class _StepFacts(TypedDict):
+    """One instruction. Times are in seconds."""
+
+    offset: int  # In code units.
+    action: str  # The name of its action in MIR.
+    symbol: str | None  # Its operator, as the source spells it.
+    interpreted: float  # In the interpreter, or in C code that it ran.
+    called_out: float  # In C code that native code called, or that ran without the GIL.
+    waiting: float
+    callers: list[tuple[CodeType, int, float]]  # In a library: the program's calls that led here.
+    classes: list[list[str]]  # Those of each of its first operands, in the order they were seen.
+    exits: list[tuple[str, str, int]]  # The name of each reason, its wording, and a count.
+    traits: list[str]  # What its feedback says; see `traits` in facts.rs.
+
+class _FunctionFacts(TypedDict):
+    code: CodeType
+    is_library: bool
+    obstacle: tuple[str, str] | None  # Why it has no native code: a kind, and the wording.
+    was_native: bool  # Whether it has been compiled or inlined since timing was prepared.
+    compile_seconds: float  # Ever, while `compiling` is the part that was timed.
+    native: float
+    compiling: float
+    steps: list[_StepFacts]
+
+class _Facts(TypedDict):
+    functions: list[_FunctionFacts]
+    unplaced: float
+
 def unavailable_reason() -> str | None:
     """Why nothing can be compiled in this process, and the remedy."""
 
@@ -39,6 +67,11 @@ def held_constants() -> int: ...
 def stats() -> dict[str, int | float]: ...
 def is_compiled(code: CodeType) -> bool: ...
 def explain(code: CodeType) -> str: ...
+def prepare_timing() -> None: ...
+def start_timing(libraries: list[str]) -> None: ...
+def stop_timing() -> None: ...
+def offer_codes(codes: list[CodeType]) -> None: ...
+def facts(subject: CodeType | None) -> _Facts: ...
 def mir_table(code: CodeType) -> _MirTable:
     """The code's MIR, built and verified afresh."""
 

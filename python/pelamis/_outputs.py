@@ -6,7 +6,6 @@ relies on neither.
 
 import os
 import sys
-from io import open  # noqa: UP020 (the program may replace the built-in)
 
 from pelamis._compiler import native
 from pelamis._options import UsageError

@@ -29,7 +29,7 @@ def run(seed, code):
     before = vectorized_loops()
     exec(code, vars(prelude))
     sys.stdout.flush()
-    history = pelamis.explain(prelude.subject) if pelamis else ""
+    history = pelamis._native.explain(prelude.subject.__code__) if pelamis else ""
     is_native = "entered" in history or "left native code" in history
     return ENDED | NATIVE * is_native | VECTORIZED * (vectorized_loops() > before)
 

@@ -5,8 +5,8 @@ use std::ptr::NonNull;
 
 use crate::dict::{Dict, Entry, Keys};
 use crate::mirror::{
-    PyDictValues, PyFunctionObject, PyHeapTypeObject, PyMemberDescrObject, PyModuleObject,
-    PyTypeObject, Ref, Slot, Wrapper,
+    PyDictValues, PyFunctionObject, PyHeapTypeObject, PyMemberDescrObject, PyModuleObject, Ref,
+    Slot, Wrapper,
 };
 use crate::{Class, Object, ffi, lookup};
 
@@ -97,9 +97,8 @@ pub fn find(owner: Object, name: Object, access: Access) -> Option<(Owner, Locat
         }
         return Some((Owner::Module, in_dict(module.md_dict.get()?, name, access)?));
     }
-    if owner.class().has(Class::TYPE) {
-        // SAFETY: its type says that it is one.
-        let (class, metaclass) = (Class(unsafe { owner.cast::<PyTypeObject>() }), owner.class());
+    if let Some(class) = Class::new(owner) {
+        let metaclass = owner.class();
         lookup::find(metaclass, name).filter(|it| it.follows_rules && it.inherited.is_none())?;
         let location = class.has_plain_names().then(|| in_class(class, name, access))??;
         let owner = match metaclass == Class::type_() {

@@ -393,6 +393,12 @@ impl Class {
     pub(crate) const EXCEPTION: c_ulong = 1 << 30;
     pub(crate) const TYPE: c_ulong = 1 << 31;
 
+    /// The object as a type, if it is one.
+    pub fn new(object: Object) -> Option<Self> {
+        // SAFETY: the flag says that it starts as a type does.
+        object.class().has(Self::TYPE).then(|| Self(unsafe { object.cast() }))
+    }
+
     /// Where the type is.
     pub fn address(self) -> i64 {
         self.0.address()
@@ -446,7 +452,8 @@ impl Class {
         crate::lookup::find(self, ANY_NAME.get()).and_then(|_| self.version())
     }
 
-    pub(crate) fn name<'a>(self) -> &'a CStr {
+    /// Its `tp_name`, which has the module only for a class written in C.
+    pub fn name<'a>(self) -> &'a CStr {
         // SAFETY: every type has a name.
         unsafe { CStr::from_ptr(self.0.tp_name.get()) }
     }

@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 use crate::mirror::Ref;
 use crate::{Object, Owned};
 
-const UNCOUNTED: usize = cfg!(Py_3_14) as usize;
+pub(crate) const UNCOUNTED: usize = cfg!(Py_3_14) as usize;
 /// Both bits mark a small number, which is no object.
 const NUMBER: usize = 3;
 

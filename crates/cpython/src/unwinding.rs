@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::mirror::{PyTupleObject, PyTypeObject};
+use crate::mirror::PyTupleObject;
 use crate::object::Exception;
 use crate::stack_ref::StackRef;
 use crate::{Class, Frame, GilBound, Object, Owned, Thread, allocate, ffi};
@@ -38,9 +38,7 @@ pub(crate) fn clause(wanted: &Object) -> Option<&[Object]> {
 }
 
 pub(crate) fn is_exception_class(object: Object) -> bool {
-    // SAFETY: it is a type.
-    object.class().has(Class::TYPE)
-        && Class(unsafe { object.cast::<PyTypeObject>() }).has(Class::EXCEPTION)
+    Class::new(object).is_some_and(|class| class.has(Class::EXCEPTION))
 }
 
 /// Puts an exception back in flight, or else the one being handled. `None` if there is neither.

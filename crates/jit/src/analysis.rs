@@ -69,11 +69,8 @@ impl Step {
 
 impl Analysis {
     pub(crate) fn new(code: Code) -> Result<Self, Failure> {
-        if code.length() > LENGTH_LIMIT {
-            return Err(Failure::Refused(format!("it has over {LENGTH_LIMIT} code units")));
-        }
-        if code.length().saturating_mul(code.local_count()) > AREA_LIMIT {
-            return Err(Failure::Refused("it has too many variables for its length".into()));
+        if let Some(excess) = excess(code) {
+            return Err(Failure::Refused(excess));
         }
         let function = mir::build(code).map_err(|error| Failure::Refused(error.to_string()))?;
         let mut steps = steps(&function, code.length());
@@ -125,6 +122,15 @@ impl Analysis {
     pub(crate) fn step(&self, offset: u32) -> Option<&Step> {
         self.steps.get(offset as usize)?.as_deref()
     }
+}
+
+/// How the code is too large to compile, if it is.
+pub(crate) fn excess(code: Code) -> Option<String> {
+    if code.length() > LENGTH_LIMIT {
+        return Some(format!("it has over {LENGTH_LIMIT} code units"));
+    }
+    let area = code.length().saturating_mul(code.local_count());
+    (area > AREA_LIMIT).then(|| "it has too many variables for its length".into())
 }
 
 fn steps(function: &Function, length: u32) -> Vec<Option<Box<Step>>> {

@@ -2,18 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use pelamis_cpython::Code;
 use pelamis_optimizer::{Entry, Reason};
 
-use crate::record::Record;
+use crate::analysis;
+use crate::record::{Bar, Record};
 
 /// The text that follows the code's name.
-pub(crate) fn history(record: Option<&Record>) -> String {
-    let Some(record) = record else { return "is interpreted: it has not been hot".into() };
-    let line = |offset| match record.code.line(offset) {
+pub(crate) fn history(code: Code) -> String {
+    let Some(record) = Record::of(code) else { return state(code) };
+    let line = |offset| match code.line(offset) {
         Some(line) => format!("line {line}"),
         None => "the prologue".into(),
     };
-    let mut lines = vec![state(record)];
+    let mut lines = vec![state(code)];
     for version in record.versions() {
         let entry = match version.entry {
             Entry::Call => "for calls".into(),
@@ -36,7 +38,7 @@ pub(crate) fn history(record: Option<&Record>) -> String {
     }
     let mut exits = BTreeMap::<_, u64>::new();
     for (&(site, reason), count) in &history.exits {
-        *exits.entry((record.code.line(site), line(site), cause(reason))).or_default() += count;
+        *exits.entry((code.line(site), line(site), cause(reason))).or_default() += count;
     }
     for ((_, line, cause), count) in exits {
         lines.push(format!("left native code {} at {line}: {cause}", times(count)));
@@ -44,25 +46,46 @@ pub(crate) fn history(record: Option<&Record>) -> String {
     lines.join("\n  ")
 }
 
-fn state(record: &Record) -> String {
-    if !record.versions().is_empty() {
-        return "is compiled".into();
+fn state(code: Code) -> String {
+    match obstacle(code) {
+        Some((_, reason)) => format!("is interpreted: {reason}"),
+        None => "is compiled".into(),
     }
-    let reason = match record.refusal().or(record.shunning()) {
-        Some(reason) => reason,
-        None if !record.is_hot() => "it has not been hot",
-        None if record.has_short_turns() => "it does too little between yields",
-        None if !record.is_warm() => "it is still being profiled",
-        None => "it is profiled, and waits for a call or a loop that is worth entering",
+}
+
+/// Why code has no version: a name for the kind of reason, and the reason in words.
+pub(crate) fn obstacle(code: Code) -> Option<(&'static str, String)> {
+    if let Some(excess) = analysis::excess(code) {
+        return Some(("large", excess));
+    }
+    let Some(record) = Record::of(code) else {
+        return Some(("cold", "it has not been hot".into()));
     };
-    format!("is interpreted: {reason}")
+    record.versions().is_empty().then_some(())?;
+    let (kind, reason) = match (record.refusal(), record.shunning(), record.bar.get()) {
+        (Some(reason), ..) => ("refused", reason),
+        (_, Some(reason), _) => ("reverted", reason),
+        (.., Some(Bar::Watched)) => {
+            ("watched", "a debugger, coverage tool or profiler was watching it")
+        }
+        (.., Some(Bar::Exposed)) => ("exposed", "something asked for its local variables"),
+        (.., Some(Bar::OddScopes)) => ("scopes", "its globals or builtins are not plain dicts"),
+        _ if !record.is_hot() => ("cold", "it has not been hot"),
+        _ if record.has_short_turns() => ("turns", "it does too little between yields"),
+        _ if record.analysis().is_some_and(|it| !it.is_worth_routing) => {
+            ("small", "it is too small to be worth entering on its own")
+        }
+        _ if !record.is_warm() => ("cold", "it is still being profiled"),
+        _ => ("cold", "it is profiled, and waits for a call or a loop that is worth entering"),
+    };
+    Some((kind, reason.into()))
 }
 
 fn times(count: u64) -> String {
     if count == 1 { "once".into() } else { format!("{count} times") }
 }
 
-fn cause(reason: Reason) -> &'static str {
+pub(crate) fn cause(reason: Reason) -> &'static str {
     match reason {
         Reason::Type => "an operand had another type",
         Reason::Changed => "a global, a class or a callee had changed",

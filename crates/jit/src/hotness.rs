@@ -6,7 +6,7 @@ use pelamis_cpython::{
 use pelamis_optimizer::INLINING_DEPTH;
 
 use crate::price::{self, TICK_HEAT};
-use crate::record::Record;
+use crate::record::{Bar, Record};
 use crate::runtime::RUNTIME;
 use crate::turns::Turns;
 use crate::{budget, routing, window};
@@ -24,7 +24,12 @@ const DOUBTFUL_SHARE: u32 = 8;
 /// sample `is_late` if the thread has been in C code since it was asked for.
 pub(crate) fn note_sample(thread: Thread, weight: u32, is_late: bool) {
     let Some(mut frame) = thread.frame().filter(|_| RUNTIME.is_sampling()) else { return };
-    if Interpreter::is_watched(thread, frame.code()) || sampling::is_native(thread) {
+    if Interpreter::is_watched(thread, frame.code()) {
+        return Record::attach(frame.code())
+            .into_iter()
+            .for_each(|it| it.bar.set(Some(Bar::Watched)));
+    }
+    if sampling::is_native(thread) {
         return;
     }
     budget::review();
@@ -40,10 +45,10 @@ pub(crate) fn note_sample(thread: Thread, weight: u32, is_late: bool) {
     let heat = weight * TICK_HEAT / if is_doubtful { DOUBTFUL_SHARE } else { 1 };
     for _ in 0..INLINING_DEPTH {
         let Some(caller) = inlining_caller(frame) else { break };
-        credit(thread, frame, heat / INLINED_SHARE);
+        credit(thread, frame, weight, heat / INLINED_SHARE);
         frame = caller;
     }
-    credit(thread, frame, heat);
+    credit(thread, frame, weight, heat);
 }
 
 /// The interpreted caller of a frame, if it could come to inline that.
@@ -59,10 +64,10 @@ pub(crate) fn could_be_inlined(code: Code) -> bool {
         && (code.is_generator() || !code.is_resumable())
 }
 
-fn credit(thread: Thread, frame: Frame, amount: u32) {
+fn credit(thread: Thread, frame: Frame, ticks: u32, amount: u32) {
     let Some(record) = Record::attach(frame.code()) else { return };
     heat(record, amount);
-    record.note_sample();
+    record.note_sample(ticks);
     if !record.is_hot() || !record.admits(frame) {
         return;
     }

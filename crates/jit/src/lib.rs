@@ -19,6 +19,7 @@ mod entry;
 mod exits;
 mod explain;
 mod explorer;
+mod facts;
 mod gain;
 mod host;
 mod hotness;
@@ -41,6 +42,7 @@ mod restore;
 mod routing;
 mod runtime;
 mod sampler;
+mod sightings;
 mod trial;
 mod turns;
 mod window;
@@ -51,6 +53,7 @@ static ALLOCATOR: pelamis_cpython::reserve::Allocator = pelamis_cpython::reserve
 /// The compiler and its run time. Use it through the `pelamis` package.
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use pelamis_cpython::{Code, Object, Thread, own_thread};
@@ -60,11 +63,12 @@ mod _native {
 
     #[pymodule_export]
     use crate::explorer::{explorer_page, start_exploring};
+    use crate::facts::Facts;
     #[pymodule_export]
     use crate::profilers::start_perf;
     use crate::record::Record;
     use crate::runtime::{self, Mode, RUNTIME};
-    use crate::{mir_export, sampler};
+    use crate::{ledger, mir_export, sampler};
 
     /// Why nothing can be compiled in this process, and the remedy.
     #[pyfunction]
@@ -84,14 +88,12 @@ mod _native {
         };
         let seed = seed.bitand(u64::MAX)?.extract()?;
         require_availability()?;
-        if mode == Mode::Default {
-            watch_forks(py)?;
-            sampler::start()?;
-        } else {
+        let was_sampling = RUNTIME.is_sampling();
+        if was_sampling != (mode == Mode::Default) {
             stop_sampler(py);
         }
         runtime::enable(mode, seed);
-        Ok(())
+        start_sampler(py).inspect_err(|_| runtime::disable())
     }
 
     /// Go back to the interpreter, except in selected code.
@@ -100,6 +102,7 @@ mod _native {
         if runtime::is_supported() {
             runtime::disable();
             stop_sampler(py);
+            sampler::restart();
         }
     }
 
@@ -122,6 +125,7 @@ mod _native {
     fn shutdown(py: Python<'_>) {
         if runtime::is_supported() {
             RUNTIME.has_selection.set(false);
+            ledger::close();
         }
         disable(py);
     }
@@ -164,17 +168,54 @@ mod _native {
     /// What has been done with the code, in words meant for people.
     #[pyfunction]
     fn explain(code: &Bound<'_, PyCode>) -> PyResult<String> {
+        require_layout()?;
         let name = code.getattr("co_qualname")?;
-        Ok(format!("{name} {}", crate::explain::history(record(code))))
+        Ok(format!("{name} {}", crate::explain::history(handle(code))))
+    }
+
+    /// Have code that is compiled from now on say what it is doing, for a later `start_timing`.
+    #[pyfunction]
+    fn prepare_timing() {
+        ledger::start_marking();
+    }
+
+    /// Measure where the time goes. Files whose names start with one of these are libraries.
+    #[pyfunction]
+    fn start_timing(py: Python<'_>, libraries: Vec<String>) -> PyResult<()> {
+        require_availability()?;
+        ledger::open(libraries);
+        start_sampler(py)
+    }
+
+    /// Stop measuring. What has been measured stays.
+    #[pyfunction]
+    fn stop_timing(py: Python<'_>) {
+        ledger::close();
+        if !sampler::is_wanted() {
+            stop_sampler(py);
+        }
+    }
+
+    /// Give these their share of the time that could not be placed.
+    #[pyfunction]
+    fn offer_codes(codes: Vec<Bound<'_, PyCode>>) -> PyResult<()> {
+        require_layout()?;
+        codes.iter().map(handle).for_each(ledger::offer);
+        Ok(())
+    }
+
+    /// What is known of the code in which time was spent, and of `subject`.
+    #[pyfunction]
+    fn facts<'py>(py: Python<'py>, subject: Option<&Bound<'py, PyCode>>) -> PyResult<Facts<'py>> {
+        require_layout()?;
+        let gather = AssertUnwindSafe(|| Facts::gather(py, subject.map(handle)));
+        catch_unwind(gather).map_err(|_| PyRuntimeError::new_err("internal error in the report"))
     }
 
     /// The code's MIR, built and verified afresh.
     #[pyfunction]
     fn mir_table<'py>(code: &Bound<'py, PyCode>) -> PyResult<mir_export::Table<'py>> {
-        // Reading code takes only a known layout, so another tool's frame hook is no obstacle.
-        if !runtime::is_supported() {
-            require_availability()?;
-        }
+        require_layout()?;
         mir_export::table(code, handle(code))
     }
 
@@ -208,6 +249,11 @@ mod _native {
         runtime::obstacle().map_or(Ok(()), |reason| Err(PyRuntimeError::new_err(reason)))
     }
 
+    /// Reading code takes only a known layout, so another tool's frame hook is no obstacle.
+    fn require_layout() -> PyResult<()> {
+        if runtime::is_supported() { Ok(()) } else { require_availability() }
+    }
+
     fn handle(code: &Bound<'_, PyCode>) -> Code {
         // SAFETY: the caller's reference keeps it alive.
         let object = unsafe { Object::at(code.as_ptr() as i64) };
@@ -216,6 +262,14 @@ mod _native {
 
     fn record<'a>(code: &'a Bound<'_, PyCode>) -> Option<&'a Record> {
         runtime::is_supported().then(|| Record::of(handle(code)))?
+    }
+
+    fn start_sampler(py: Python<'_>) -> PyResult<()> {
+        if sampler::is_wanted() {
+            watch_forks(py)?;
+            sampler::start()?;
+        }
+        Ok(())
     }
 
     fn stop_sampler(py: Python<'_>) {
@@ -237,6 +291,7 @@ mod _native {
         }
         #[pyfunction]
         fn in_child() {
+            ledger::close();
             sampler::restart();
         }
         static IS_WATCHING: AtomicBool = AtomicBool::new(false);

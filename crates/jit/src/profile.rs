@@ -15,6 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::analysis::Step;
 use crate::callees::WeakCode;
 use crate::observe::{self, Acquaintances};
+use crate::sightings::Sightings;
 
 static REVISION: GilBound<Cell<u64>> = GilBound::new(Cell::new(0));
 
@@ -32,6 +33,7 @@ pub(crate) struct Profile {
     feedback: Feedback,
     changes: FxHashMap<u32, Change>,
     acquaintances: Acquaintances,
+    pub(crate) sightings: Sightings,
     /// The instruction that was traced last, if a handler could catch what it raises.
     latest_protected: Option<u32>,
 }
@@ -74,7 +76,12 @@ impl Profile {
         if step.needs_no_feedback() || self.feedback.get(offset).is_some_and(is_settled) {
             return self.note_run(offset);
         }
-        self.amend_with(offset, |site, known| observe::step(site, known, step, frame))
+        let is_news =
+            self.amend_with(offset, |site, known| observe::step(site, known, step, frame));
+        if is_news {
+            self.sightings.note(offset, step, frame);
+        }
+        is_news
     }
 
     /// Likewise for the next instruction of a trace. A handler shows that the one before has raised.

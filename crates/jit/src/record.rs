@@ -6,15 +6,14 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope, generator};
 use pelamis_optimizer::{Entry, Signature};
 
 use crate::analysis::Analysis;
-use crate::budget;
 use crate::callees::WeakCode;
 use crate::compile::{self, Failure, Version};
-use crate::entry;
 use crate::exits::History;
 use crate::pace::Pace;
 use crate::price::{Price, Quote};
@@ -22,6 +21,7 @@ use crate::profile::Profile;
 use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::sampler::BUSY_TICKS;
 use crate::turns::Turns;
+use crate::{budget, entry, ledger};
 
 /// A generator's turns must average this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_TURN: u64 = 64;
@@ -55,6 +55,11 @@ pub(crate) struct Record {
     first_sampled: Cell<Option<u64>>,
     /// Why calls no longer start in native code.
     shunning: Cell<Option<&'static str>>,
+    /// What has kept a frame of it out of native code, if anything has.
+    pub(crate) bar: Cell<Option<Bar>>,
+    /// Whether a version that runs it tells the ledger what it is doing.
+    pub(crate) is_marked: Cell<bool>,
+    pub(crate) compile_time: Cell<Duration>,
     /// A version for direct calls could not be made.
     pub(crate) needs_frame: Cell<bool>,
     /// How many turns of a generator have been traced, and how many instructions in them.
@@ -66,13 +71,24 @@ pub(crate) struct Record {
     pub(crate) calls: Counter,
     /// How many calls there had been in all at the latest sample.
     calls_at_sample: Cell<Option<u64>>,
-    /// Whether the latest two samples fell within one call.
-    has_long_call: Cell<bool>,
+    /// The ticks between the first sample and the latest, of those that fell within the latest call.
+    ticks_in_call: Cell<u32>,
     /// Why the code stays in the interpreter.
     refusal: OnceCell<String>,
     analysis: OnceCell<Result<Analysis, Failure>>,
     pub(crate) profile: RefCell<Profile>,
     pub(crate) history: RefCell<History>,
+}
+
+/// What can keep a frame in the interpreter, whatever its code.
+#[derive(Clone, Copy)]
+pub(crate) enum Bar {
+    /// A debugger, a coverage tool or a profiler is at work.
+    Watched,
+    /// Something has asked for its locals.
+    Exposed,
+    /// Its globals or builtins are not exact dicts.
+    OddScopes,
 }
 
 /// What the latest draft for a call came to.
@@ -120,13 +136,16 @@ impl Record {
             window: Cell::new(0),
             first_sampled: Cell::new(None),
             shunning: Cell::new(None),
+            bar: Cell::new(None),
+            is_marked: Cell::new(false),
+            compile_time: Cell::default(),
             needs_frame: Cell::new(false),
             traced_turns: Counter::new(),
             traced_steps: Counter::new(),
             unbroken_steps: Cell::new(0),
             calls: Counter::new(),
             calls_at_sample: Cell::new(None),
-            has_long_call: Cell::new(false),
+            ticks_in_call: Cell::new(0),
             refusal: OnceCell::new(),
             analysis: OnceCell::new(),
             profile: RefCell::default(),
@@ -144,7 +163,11 @@ impl Record {
     /// Whether native code can run this frame of the code.
     #[inline]
     pub(crate) fn admits(&self, frame: Frame) -> bool {
-        frame.has_plain_scopes() && !frame.is_exposed()
+        let admits = frame.has_plain_scopes() && !frame.is_exposed();
+        if !admits {
+            self.bar.set(Some(if frame.is_exposed() { Bar::Exposed } else { Bar::OddScopes }));
+        }
+        admits
     }
 
     /// Whether it is a generator that has been seen to yield too often to gain anything where the
@@ -322,10 +345,12 @@ impl Record {
         self.heat.update(|heat| heat.max(price.saturating_mul(2)));
     }
 
-    pub(crate) fn note_sample(&self) {
+    pub(crate) fn note_sample(&self, ticks: u32) {
         self.first_sampled.update(|first| first.or(Some(BUSY_TICKS.load(Relaxed))));
         let calls = Some(self.calls.get() + self.call_version().map_or(0, |it| it.entries.get()));
-        self.has_long_call.set(self.calls_at_sample.replace(calls) == calls);
+        let is_same_call = self.calls_at_sample.replace(calls) == calls;
+        self.ticks_in_call
+            .update(|so_far| if is_same_call { so_far.saturating_add(ticks) } else { 0 });
     }
 
     /// Whether a version for a loop is worth having. Short calls are left to end, and the next
@@ -336,7 +361,11 @@ impl Record {
     }
 
     fn may_run_long(&self) -> bool {
-        self.has_long_call.get() || self.needs_no_evidence()
+        static K: std::sync::LazyLock<u32> =
+            std::sync::LazyLock::new(|| std::env::var("K").map_or(100000, |k| k.parse().unwrap()));
+        let is_called_again = self.calls_at_sample.get().is_some_and(|calls| calls > 0);
+        let least = if is_called_again { self.code.length() / *K } else { 0 };
+        self.ticks_in_call.get() > least || self.needs_no_evidence()
     }
 
     fn needs_no_evidence(&self) -> bool {
@@ -353,7 +382,10 @@ impl Record {
     pub(crate) fn compiled(&self, entry: Entry) -> Option<Rc<Version>> {
         self.version(entry).or_else(|| {
             (self.can_pay() || matches!(entry, Entry::Direct(_))).then_some(())?;
-            let version = Rc::new(compile::version(self, entry)?);
+            let start = Instant::now();
+            let version = ledger::while_compiling(|| compile::version(self, entry));
+            self.compile_time.update(|time| time + start.elapsed());
+            let version = Rc::new(version?);
             if let Entry::Direct(signature) = entry {
                 self.direct_version().into_iter().for_each(|old| self.discard(old.entry));
                 self.weak.link(signature, version.address);

@@ -15,7 +15,7 @@ use pelamis_cpython::sampling::{self, Activity};
 use pelamis_cpython::{GilBound, Thread, arenas, own_thread};
 
 use crate::runtime::RUNTIME;
-use crate::{gain, hotness};
+use crate::{gain, hotness, ledger};
 
 pub(crate) const PERIOD: Duration = Duration::from_millis(1);
 /// The period doubles up to this while nobody holds the GIL.
@@ -78,10 +78,15 @@ pub(crate) fn dismiss() -> Option<Sampler> {
     SAMPLER.take().inspect(|sampler| sampler.is_dismissed.store(true, Relaxed))
 }
 
-/// Starts the sampler again after a `fork`, if it is still wanted. Without it the program only
+/// Whether tiering or the ledger needs the sampler.
+pub(crate) fn is_wanted() -> bool {
+    RUNTIME.is_sampling() || ledger::is_open()
+}
+
+/// Starts the sampler again after it was dismissed, if it is still wanted. Without it the program only
 /// runs more slowly.
 pub(crate) fn restart() {
-    if RUNTIME.is_sampling() {
+    if is_wanted() {
         drop(start());
     }
 }
@@ -90,9 +95,10 @@ fn spawn() -> io::Result<Sampler> {
     let is_dismissed = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&is_dismissed);
     let builder = thread::Builder::new().name("pelamis-sampler".into());
+    let tiers = RUNTIME.is_sampling();
     let thread = own_thread::with_signals_blocked(|| {
         builder.spawn(move || {
-            run(&flag);
+            run(&flag, tiers);
             own_thread::id()
         })
     })?;
@@ -106,16 +112,30 @@ fn nanoseconds() -> u64 {
 
 fn answer(thread: Thread) {
     let delay = Duration::from_nanos(nanoseconds().saturating_sub(ASKED_AT.load(Relaxed)));
+    ledger::visit(thread);
     hotness::note_sample(thread, STRIDE.load(Relaxed), delay > PROMPT_ANSWER);
 }
 
-fn run(is_dismissed: &AtomicBool) {
+/// Lets a period pass, and says whether to go on. An open ledger gets a sample at every tick of it.
+fn rest(period: Duration, is_dismissed: &AtomicBool) -> bool {
+    let goes_on = || !is_dismissed.load(Relaxed) && !sampling::is_finalizing();
+    if !ledger::is_open() {
+        thread::park_timeout(period);
+        return goes_on();
+    }
+    (0..period.div_duration_f64(PERIOD) as u32).all(|_| {
+        thread::park_timeout(PERIOD);
+        goes_on().then(ledger::sample).is_some()
+    })
+}
+
+/// Unless it `tiers`, it only serves the ledger.
+fn run(is_dismissed: &AtomicBool, tiers: bool) {
     let mut period = PERIOD;
     let mut unvisited_ticks = 0;
-    loop {
-        thread::park_timeout(period);
-        if is_dismissed.load(Relaxed) || sampling::is_finalizing() {
-            return;
+    while rest(period, is_dismissed) {
+        if !tiers {
+            continue;
         }
         let stride = STRIDE.load(Relaxed);
         match sampling::activity() {

@@ -1,5 +1,6 @@
 //! Looks in on the interpreter from a thread that is not Python's. Nothing here needs the GIL.
 
+mod glimpse;
 #[cfg_attr(Py_3_12, path = "any_thread.rs")]
 #[cfg_attr(not(Py_3_12), path = "main_only.rs")]
 mod visits;
@@ -9,6 +10,7 @@ use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 
+pub use self::glimpse::{CodeKey, Glimpse, Occupation};
 use crate::mirror::{_PyInterpreterFrame, PyModuleObject, Ref};
 use crate::state::{gil, interpreter, runtime};
 use crate::{Frame, Thread, ffi};

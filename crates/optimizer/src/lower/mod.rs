@@ -9,6 +9,7 @@
 mod boxes;
 mod counts;
 mod frames;
+mod marker;
 mod slots;
 mod stress;
 
@@ -22,7 +23,7 @@ use crate::liveness::Liveness;
 use crate::operators::Python;
 use crate::ownership::Ownership;
 use crate::states::CONTEXT;
-use crate::{Host, Layout, Request};
+use crate::{Host, Layout, Marker, Request};
 
 type Copier<'a> = copy::Copier<'a, Python, Machine>;
 
@@ -35,6 +36,7 @@ pub(crate) fn lower(graph: &Graph<Python>, request: &Request<'_>) -> Graph<Machi
         layout: host.layout(),
         stress_counter: request.stress_counter,
         stressed_state: None,
+        marker: request.marker,
         ownership: &Ownership::new(graph, &cfg, &liveness),
         liveness: &liveness,
         held: Vec::new(),
@@ -50,6 +52,7 @@ struct Lowering<'a> {
     stress_counter: Option<i64>,
     /// The state that stress can last leave by, if nothing has changed since.
     stressed_state: Option<Node>,
+    marker: Option<Marker>,
     liveness: &'a Liveness<'a>,
     ownership: &'a Ownership<'a>,
     /// The owned values of the original that are live, each with one reference.
@@ -166,7 +169,7 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
 
     fn effect(&mut self, copier: &mut Copier<'_>, old: Node) -> Option<Node> {
         self.fail_at_random(copier, old);
-        let value = self.lower_effect(copier, old);
+        let value = self.marking_call(copier, old, |this, copier| this.lower_effect(copier, old));
         if let Some(value) = value
             && self.ownership.is_owned(old)
         {
@@ -228,6 +231,9 @@ impl Rewrite<Python, Machine> for Lowering<'_> {
         copier.define_phis(values);
         self.stressed_state = None;
         let (old, cfg, block) = (copier.old, copier.cfg, copier.block());
+        if block.index() == 0 {
+            self.mark_own_time(copier);
+        }
         let ends =
             cfg[block].predecessors.iter().filter_map(|from| self.at_end[from.index()].as_ref());
         let Some((held, _)) = ends.clone().next() else { return };

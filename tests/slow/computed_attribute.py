@@ -1,0 +1,16 @@
+class Settings:
+    def __init__(self, **values):
+        self._values = values
+
+    def __getattr__(self, name):
+        return self._values[name]
+
+
+def scaled(settings, count):
+    total = 0
+    for number in range(count):
+        total += number * settings.scale
+    return total
+
+
+print(scaled(Settings(scale=3), 1_000_000))

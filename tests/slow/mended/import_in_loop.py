@@ -1,0 +1,15 @@
+from math import sqrt
+
+
+def distance(x, y):
+    return sqrt(x * x + y * y)
+
+
+def path_length(count):
+    total = 0.0
+    for step in range(count):
+        total += distance(step % 5, 2)
+    return total
+
+
+print(path_length(700_000))
