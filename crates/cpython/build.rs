@@ -1,4 +1,4 @@
-//! Runs `layout.c` against the headers of the interpreter that pyo3 has chosen, and turns what it
+//! Runs `layout/main.c` against the headers of the interpreter that pyo3 has chosen, and turns what it
 //! prints into Rust: a struct for each mirror, the constants, and the layout table.
 
 use std::env;
@@ -18,7 +18,7 @@ const PRINT_INCLUDES: &str =
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome<()> {
-    println!("cargo::rerun-if-changed=layout.c");
+    println!("cargo::rerun-if-changed=layout");
     pyo3_build_config::use_pyo3_cfgs();
     if let Some(refusal) = refusal()? {
         println!("cargo::error={refusal}");
@@ -53,9 +53,9 @@ fn run_probe(probe: &Path) -> Outcome<String> {
     // Optimizing drops the headers' inline functions, which would need libpython.
     build.includes(includes.lines()).warnings(false).opt_level(1).flag("-w");
     let compiled =
-        build.get_compiler().to_command().args(["layout.c", "-o"]).arg(probe).status()?;
+        build.get_compiler().to_command().args(["layout/main.c", "-o"]).arg(probe).status()?;
     if !compiled.success() {
-        return Err("layout.c does not compile: are this Python's headers installed?".into());
+        return Err("layout/main.c does not compile: are this Python's headers installed?".into());
     }
     Ok(String::from_utf8(Command::new(probe).output()?.stdout)?)
 }
@@ -85,7 +85,7 @@ fn translate(rows: &str) -> Outcome<String> {
                 writeln!(source, "pub(crate) const {name}: usize = {value};")?;
             }
             (["entry", name, value], _) => write!(table, "({name:?}, {value}),")?,
-            _ => return Err(format!("layout.c printed `{row}`").into()),
+            _ => return Err(format!("layout/main.c printed `{row}`").into()),
         }
     }
     for (name, fields) in mirrors {

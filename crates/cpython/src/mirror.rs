@@ -1,4 +1,4 @@
-//! CPython's structs, with the fields of interest at the offsets that `layout.c` found.
+//! CPython's structs, with the fields of interest at the offsets that `layout/` finds.
 
 // Not every version needs every part.
 #![allow(dead_code, unused_imports, non_camel_case_types, non_snake_case)]
