@@ -9,6 +9,7 @@ use pelamis_graph::{SourcePosition, Symbol};
 
 use crate::Error;
 use crate::exits::ExitTable;
+use crate::unwinding::{self, HEADER_SIZE, Registration, Rules, TABLE_ALIGNMENT};
 
 /// A function's bytes, which run at any address that is a multiple of [`ALIGNMENT`].
 pub(crate) struct Assembled {
@@ -16,6 +17,7 @@ pub(crate) struct Assembled {
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) listing: Option<String>,
     pub(crate) stretches: Vec<Stretch>,
+    pub(crate) unwinding: Option<Rules>,
     /// The bytes may hold its address.
     pub(crate) exits: Option<Arc<ExitTable>>,
 }
@@ -45,9 +47,12 @@ pub struct Stretch {
 
 /// A compiled function. Dropping it frees its memory, so it must outlive its activations.
 pub struct Code {
+    /// Of the tables in `memory`, so it comes first and is dropped first.
+    registration: Option<Registration>,
     memory: Mmap,
     /// Where in that the code starts.
     offset: usize,
+    size: usize,
     listing: Option<String>,
     stretches: Vec<Stretch>,
     _exits: Option<Arc<ExitTable>>,
@@ -58,12 +63,24 @@ impl Code {
         if let Some(relocation) = assembled.relocations.first() {
             return Err(Error::Undefined(relocation.symbol));
         }
-        let offset = stagger(assembled.bytes.len());
-        let mut memory = MmapMut::map_anon(offset + assembled.bytes.len())?;
-        memory[offset..].copy_from_slice(&assembled.bytes);
+        let size = assembled.bytes.len();
+        let distance = size.next_multiple_of(TABLE_ALIGNMENT);
+        let tables = match assembled.unwinding {
+            Some(_) => unwinding::tables(&assembled, distance)?,
+            None => Vec::new(),
+        };
+        let offset = stagger(distance + tables.len());
+        let mut memory = MmapMut::map_anon(offset + distance + tables.len())?;
+        memory[offset..][..size].copy_from_slice(&assembled.bytes);
+        memory[offset + distance..].copy_from_slice(&tables);
+        let memory = memory.make_exec()?;
+        let tables = &memory[offset + distance..];
         Ok(Self {
+            // SAFETY: the memory cannot be written, never moves, and outlives this field.
+            registration: (!tables.is_empty()).then(|| unsafe { Registration::new(tables) }),
+            memory,
             offset,
-            memory: memory.make_exec()?,
+            size,
             listing: assembled.listing,
             stretches: assembled.stretches,
             _exits: assembled.exits,
@@ -77,7 +94,20 @@ impl Code {
 
     /// The size in bytes.
     pub fn size(&self) -> usize {
-        self.memory.len() - self.offset
+        self.size
+    }
+
+    /// The instructions, and the constants that they read.
+    pub fn bytes(&self) -> &[u8] {
+        &self.memory[self.offset..][..self.size]
+    }
+
+    /// Its `.eh_frame` and `.eh_frame_hdr`, if [`Options::unwinding`](crate::Options::unwinding)
+    /// asked for them. They lie in that order after the code, from the next multiple of eight.
+    pub fn unwind_tables(&self) -> Option<(&[u8], &[u8])> {
+        self.registration.as_ref()?;
+        let tables = &self.memory[self.offset + self.size.next_multiple_of(TABLE_ALIGNMENT)..];
+        Some(tables.split_at(tables.len() - HEADER_SIZE))
     }
 
     /// The assembly text, if [`Options::listing`](crate::Options::listing) asked for it.

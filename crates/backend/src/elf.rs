@@ -5,6 +5,8 @@
 
 use std::fmt::Write;
 
+use gimli::LittleEndian;
+use gimli::write::{Address, EndianVec, RelocateWriter};
 use object::write::{self, Object, StandardSection, SymbolId, SymbolSection};
 use object::{
     BinaryFormat, Endianness, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
@@ -12,6 +14,7 @@ use object::{
 use pelamis_graph::{Datum, Machine, Module, Symbol};
 
 use crate::code::{ALIGNMENT, Relocation};
+use crate::unwinding::{Frames, TABLE_ALIGNMENT};
 use crate::{Error, Options, assemble, host};
 
 /// The bytes of a relocatable object file for this machine.
@@ -32,10 +35,12 @@ pub fn object(module: &Module<Machine>, options: Options) -> Result<Vec<u8>, Err
                 write::Relocation { offset, symbol: symbol(&mut file, name), addend, flags },
             ));
         }
+        start
     };
+    let mut frames = Frames::default();
     for (name, graph) in &module.functions {
-        let code = assemble(graph, options, None)?;
-        define(
+        let code = assemble(graph, options.unwinding(true), None)?;
+        let start = define(
             *name,
             SymbolKind::Text,
             StandardSection::Text,
@@ -43,6 +48,7 @@ pub fn object(module: &Module<Machine>, options: Options) -> Result<Vec<u8>, Err
             &code.relocations,
             host::elf::TO_ADDRESS_WORD,
         );
+        frames.add(Address::Symbol { symbol: 0, addend: start as i64 }, &code);
     }
     for (name, words) in &module.data {
         let (mut bytes, mut addresses) = (Vec::new(), Vec::new());
@@ -65,12 +71,52 @@ pub fn object(module: &Module<Machine>, options: Options) -> Result<Vec<u8>, Err
             host::elf::ADDRESS,
         );
     }
-    let refused = |error: write::Error| Error::Unsupported(format!("an object file: {error}"));
+    add_frames(&mut file, &frames)?;
     relocations
         .into_iter()
         .try_for_each(|(section, it)| file.add_relocation(section, it))
         .map_err(refused)?;
     file.write().map_err(refused)
+}
+
+fn refused(error: write::Error) -> Error {
+    Error::Unsupported(format!("an object file: {error}"))
+}
+
+/// Adds `.eh_frame`. It names each function by its place in `.text`, which no other library can
+/// override as it could a global symbol.
+fn add_frames(file: &mut Object<'_>, frames: &Frames) -> Result<(), Error> {
+    let Relocatable(bytes, relocations) =
+        frames.write(Relocatable(EndianVec::new(LittleEndian), Vec::new()))?;
+    let [text, section] =
+        [StandardSection::Text, StandardSection::EhFrame].map(|it| file.section_id(it));
+    file.set_section_data(section, bytes.into_vec(), TABLE_ALIGNMENT as u64);
+    let (symbol, r_type) = (file.section_symbol(text), host::elf::DISTANCE);
+    for gimli::write::Relocation { offset, addend, .. } in relocations {
+        let (offset, flags) = (offset as u64, RelocationFlags::Elf { r_type });
+        let relocation = write::Relocation { offset, symbol, addend, flags };
+        file.add_relocation(section, relocation).map_err(refused)?;
+    }
+    Ok(())
+}
+
+/// A section's bytes, and the fields in them that the linker is to fill.
+struct Relocatable(EndianVec<LittleEndian>, Vec<gimli::write::Relocation>);
+
+impl RelocateWriter for Relocatable {
+    type Writer = EndianVec<LittleEndian>;
+
+    fn writer(&self) -> &Self::Writer {
+        &self.0
+    }
+
+    fn writer_mut(&mut self) -> &mut Self::Writer {
+        &mut self.0
+    }
+
+    fn relocate(&mut self, relocation: gimli::write::Relocation) {
+        self.1.push(relocation);
+    }
 }
 
 /// The file's symbol of this name, which is undefined at first.
@@ -91,7 +137,7 @@ fn symbol(file: &mut Object<'_>, name: Symbol) -> SymbolId {
     })
 }
 
-/// The assembly text of what [`object()`] writes.
+/// The assembly text of what [`object()`] writes, but for its unwind table.
 pub fn assembly(module: &Module<Machine>, options: Options) -> Result<String, Error> {
     module.verify()?;
     let mut text = String::new();

@@ -15,9 +15,11 @@ mod library;
 mod lower;
 mod order;
 mod program;
+mod symbol_file;
 mod target;
 #[cfg(test)]
 mod toy;
+mod unwinding;
 mod x64;
 
 use std::sync::Arc;
@@ -31,6 +33,7 @@ pub use code::{Code, Stretch};
 pub use elf::{assembly, object};
 use exits::Handler;
 pub use library::Library;
+pub use symbol_file::SourceLine;
 use x64 as host;
 
 /// How to compile. The default is to do nothing extra.
@@ -39,12 +42,13 @@ pub struct Options {
     check_allocation: bool,
     listing: bool,
     stretches: bool,
+    unwinding: bool,
 }
 
 impl Options {
     /// The default.
     pub const fn new() -> Self {
-        Self { check_allocation: false, listing: false, stretches: false }
+        Self { check_allocation: false, listing: false, stretches: false, unwinding: false }
     }
 
     /// Whether to validate the register allocator's input and check its output.
@@ -60,6 +64,12 @@ impl Options {
     /// Whether to keep track of where the code came from, for [`Code::stretches`].
     pub const fn stretches(self, stretches: bool) -> Self {
         Self { stretches, ..self }
+    }
+
+    /// Whether [`compile`] makes [`Code::unwind_tables`], and registers them with libgcc's unwinder
+    /// for as long as the code lives. An [`object()`] always has its table, and a [`Library`] never.
+    pub const fn unwinding(self, unwinding: bool) -> Self {
+        Self { unwinding, ..self }
     }
 }
 
@@ -90,6 +100,11 @@ pub enum Error {
 /// The C convention of this machine.
 pub fn host_abi() -> &'static Abi {
     &host::ABI
+}
+
+/// The number by which ELF knows this machine.
+pub fn host_elf_machine() -> u16 {
+    host::elf::MACHINE.0
 }
 
 /// The size of the widest vector that this machine has, for [`passes::vectorize`]. Code with a wider

@@ -2,6 +2,7 @@
 //!
 //! Only [`Assembler::constant`] changes the flags of its own accord.
 
+use gimli::write::CallFrameInstruction;
 use pelamis_graph::SourcePosition;
 use pelamis_graph::linkage::Register;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,12 +23,14 @@ pub(super) struct Assembler {
     lines: Option<Vec<String>>,
     /// Where each stretch starts, in the bytes and in the lines.
     stretches: Option<Vec<(Position, usize, Option<SourcePosition>)>>,
+    unwinding: Option<Vec<(Position, CallFrameInstruction)>>,
 }
 
 impl Assembler {
     pub(super) fn new(options: Options) -> Self {
         let (lines, stretches) = (options.listing.then(Vec::new), options.stretches.then(Vec::new));
-        let mut assembler = Self { lines, stretches, ..Self::default() };
+        let unwinding = options.unwinding.then(Vec::new);
+        let mut assembler = Self { lines, stretches, unwinding, ..Self::default() };
         assembler.set_source(None);
         assembler
     }
@@ -39,6 +42,17 @@ impl Assembler {
         {
             let line = self.lines.as_ref().map_or(0, Vec::len);
             stretches.push((self.buffer.position(), line, source));
+        }
+    }
+
+    /// Says how to find the caller's registers from the next instruction on.
+    pub(super) fn unwind<Rules>(&mut self, rules: impl FnOnce() -> Rules)
+    where
+        Rules: IntoIterator<Item = CallFrameInstruction>,
+    {
+        if let Some(unwinding) = &mut self.unwinding {
+            let position = self.buffer.position();
+            unwinding.extend(rules().into_iter().map(|rule| (position, rule)));
         }
     }
 
@@ -218,7 +232,9 @@ impl Assembler {
         };
         let stretches = self.stretches.into_iter().flatten().map(stretch).collect();
         let listing = self.lines.map(|_| lines.into_iter().flatten().collect());
-        Assembled { bytes, relocations, listing, stretches, exits: None }
+        let place = |(position, rule)| (offset(position) as u32, rule);
+        let unwinding = self.unwinding.map(|rules| rules.into_iter().map(place).collect());
+        Assembled { bytes, relocations, listing, stretches, unwinding, exits: None }
     }
 }
 

@@ -1,12 +1,15 @@
 //! Stack frames. From `rbp` downwards one holds the saved registers, the slots, padding that
 //! aligns the stack to 16 bytes, and the words that are shared with callees.
+//!
+//! Each instruction that moves a caller's register is followed by its rule for unwinders. Between
+//! entering and leaving the rules rest on `rbp` alone, so other code can move `rsp` freely.
 
 use pelamis_graph::linkage::Register;
 use smallvec::SmallVec;
 
 use super::assembler::Assembler;
 use super::operand::{Address, Place};
-use super::{RBP, RSP, X64};
+use super::{RBP, RSP, X64, cfi};
 use crate::target::RegisterSet;
 
 /// The stack grows by at most this much between two writes, so that it cannot skip a guard page.
@@ -53,9 +56,14 @@ impl Frame {
 
     pub(super) fn enter(&self, assembler: &mut Assembler) {
         assembler.push(RBP);
+        assembler.unwind(cfi::pushed_link);
         assembler.copy(RSP, RBP);
+        assembler.unwind(cfi::linked);
         let pushed = self.pushed();
-        pushed.iter().for_each(|&register| assembler.push(register));
+        for (&register, word) in pushed.iter().zip(1..) {
+            assembler.push(register);
+            assembler.unwind(|| [cfi::saved(register, word)]);
+        }
         Self::grow(assembler, bytes(self.depth - pushed.len() as u32));
         self.stored().for_each(|(register, place)| assembler.copy(register, place));
     }
@@ -81,9 +89,11 @@ impl Frame {
         self.stored().for_each(|(register, place)| assembler.copy(place, register));
         let pushed = self.pushed();
         assembler.offset(RBP, -bytes(pushed.len() as u32), RSP);
-        for &register in pushed.iter().rev().chain(&[RBP]) {
+        for &register in pushed.iter().rev() {
             assembler.compute(X64::Pop, &[], register);
+            assembler.unwind(|| [cfi::restored(register)]);
         }
+        Self::unlink(assembler);
     }
 
     /// As [`Self::leave`], and returns where `value` is afterwards.
@@ -96,11 +106,30 @@ impl Frame {
         for (register, word) in self.saved.iter().zip(1..) {
             assembler.copy(Place::at(RBP, -bytes(word)), register);
         }
+        assembler.unwind(|| self.pushed().into_iter().map(cfi::restored));
         // The frame's first word ends up in the red zone, which signal handlers leave alone.
         assembler.put(X64::PopMemory, &[Place::at(RBP, -bytes(1))]);
         assembler.copy(RBP, RSP);
-        assembler.compute(X64::Pop, &[], RBP);
+        Self::unlink(assembler);
         Place::at(RSP, -bytes(2))
+    }
+
+    /// Tells unwinders that the code which follows runs in this frame, though that before it did not.
+    pub(super) fn resume(&self, assembler: &mut Assembler) {
+        let saved = |(register, word)| cfi::saved(register, word);
+        assembler.unwind(cfi::linked);
+        assembler.unwind(|| self.pushed().into_iter().zip(1..).map(saved));
+    }
+
+    /// Tells unwinders that the code which follows is entered by a call, and has no frame yet.
+    pub(super) fn suspend(&self, assembler: &mut Assembler) {
+        assembler.unwind(cfi::unlinked);
+        assembler.unwind(|| self.pushed().into_iter().map(cfi::restored));
+    }
+
+    fn unlink(assembler: &mut Assembler) {
+        assembler.compute(X64::Pop, &[], RBP);
+        assembler.unwind(cfi::unlinked);
     }
 
     fn pushed(&self) -> SmallVec<[Register; 16]> {

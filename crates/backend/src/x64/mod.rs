@@ -5,6 +5,7 @@
 
 mod assembler;
 mod buffer;
+pub(crate) mod cfi;
 mod condition;
 mod emit;
 mod encoding;
@@ -76,7 +77,10 @@ pub(crate) fn vector_bytes() -> u32 {
 
 /// How ELF names this machine and its relocations.
 pub(crate) mod elf {
-    pub(crate) use object::elf::{R_X86_64_64 as ADDRESS, R_X86_64_GOTPCREL as TO_ADDRESS_WORD};
+    pub(crate) use object::elf::{
+        EM_X86_64 as MACHINE, R_X86_64_64 as ADDRESS, R_X86_64_GOTPCREL as TO_ADDRESS_WORD,
+        R_X86_64_PC32 as DISTANCE,
+    };
 
     pub(crate) const ARCHITECTURE: object::Architecture = object::Architecture::X86_64;
 }

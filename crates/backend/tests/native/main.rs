@@ -3,6 +3,7 @@
 mod arithmetic;
 mod calls;
 mod conditions;
+mod debugging;
 mod exits;
 mod library;
 mod listings;

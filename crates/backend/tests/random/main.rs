@@ -7,6 +7,7 @@ mod generate;
 mod loops;
 mod observe;
 mod statements;
+mod unwinding;
 
 use std::collections::BTreeSet;
 use std::ops::Range;

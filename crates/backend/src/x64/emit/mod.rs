@@ -64,6 +64,7 @@ pub(crate) fn emit(
     emitter.blocks();
     emitter.slow_paths();
     emitter.exits(exits);
+    emitter.attribute_to(None);
     emitter.assembler.finish()
 }
 
@@ -213,9 +214,10 @@ impl Emitter<'_> {
     }
 
     fn slow_paths(&mut self) {
-        if !self.slow_paths.is_empty() {
-            self.assembler.note(|| "# slow paths".into());
+        if self.slow_paths.is_empty() {
+            return;
         }
+        self.assembler.note(|| "# slow paths".into());
         let (allocated, mut stubs) = (self.allocated, CallStubs::default());
         for SlowPath { instruction, descriptor, start, resume } in
             std::mem::take(&mut self.slow_paths)
@@ -247,7 +249,9 @@ impl Emitter<'_> {
             self.assembler.transfer(X64::Jump, resume);
         }
         self.attribute_to(None);
+        self.frame.suspend(&mut self.assembler);
         stubs.emit(&mut self.assembler);
+        self.frame.resume(&mut self.assembler);
     }
 
     /// Gives the code that follows the source position of an instruction.
