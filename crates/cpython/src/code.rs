@@ -124,6 +124,11 @@ impl Code {
         text(self.0.co_qualname)
     }
 
+    /// Its `co_filename`.
+    pub fn file_name(self) -> String {
+        text(self.0.co_filename)
+    }
+
     /// The source line of an instruction.
     pub fn line(self, offset: u32) -> Option<u32> {
         ffi::PyCode_Addr2Line(self, 2 * offset as c_int).try_into().ok()
