@@ -80,3 +80,6 @@ def call_as_main(callable: Callable[..., _Result], args: tuple[object, ...]) -> 
 
 def run_as_main(code: CodeType, globals: dict[str, object]) -> object:
     """Run a module's code with the caller's frames hidden and the recursion depth at zero."""
+
+def start_perf() -> None:
+    """Describe all code that is compiled from now on. Raises OSError if a file cannot be made."""

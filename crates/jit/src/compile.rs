@@ -39,6 +39,8 @@ static VECTOR_BYTES: LazyLock<u32> =
 pub(crate) struct Version {
     pub(crate) entry: Entry,
     pub(crate) code: backend::Code,
+    /// It follows `code`, so that it is dropped after that.
+    pub(crate) announcement: Option<profilers::Announcement>,
     /// Where the code starts.
     pub(crate) address: *const u8,
     pub(crate) resumes: Vec<Resume>,
@@ -211,7 +213,8 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         let options = Options::default()
             .check_allocation(mode.checks_every_pass())
             .listing(is_dumped)
-            .stretches(profilers::is_on());
+            .stretches(profilers::is_on())
+            .unwinding(profilers::is_on());
         let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
         RUNTIME.counters.vectorized.add(optimized.vectorized as u64);
         gain::note_compilation(
@@ -223,6 +226,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             address: native.entry(),
             _allowance: Allowance::claim(native.size())?,
             code: native,
+            announcement: None,
             stale_exits: Counter::new(),
             cost: start.elapsed(),
             resumes: optimized.resumes,
