@@ -19,7 +19,8 @@ CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" 
 fail = { echo "$(1)" >&2; exit 1; }
 
 .PHONY: build example test test-long test-cpython test-packages test-debug fuzz fuzz-planted
-.PHONY: wheels test-versions lint bench bench-numeric bench-chart check-install clean toolchain
+.PHONY: dist sdist wheels test-versions lint bench bench-numeric bench-chart check-install
+.PHONY: clean toolchain
 
 build: .venv/build-tools
 	$(BIN)/maturin develop --release
@@ -57,14 +58,23 @@ WHEEL = dist/pelamis-*-cp3??-cp$(subst .,,$*)-*.whl
 # One version at a time: they share cargo's folder.
 .NOTPARALLEL:
 
+dist: sdist wheels
+
+sdist: .venv/build-tools
+	rm -f dist/pelamis-*.tar.gz
+	$(BIN)/maturin sdist --out dist
+
 wheels: $(VERSIONS:%=wheel-%)
 
 test-versions: $(VERSIONS:%=test-version-%)
 
+# maturin gives a wheel the oldest manylinux tag that its symbols allow. `pypi` makes it an error if
+# there is none.
 wheel-%: .venv/build-tools .versions/%/venv/pyvenv.cfg
 	rm -f $(WHEEL)
 	PYO3_PYTHON=$(CURDIR)/.versions/$*/venv/bin/python \
-		$(BIN)/maturin build --release --interpreter .versions/$*/venv/bin/python --out dist
+		$(BIN)/maturin build --release --compatibility pypi --out dist \
+		--interpreter .versions/$*/venv/bin/python
 
 test-version-%: wheel-%
 	PYO3_PYTHON=$(CURDIR)/.versions/$*/venv/bin/python \
