@@ -31,10 +31,10 @@ def test_nothing_is_imported_otherwise(python, value):
 
 
 def test_little_is_imported(python):
-    source = "import sys; print(*sys.modules)"
+    source = "import sys, types; print(*sys.modules)"
     plain, started = (set(python("-c", source, env=env).stdout.split()) for env in ({}, ON))
     added = {name.split(".")[0] for name in started - plain}
-    assert {"pelamis"} <= added <= {"pelamis", "atexit", "types", "__future__"}
+    assert {"pelamis"} <= added <= {"pelamis", "atexit", "__future__"}
 
 
 def test_the_program_sees_no_difference(python):
