@@ -52,7 +52,7 @@ def finish_at_exit() -> None:
     if _atexit_releases_arguments():
         # A handler of ours would run before those registered earlier. But `atexit` releases the
         # handlers' arguments only when it has called them all.
-        atexit.register(id, _Finisher())
+        atexit.register(setattr, _Finisher(), "is_exiting", True)
     else:
         atexit.register(_finish)
 
@@ -67,8 +67,15 @@ def _atexit_releases_arguments() -> bool:
 
 
 class _Finisher:
+    is_exiting = False
+
+    def __init__(self) -> None:
+        self._process = os.getpid()
+
     def __del__(self) -> None:
-        _finish()
+        # Newer versions of `multiprocessing` drop all handlers as a forked worker starts.
+        if self.is_exiting or self._process == os.getpid():
+            _finish()
 
 
 def _finish(*_: object) -> None:
