@@ -19,7 +19,7 @@ CARGO_TEST = LD_LIBRARY_PATH="$(LIBDIR)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" 
 fail = { echo "$(1)" >&2; exit 1; }
 
 .PHONY: build example test test-long test-cpython test-packages test-debug fuzz fuzz-planted
-.PHONY: dist sdist wheels test-versions lint bench bench-numeric bench-chart check-install
+.PHONY: dist sdist wheels test-versions lint bench bench-numeric bench-advice bench-chart check-install
 .PHONY: clean toolchain
 
 build: .venv/build-tools
@@ -95,6 +95,9 @@ bench: build
 
 bench-numeric: build .venv/check-tools
 	@$(BIN)/python benchmarks/numeric.py $(ARGS)
+
+bench-advice: build
+	@$(BIN)/python benchmarks/advice.py
 
 # Apart from `bench`, so that a narrowed run does not replace the manual's chart.
 bench-chart: RESULTS = target/bench/results.json

@@ -136,7 +136,8 @@ def test_the_magic_runs_its_cell_natively(kernel):
 
 
 def test_the_magic_shows_the_report(kernel):
-    assert "sum_of_squares" in kernel.run(REPORTED_CELL).stderr
+    report = kernel.run(REPORTED_CELL).stderr
+    assert re.search(r"\d+%  sum_of_squares +\S+:2 +compiled", report), report
 
 
 def test_the_magic_reports_after_an_exception_and_passes_it_on(kernel):

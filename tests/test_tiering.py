@@ -140,3 +140,23 @@ litter(60_000)
 print(peak() - before)
 """
     assert int(python("-m", "pelamis", "--eager", "-c", program).stdout) < 30
+
+
+def test_short_tasks_in_another_thread_are_compiled(python):
+    program = """
+import time, pelamis
+from concurrent.futures import ThreadPoolExecutor
+
+def task(count):
+    total = 0
+    for i in range(count):
+        total += i * i
+    return total
+
+deadline = time.monotonic() + 60
+with ThreadPoolExecutor(1) as pool:
+    while not pelamis.is_compiled(task) and time.monotonic() < deadline:
+        pool.submit(task, 10_000).result()
+print(pelamis.is_compiled(task))
+"""
+    assert python("-m", "pelamis", "-c", program).stdout == "True\n"

@@ -1,5 +1,5 @@
-//! Runs `layout/main.c` against the headers of the interpreter that pyo3 has chosen, and turns what it
-//! prints into Rust: a struct for each mirror, the constants, and the layout table.
+//! Runs `layout/main.c` against the headers of the interpreter that pyo3 has chosen, and turns what
+//! it prints into Rust: a struct for each mirror, the constants, and the layout table.
 
 use std::env;
 use std::error::Error;

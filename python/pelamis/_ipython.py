@@ -1,6 +1,7 @@
 """`%load_ext pelamis`, and the cell magic `%%pelamis`."""
 
 import ast
+import sys
 from types import CodeType
 from typing import Any
 
@@ -22,9 +23,10 @@ def load_ipython_extension(shell: Any) -> None:
             exec(statements, shell.user_global_ns, shell.user_ns)
             return eval(result, shell.user_global_ns, shell.user_ns)
         finally:
-            _report.finish(colour=_wants_colour(shell))
+            _report.finish(sys.stderr)
 
     shell.register_magic_function(output_can_be_silenced(pelamis), "cell")
+    _report.prepare()
     _api.enable()
 
 
@@ -48,10 +50,3 @@ def _compile(shell: Any, cell: str) -> tuple[CodeType, CodeType]:
     has_result = module.body and isinstance(module.body[-1], ast.Expr)
     result = ast.Expression(module.body.pop().value) if has_result else "None"
     return shell.compile(module, name, "exec"), shell.compile(result, name, "eval")
-
-
-def _wants_colour(shell: Any) -> bool | None:
-    if shell.colors.lower() == "nocolor":
-        return False
-    # A kernel's stream is no terminal, but its front ends show colour as one does.
-    return True if hasattr(shell, "kernel") else None

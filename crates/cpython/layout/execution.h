@@ -182,6 +182,7 @@ static void runtime(void) {
     AS(traced_frames, tracemalloc.config.max_nframe, Cell<c_int>);
 #else
     GIL(ceval.gil);
+    AS(switch_microseconds, ceval.gil.interval, AtomicUsize);
     FIELD(audit_hook_head, Cell<Option<Ref<_Py_AuditHookEntry>>>);
 #endif
 #if SINCE(12) && !SINCE(13)

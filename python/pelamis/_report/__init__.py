@@ -34,11 +34,8 @@ def start() -> None:
         _runtime.finish_at_exit()
 
 
-def finish(stream: TextIO | None, *, colour: bool | None = None) -> None:
-    """Stop measuring, and print the report.
-
-    By default it is in colour on a terminal. `NO_COLOR` always wins.
-    """
+def finish(stream: TextIO | None) -> None:
+    """Stop measuring, and print the report."""
     if obstacle := _runtime.obstacle():
         text = f"Pelamis compiled nothing: {obstacle}\n"
     else:
@@ -46,7 +43,7 @@ def finish(stream: TextIO | None, *, colour: bool | None = None) -> None:
         with StandardImports():
             from pelamis._report import layout
 
-            text = layout.report(_facts(None), layout.Screen.of(stream, colour))
+            text = layout.report(_facts(None), layout.Screen.of(stream))
     if stream is not None and not stream.closed:
         print(text, end="", file=stream, flush=True)
 

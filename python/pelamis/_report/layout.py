@@ -38,12 +38,14 @@ class Screen:
     has_colour: bool = False
 
     @classmethod
-    def of(cls, stream: TextIO | None, colour: bool | None) -> Screen:
-        is_terminal = stream is not None and not stream.closed and stream.isatty()
-        if colour is None:
-            colour = is_terminal and os.environ.get("TERM") != "dumb"
-        columns, rows = os.get_terminal_size(stream.fileno()) if stream and is_terminal else (0, 0)
-        has_colour = colour and not os.environ.get("NO_COLOR")
+    def of(cls, stream: TextIO | None) -> Screen:
+        if stream is None or stream.closed or not stream.isatty():
+            return cls()
+        try:
+            columns, rows = os.get_terminal_size(stream.fileno())
+        except OSError:  # A program's own stream may only claim to be a terminal.
+            columns = rows = 0
+        has_colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         return cls(min(max(columns or cls.columns, 40), _WIDEST), rows or cls.rows, has_colour)
 
     def paint(self, style: str, text: str) -> str:

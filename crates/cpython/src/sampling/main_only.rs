@@ -7,6 +7,8 @@ use crate::breaker::shared as breaker;
 use crate::state::{interpreter, runtime};
 use crate::{Thread, ffi};
 
+const USUAL_TURN_MICROSECONDS: usize = 5_000;
+
 pub(super) fn makes_pending_calls(thread: Thread) -> bool {
     thread.0.thread_id.get() == runtime().main_thread.get()
 }
@@ -48,6 +50,12 @@ fn stop_asking() -> bool {
 }
 
 pub(super) fn interrupt(thread: ThreadId, visit: fn(Thread)) {
+    // Waiting for a turn would miss every task that ends sooner. A program that has asked for
+    // longer turns keeps them. Taking the GIL withdraws the request.
+    if runtime().switch_microseconds.load(Relaxed) <= USUAL_TURN_MICROSECONDS {
+        interpreter().gil_drop_request.store(1, SeqCst);
+        breaker::set();
+    }
     // SAFETY: the two calls are paired.
     let state = unsafe { ffi::PyGILState_Ensure() };
     if let Some(thread) = thread.find() {
