@@ -3,7 +3,7 @@
 import pytest
 
 PROGRAM = """
-import pelamis
+import abc, pelamis
 
 def double(x): return 2 * x
 def scaled(x, by=3): return by * x
@@ -40,6 +40,8 @@ class Vector:
 class Shifted(Vector):
     def __init__(self, x): super().__init__(x + 1)
     def plus(self, k): return super(Shifted, self).plus(k) + 1
+
+class Concrete(Vector, abc.ABC): pass
 
 def halves(n):
     while True:
@@ -89,6 +91,7 @@ CASES = {
     "property": "result += VECTOR.half",
     "item": "VECTOR[i] = n; result += VECTOR[i]",
     "constructor": "result += Vector(i).plus(n)",
+    "constructor with a metaclass": "result += Concrete(i).plus(n)",
     "operator": "result += (Vector(i) + VECTOR).x",
     "comparison": "result += 1 if Vector(i) < VECTOR else 2",
     "membership": "result += i not in VECTOR",

@@ -30,6 +30,11 @@ FAULTS = {
         "Receiver::Instance(version) => self.has_version(class, version)",
         "Receiver::Instance(_) => self.graph.differs(class, self.layout.module_type)",
     ),
+    "a metaclass is taken never to change": (
+        "crates/optimizer/src/build/types.rs",
+        "Receiver::Metaclassed { metaclass, .. } => self.has_version(class, metaclass),",
+        "Receiver::Metaclassed { .. } => self.graph.differs(class, self.layout.module_type),",
+    ),
     "a frame is missing from a caught traceback": (
         "crates/jit/src/leaf.rs",
         "Thread::current().add_traceback()",

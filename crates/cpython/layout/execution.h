@@ -34,6 +34,7 @@ static void frames(void) {
         FIELD(f_back, Slot);
         FIELD(f_frame, Cell<Frame>);
         FIELD(f_lineno, Cell<c_int>);
+        FIELD(f_trace, Slot);
         FIELD(f_trace_lines, Cell<u8>);
         FIELD(f_trace_opcodes, Cell<u8>);
         TAIL(_f_frame_data, usize);

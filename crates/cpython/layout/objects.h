@@ -39,6 +39,7 @@ static void objects(void) {
     }
     {
         MIRROR(PyTypeObject);
+        FIELD(tp_call, Cell<usize>);
         FIELD(tp_name, Cell<*const c_char>);
         FIELD(tp_basicsize, usize);
         FIELD(tp_dealloc, Cell<usize>);

@@ -124,7 +124,9 @@ pub(crate) fn note(site: &mut Site, known: &mut Vec<WeakCode>, callee: &Callee) 
         callee::Route::Function { implicit } => Route::Function { implicit },
         callee::Route::Turn(offset) => Route::Turn(offset),
         callee::Route::Method => Route::Method,
-        callee::Route::Constructor(version) => Route::Constructor { version, method },
+        callee::Route::Constructor(version, metaclass) => {
+            Route::Constructor { version, metaclass, method }
+        }
         callee::Route::Getter(version, property) => {
             Route::Getter { version, property: property.address() }
         }

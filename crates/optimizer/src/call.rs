@@ -39,6 +39,8 @@ pub enum Route {
     Constructor {
         /// The class's version.
         version: u32,
+        /// That of its metaclass, unless it is `type`.
+        metaclass: Option<u32>,
         /// Its `__init__`.
         method: i64,
     },

@@ -256,5 +256,9 @@ class CalleeWriter(CallerWriter):
             f"setattr({name}, '__setattr__', lambda o, name, value: vars(o).update({{name: 4}}))",
             f"setattr({name}, '__del__', lambda o: log.append('gone'))",
         ]
-        self.add([f"class {name}(Plain):", *indent(members)], changes)
+        header = [f"class {name}(Plain):"]
+        if self.rarely(0.4):
+            header = [f"class M{name}(type): pass", f"class {name}(Plain, metaclass=M{name}):"]
+            changes += [f"setattr(M{name}, '__call__', lambda *_, **__: mirror)"] * 3
+        self.add([*header, *indent(members)], changes)
         return f"{name}({self.arguments()})" + ".u" * (self.kind == "int")

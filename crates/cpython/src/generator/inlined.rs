@@ -38,6 +38,8 @@ pub fn begin(thread: Thread, iterator: Object, code: i64, offset: u32) -> Option
     let turn = find(thread, iterator)?;
     let frame = turn.frame();
     (frame.code().address() == code && turn.offset() == offset).then(|| {
+        #[cfg(not(Py_3_12))]
+        frame.shed_unused_object();
         frame.open();
         turn.begin();
         frame

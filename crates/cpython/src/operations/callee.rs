@@ -37,7 +37,8 @@ pub enum Route {
         implicit: bool,
     },
     Method,
-    Constructor(u32),
+    /// With the version of the metaclass, unless that is `type`.
+    Constructor(u32, Option<u32>),
     /// Through this property.
     Getter(u32, Object),
     Special(u32),
@@ -92,10 +93,14 @@ impl Callee {
         } else if let Some(method) = callable.exactly::<PyMethodObject>() {
             Self::new(python(method.im_func)?, Route::Method, count + 1, true)
         } else {
-            let class = Class(callable.exactly::<PyTypeObject>()?);
+            let class = Class::new(callable)?;
             let initializer = has_simple_instances(class).then(|| Initializer::of(callable))??;
             let is_inlined = initializer.is_inlined(count + 1, keywords);
-            let route = Route::Constructor(class.version()?);
+            let metaclass = match callable.is::<PyTypeObject>() {
+                true => None,
+                false => Some(callable.class().assigned_version()?),
+            };
+            let route = Route::Constructor(class.version()?, metaclass);
             let callee = Self::new(initializer.method, route, count + 1, is_inlined);
             let is_unsettled =
                 lookup::shared_keys(class).is_some_and(|it| it.0.dk_usable.get() > 1);

@@ -112,7 +112,8 @@ pub struct Initializer {
 impl Initializer {
     #[inline(always)]
     pub(super) fn of(class: Object) -> Option<Self> {
-        let class = Class(class.exactly::<PyTypeObject>()?);
+        let calls_as_usual = class.class().0.tp_call.get() == Class::type_().0.tp_call.get();
+        let class = calls_as_usual.then(|| Class::new(class))??;
         let creator = |class: Class| class.0.tp_new.get().map(|it| it as usize);
         let is_plain =
             creator(class) == creator(Class::object()) && class.0.tp_vectorcall.get() == 0;
@@ -123,6 +124,7 @@ impl Initializer {
     #[inline(always)]
     pub(super) fn is_inlined(&self, count: usize, keywords: Option<Object>) -> bool {
         keywords.is_none()
+            && self.class.0.object().is::<PyTypeObject>()
             && if cfg!(Py_3_14) {
                 self.method.func_code.get().is_positional()
             } else {

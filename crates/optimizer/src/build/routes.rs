@@ -30,9 +30,13 @@ impl FunctionBuilder<'_> {
                 let callable = self.callable(false, misses)?;
                 self.function_of_method(callable, misses)?
             }
-            Route::Constructor { version, method } => {
+            Route::Constructor { version, metaclass, method } => {
                 let class = self.callable(false, misses)?;
-                let is_same = self.is_of(class, Receiver::Class(version));
+                let receiver = match metaclass {
+                    Some(metaclass) => Receiver::Metaclassed { version, metaclass },
+                    None => Receiver::Class(version),
+                };
+                let is_same = self.is_of(class, receiver);
                 self.test(is_same, misses)?;
                 self.method(method)
             }

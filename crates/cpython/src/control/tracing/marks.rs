@@ -36,6 +36,21 @@ impl Frame {
         self.mark(MARK);
     }
 
+    /// Drops the object that tracing has given a suspended frame, unless anything else has used it.
+    /// Only the interpreter can end a frame that has one.
+    #[inline(always)]
+    pub(crate) fn shed_unused_object(self) {
+        if let Some(object) = self.0.frame_obj.get()
+            && let handle = Object(Ref(object.0.cast()))
+            && handle.0.ob_refcnt.get() == 1
+            && object.f_trace.get().is_none()
+            && (object.f_trace_lines.get(), object.f_trace_opcodes.get()) == (1, 0)
+        {
+            self.0.frame_obj.set(None);
+            drop(handle.adopt());
+        }
+    }
+
     pub(super) fn mark(self, mark: u8) {
         let thread = Thread::current();
         if let Some(object) = self.0.frame_obj.get()
