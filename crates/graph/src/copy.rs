@@ -60,6 +60,8 @@ pub struct Copier<'a, A, B> {
     /// The copy.
     pub new: Builder<B>,
     block: Block,
+    /// How many nodes the copy had before that block.
+    made_earlier: usize,
     copies: SecondaryMap<Node, PackedOption<Node>>,
 }
 
@@ -70,7 +72,7 @@ pub fn rewrite<A: Operator, B: Operator>(
     pass: &mut impl Rewrite<A, B>,
 ) -> Graph<B> {
     let (new, copies) = (Builder::new(pass.descriptor(old.descriptor())), SecondaryMap::new());
-    let mut copier = Copier { old, cfg, new, block: Block::new(0), copies };
+    let mut copier = Copier { old, cfg, new, block: Block::new(0), made_earlier: 0, copies };
     copier.new.reserve_like(old);
     copier.copies.resize(old.node_count());
     copier.define(old.start(), copier.new.start());
@@ -83,7 +85,7 @@ pub fn rewrite<A: Operator, B: Operator>(
         if paths.is_empty() {
             continue;
         }
-        copier.block = block;
+        (copier.block, copier.made_earlier) = (block, copier.new.node_count());
         copier.stand_in_for(cfg[block].head);
         let mut values = copier.new.merge(paths);
         if cfg.is_header(block) {
@@ -197,6 +199,9 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
     pub fn define_phis(&mut self, values: &[Node]) {
         for (&phi, &value) in self.cfg[self.block].phis.iter().zip(values) {
             self.define(phi, value);
+            if value.index() >= self.made_earlier {
+                self.new.move_source(value, self.old.source(phi));
+            }
         }
     }
 

@@ -263,8 +263,13 @@ impl<O: Operator> Graph<O> {
     /// Adds a node that stands in for `model`, and has its position.
     pub(crate) fn add_for(&mut self, model: Node, op: impl Into<O>, inputs: &[Node]) -> Node {
         let node = self.add(op, inputs);
-        self.sources[node] = self.sources[model];
+        self.move_source(node, self.source(model));
         node
+    }
+
+    /// Gives a node another position.
+    pub(crate) fn move_source(&mut self, node: Node, source: Option<SourcePosition>) {
+        self.sources[node] = source.into();
     }
 
     /// Turns a node into another, keeping its uses.

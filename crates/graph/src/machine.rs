@@ -279,6 +279,23 @@ impl Machine {
         }
     }
 
+    /// The exit by which it may leave, if any.
+    pub fn exit(self) -> Option<Exit> {
+        match self {
+            Self::CheckedAdd(exit)
+            | Self::CheckedSubtract(exit)
+            | Self::CheckedMultiply(exit)
+            | Self::CheckedCallIf(_, exit)
+            | Self::Common(
+                Common::Require(exit)
+                | Common::Deoptimize(exit)
+                | Common::DeoptimizeIf(exit, _)
+                | Common::DeoptimizeUnless(exit, _),
+            ) => Some(exit),
+            _ => None,
+        }
+    }
+
     /// Whether its value is always one or zero.
     pub fn is_test(self) -> bool {
         use Machine::*;

@@ -4,5 +4,6 @@ mod flow;
 mod folding;
 mod passes;
 mod rules;
+mod sources;
 mod support;
 mod verifier;

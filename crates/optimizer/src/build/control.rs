@@ -27,6 +27,8 @@ pub(super) enum Path {
 
 impl<'a> FunctionBuilder<'a> {
     pub(super) fn build_function(&mut self) {
+        let first = self.scope.blocks.successor(self.scope.block, 0);
+        self.attribute_to(self.scope.blocks.opener(first));
         match self.request.entry {
             Entry::Direct(signature) => self.take_arguments(signature),
             _ => self.take_over_frame(),
