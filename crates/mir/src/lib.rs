@@ -23,4 +23,5 @@ pub use decode::Bytecode;
 pub use describe::Parameter;
 pub use error::Error;
 pub use function::{After, Function, Handler, Kind, Name, Names, Node, NodeId, Point};
+pub use listing::Line;
 pub use verify::VerifyError;

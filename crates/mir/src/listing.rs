@@ -5,40 +5,59 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Function, Kind, Name, Node, NodeId, Point};
+use crate::{Action, Function, Kind, Name, Node, NodeId, Point};
+
+/// One line of a listing, without its points and its handler.
+pub struct Line {
+    /// The node that it shows. A `goto` has none.
+    pub node: Option<NodeId>,
+    /// What it says.
+    pub text: String,
+}
 
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        for (id, node) in self.nodes.iter() {
-            if let Kind::Join { prev, next } = &node.kind {
-                let sources = if prev.is_empty() { "" } else { " from " };
-                write_line(f, &format!("{id}: Join{sources}{}", joined(prev, ", ")), node)?;
-                self.write_chain(f, *next)?;
-            }
+        for Line { node, text } in self.listing(&|action| format!("{action:?}")) {
+            let notes = node.map(|node| notes(&self.nodes[node])).unwrap_or_default();
+            writeln!(f, "{}", format!("{text:<47} {notes}").trim_end())?;
         }
         Ok(())
     }
 }
 
 impl Function {
-    fn write_chain(&self, f: &mut Formatter, first: NodeId) -> fmt::Result {
+    /// The lines of its text, with each action as `spell` has it.
+    pub fn listing(&self, spell: &dyn Fn(Action) -> String) -> Vec<Line> {
+        let mut lines = Vec::new();
+        for (id, node) in self.nodes.iter() {
+            if let Kind::Join { prev, next } = &node.kind {
+                let sources = if prev.is_empty() { "" } else { " from " };
+                let text = format!("{id}: Join{sources}{}", joined(prev, ", "));
+                lines.push(Line { node: Some(id), text });
+                self.list_chain(&mut lines, *next, spell);
+            }
+        }
+        lines
+    }
+
+    fn list_chain(&self, lines: &mut Vec<Line>, first: NodeId, spell: &dyn Fn(Action) -> String) {
         let mut cursor = Some(first);
         while let Some(id) = cursor.take() {
-            let node = &self.nodes[id];
-            let text = match &node.kind {
-                Kind::Join { .. } => return writeln!(f, "  goto {id}"),
+            let text = match &self.nodes[id].kind {
+                Kind::Join { .. } => {
+                    return lines.push(Line { node: None, text: format!("  goto {id}") });
+                }
                 Kind::If { cond, on_true, on_false, .. } => {
                     format!("If {cond} then {on_true} else {on_false}")
                 }
                 Kind::Serial { next, action, operands, results, .. } => {
                     cursor = *next;
                     let equals = if results.is_empty() { "" } else { " = " };
-                    format!("{}{equals}{action:?} {}", names(results), names(operands))
+                    format!("{}{equals}{} {}", names(results), spell(*action), names(operands))
                 }
             };
-            write_line(f, &format!("  {id}: {text}"), node)?;
+            lines.push(Line { node: Some(id), text: format!("  {id}: {text}") });
         }
-        Ok(())
     }
 }
 
@@ -48,7 +67,7 @@ impl Display for Point {
     }
 }
 
-fn write_line(f: &mut Formatter, text: &str, node: &Node) -> fmt::Result {
+fn notes(node: &Node) -> String {
     let mut notes: Vec<String> = node.before.iter().map(Point::to_string).collect();
     if let Kind::Serial { after, .. } = &node.kind
         && !after.points().is_empty()
@@ -56,7 +75,7 @@ fn write_line(f: &mut Formatter, text: &str, node: &Node) -> fmt::Result {
         notes.push(format!("-> {}", joined(after.points(), " | ")));
     }
     notes.extend(node.handler.map(|handler| format!("except {}", handler.join)));
-    writeln!(f, "{}", format!("{text:<47} {}", notes.join(" ")).trim_end())
+    notes.join(" ")
 }
 
 fn names(names: &[Name]) -> String {
