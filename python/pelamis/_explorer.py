@@ -1,10 +1,100 @@
-"""Makes the page that `--explore` writes."""
+"""Makes the page that `--explore` writes, with the source that the compiler never sees.
+
+By then the program may have changed directory or `sys.path`, so this imports nothing late.
+"""
+
+import builtins
+import contextlib
+import keyword
+import linecache
+import os
+import sys
+import tokenize  # noqa: F401 (later versions of `linecache` import it on first use)
+import types
+
+from pelamis import _runtime
+from pelamis._compiler import native
+
+# How many nodes, and lines of MIR and assembly, a page holds.
+ROW_LIMIT = 2_000_000
+# How many characters of a line it shows.
+LINE_LIMIT = 1_000
+
+_obstacle: str | None = None
+_first_directory = ""
 
 
 def start() -> None:
     """Keep what the page will show, from now on."""
+    global _obstacle, _first_directory
+    _obstacle = _runtime.obstacle()
+    if _obstacle is None:
+        with contextlib.suppress(OSError):
+            _first_directory = os.getcwd()
+        native.start_exploring(ROW_LIMIT)
 
 
 def page() -> str:
     """The page, for all that has been compiled since `start`."""
-    return ""
+    if _obstacle is not None:
+        return _notice(f"Nothing was compiled: {_obstacle}.")
+    arguments = getattr(sys, "argv", None) or [""]
+    title = _encodable(str(arguments[0]))
+    return native.explorer_page(title, keyword.kwlist, _well_known_objects(), _read_lines)
+
+
+def _notice(text: str) -> str:
+    """A page that needs no extension module."""
+    text = _encodable(text).replace("&", "&amp;").replace("<", "&lt;")
+    return (
+        '<!doctype html>\n<meta charset="utf-8">\n<title>Pelamis explorer</title>\n'
+        f'<link rel="icon" href="data:,">\n<p id="notices">{text}</p>\n'
+    )
+
+
+def _well_known_objects() -> dict[int, str]:
+    """The names of objects that graphs often refer to, by address."""
+    members = [*vars(types).values(), *vars(builtins).values()]
+    named = [it for it in members if type(it) is type or type(it) is types.BuiltinFunctionType]
+    names = {id(it): _encodable(it.__name__) for it in named}
+    return names | {id(it): repr(it) for it in (None, True, False, NotImplemented)}
+
+
+def _read_lines(file: list[int], numbers: list[int]) -> list[str | None]:
+    """These lines of the file whose name has these code points, with None for any that is lost."""
+    try:
+        lines = _source("".join(map(chr, file)))
+    except Exception:  # A loader is the program's own code.
+        lines = []
+    return [_shown(lines[it - 1]) if 0 < it <= len(lines) else None for it in numbers]
+
+
+def _source(name: str) -> list[str]:
+    if name == "<string>":  # What is cached under this name is seldom this code's.
+        return []
+    if name.startswith("<frozen "):
+        name = sys.modules[name.removeprefix("<frozen ").removesuffix(">")].__file__ or name
+    if name in linecache.cache:
+        return linecache.getlines(name)
+    path = os.path.join(_first_directory, name)
+    if os.path.exists(path):
+        # Reading a pipe could wait for ever.
+        return linecache.getlines(path) if os.path.isfile(path) else []
+    return linecache.getlines(name, _globals_of(name))
+
+
+def _globals_of(file: str) -> dict[str, object] | None:
+    """Those of the module that came from a file, whose loader may still have it, as from a zip."""
+    # A lazy module is of another class, and would load if it were looked at.
+    modules = [vars(it) for it in list(sys.modules.values()) if type(it) is types.ModuleType]
+    return next((names for names in modules if names.get("__file__") == file), None)
+
+
+def _shown(line: str) -> str:
+    line = line.rstrip("\r\n")
+    return _encodable(line if len(line) <= LINE_LIMIT else line[:LINE_LIMIT] + "…")
+
+
+def _encodable(text: str) -> str:
+    """Spells out lone surrogates."""
+    return text.encode(errors="backslashreplace").decode()

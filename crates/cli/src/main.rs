@@ -1,10 +1,11 @@
 //! `pelamis-ir`, the tool for compiler writers: its command line, and the commands that print.
 
 mod call;
+mod explore;
 mod passes;
 mod source;
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -81,6 +82,16 @@ enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Write a page that shows a module's text, its graphs after each pass and its assembly
+    Explore {
+        #[command(flatten)]
+        input: Input,
+        /// Show only this function
+        #[arg(short, long, value_name = "NAME")]
+        function: Option<String>,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Check a node description
     Spec {
         /// A `.spec` file, or one of libFirm's `_spec.pl` files
@@ -108,11 +119,15 @@ struct Output {
 }
 
 impl Input {
+    fn read(&self) -> Result<Source, Failure> {
+        Source::read(&self.file, pelamis_graph::text::MAX_BYTES)
+    }
+
     fn load(&self) -> Result<(Source, Module<Machine>), Failure> {
-        let source = Source::read(&self.file, pelamis_graph::text::MAX_BYTES)?;
+        let source = self.read()?;
         let mut module = source.module()?;
         for (_, graph) in &mut module.functions {
-            self.passes.iter().for_each(|name| passes::run(name, graph));
+            passes::named(&self.passes).for_each(|(_, pass)| pass(graph));
         }
         Ok((source, module))
     }
@@ -124,6 +139,21 @@ impl Input {
             return Err(Failure::at(&path, "the output would replace the input"));
         }
         fs::write(&path, bytes).map_err(|error| Failure::at(&path, error))
+    }
+}
+
+impl Output {
+    /// Fails if the file cannot be written. It is left as it was found.
+    fn probe(&self) -> Result<(), Failure> {
+        let Some(path) = &self.output else { return Ok(()) };
+        let probe = match fs::metadata(path) {
+            // Opening a pipe would be taken for the output.
+            Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+            Ok(_) => File::options().append(true).open(path).map(drop),
+            Err(_) if path.is_symlink() => Ok(()),
+            Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)),
+        };
+        probe.map_err(|error| Failure::at(path, error))
     }
 }
 
@@ -163,6 +193,11 @@ impl Command {
             }
             Self::Dot { input, function, selected, output } => {
                 input.emit(output.output, dot(&input.load()?, function.as_deref(), selected)?)?;
+            }
+            Self::Explore { input, function, output } => {
+                output.probe()?;
+                let page = explore::page(&input.read()?, &input.passes, function.as_deref())?;
+                input.emit(output.output, page)?;
             }
             Self::Spec { file, json } => spec(&file, json)?,
         }

@@ -6,10 +6,8 @@ use pelamis_graph::passes::{self, Pass, Vectorization};
 use pelamis_graph::{Graph, Machine};
 
 fn known() -> impl Iterator<Item = Pass<Machine>> {
-    let others: [Pass<Machine>; 6] = [
+    let others: [Pass<Machine>; 4] = [
         ("legalize", legalize),
-        ("all", passes::optimize),
-        ("none", |_| ()),
         ("vectorize", |graph| vectorize(graph, host_vector_bytes())),
         ("vectorize-16", |graph| vectorize(graph, 16)),
         ("vectorize-32", |graph| vectorize(graph, 32)),
@@ -28,13 +26,17 @@ fn legalize(graph: &mut Graph<Machine>) {
 }
 
 pub(crate) fn names() -> PossibleValuesParser {
-    let mut names: Vec<&str> = known().map(|(name, _)| name).collect();
+    let mut names: Vec<&str> = known().map(|(name, _)| name).chain(["all", "none"]).collect();
     names.sort_unstable();
     names.dedup();
     PossibleValuesParser::new(names)
 }
 
-pub(crate) fn run(name: &str, graph: &mut Graph<Machine>) {
-    let (_, pass) = known().find(|&(known, _)| known == name).expect("it is one of `names`");
-    pass(graph);
+/// The passes that some of the [`names`] stand for, in order.
+pub(crate) fn named(names: &[String]) -> impl Iterator<Item = Pass<Machine>> {
+    names.iter().flat_map(|name| match name.as_str() {
+        "all" => passes::pipeline(),
+        "none" => Vec::new(),
+        _ => Vec::from_iter(known().find(|(known, _)| known == name)),
+    })
 }

@@ -63,6 +63,15 @@ impl Source {
         Ok(Self { path: path.into(), text: text.trim_start_matches('\u{feff}').into() })
     }
 
+    /// Its path, as it was given.
+    pub(crate) fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     pub(crate) fn module(&self) -> Result<Module<Machine>, Failure> {
         Module::parse(&self.text, host_abi()).map_err(|error| {
             Failure::quoting(&self.path, &self.text, error.span(), &error.to_string())

@@ -1,5 +1,7 @@
 //! Runs the compiler on a code object. No panic gets past it.
 
+mod observer;
+
 use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::hint::black_box;
@@ -8,14 +10,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Once};
 use std::time::{Duration, Instant};
 
-use pelamis_backend::{self as backend, Options};
+use pelamis_backend as backend;
 use pelamis_cpython::{Code, arenas, native_stack};
 use pelamis_optimizer::{
-    self as optimizer, CodeId, Draft, Entry, Provenances, Request, Resume, Signature,
+    self as optimizer, CodeId, Draft, Entry, Provenances, Request, Resume, Signature, Stage,
 };
 
 use crate::allowance::Allowance;
 use crate::callees::Candidates;
+use crate::explorer::Exhibit;
 use crate::host::{CodeHost, Holdings};
 use crate::price::Quote;
 use crate::record::{Extent, Record};
@@ -23,6 +26,7 @@ use crate::runtime::{Counter, Mode, RUNTIME};
 use crate::sampler::{BUSY_TICKS, PERIOD};
 use crate::trial::Trial;
 use crate::{dump, gain, ledger, profile, profilers, restore, sampler};
+use observer::Observer;
 
 /// A thread with less machine stack left than this only runs what others have compiled.
 const STACK_NEEDED: usize = 192 << 10;
@@ -58,6 +62,8 @@ pub(crate) struct Version {
     /// Exits from inlined calls that compiling again would not avoid.
     pub(crate) inlined_exits: Counter,
     pub(crate) trial: Trial,
+    /// Its place on the explorer's page, if it has one.
+    pub(crate) exhibit: Option<Exhibit>,
     /// How many calls are inlined in it.
     inlined: usize,
     /// The callee of each direct call.
@@ -148,25 +154,15 @@ pub(crate) fn report(code: Code, failure: &Failure) {
 /// Compiles a version, if the code can pay for it. If that fails, the code is refused.
 pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     let analysis = record.analysis().filter(|_| native_stack::room() >= STACK_NEEDED)?;
-    let (code, start) = (record.code, Instant::now());
+    let (code, observer) = (record.code, Observer::start(record.code));
     keep_freed_memory();
-    let is_dumped = dump::covers(code);
-    let show = |stage: &str, text: &dyn Display| dump::print(code, format_args!("{stage}\n{text}"));
-    let laps = RefCell::new(Vec::new());
-    let after = |pass: &'static str, graph: &dyn Display| {
-        laps.borrow_mut().push((pass, start.elapsed()));
-        if is_dumped {
-            show(pass, graph);
-        }
-    };
+    let see_pass = |pass, stage: Stage<'_>| observer.see_pass(pass, stage);
     let mut quote = None;
     let work = || {
         // No work is wasted once not even the smallest version would fit.
         Allowance::claim(1)?;
         let function = analysis.function();
-        if is_dumped {
-            show("MIR", function);
-        }
+        observer.see_mir(function);
         let (mode, profile) = (RUNTIME.mode(), record.profile.borrow());
         let holdings = RefCell::default();
         let is_direct = matches!(entry, Entry::Direct(_));
@@ -184,7 +180,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             meter: gain::meter(),
             marker: ledger::marker(),
             verify: mode.checks_every_pass(),
-            observer: if dump::logs(code) { Some(&after) } else { None },
+            observer: if observer.wants_passes() { Some(&see_pass) } else { None },
         };
         let draft = match Draft::new(&request) {
             Err(optimizer::Error::NeedsFrame) => {
@@ -208,23 +204,20 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
         if mode.is_test() && !mode.checks_every_pass() {
             optimized.graph.verify().map_err(|fault| Failure::Internal(fault.to_string()))?;
         }
-        let options = Options::default()
-            .check_allocation(mode.checks_every_pass())
-            .listing(is_dumped)
-            .stretches(profilers::is_on());
+        let options = observer.options().check_allocation(mode.checks_every_pass());
         let native = backend::compile(&optimized.graph, options, restore::on_deoptimize)?;
         RUNTIME.counters.vectorized.add(optimized.vectorized as u64);
         gain::note_compilation(
             optimized.graph.node_count(),
-            start.elapsed().div_duration_f64(PERIOD),
+            observer.elapsed().div_duration_f64(PERIOD),
         );
-        Ok(Some(Version {
+        let version = Version {
             entry,
             address: native.entry(),
             _allowance: Allowance::claim(native.size())?,
             code: native,
             stale_exits: Counter::new(),
-            cost: start.elapsed(),
+            cost: observer.elapsed(),
             resumes: optimized.resumes,
             provenances: optimized.provenances,
             revision: profile::revision(),
@@ -233,31 +226,26 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
             early_exits: Counter::new(),
             made_at: BUSY_TICKS.load(Relaxed),
             trial: Trial::new(entry == Entry::Call && calls > 0 && RUNTIME.is_sampling()),
+            exhibit: None,
             direct: optimized.direct,
             holdings: holdings.take(),
             inlined: optimized.inlined,
-        }))
+        };
+        let exhibit = observer.see_version(record, &version, &optimized.graph);
+        Ok(Some(Version { exhibit, ..version }))
     };
     let compiled = gain::apart(|| contain(work));
-    quote.into_iter().for_each(|quote| quote.spend(start.elapsed()));
+    RUNTIME.counters.compile_time.update(|time| time.saturating_sub(observer.paused()));
+    quote.into_iter().for_each(|quote| quote.spend(observer.elapsed()));
     let mut version = compiled.inspect_err(|failure| record.refuse(failure)).ok()??;
     ledger::note_version(code, &version);
     profilers::announce(code, &mut version);
-    let (size, time) = (version.code.size(), start.elapsed());
     sampler::quicken();
     RUNTIME.counters.compiled.add(1);
     RUNTIME.counters.inlined.add(version.inlined as u64);
     RUNTIME.counters.direct.add(version.direct.len() as u64);
-    RUNTIME.counters.code_bytes.add(size as u64);
-    if let Some(listing) = version.code.listing() {
-        show("listing", &listing);
-    }
-    if dump::logs(code) {
-        laps.borrow_mut().push(("back-end", time));
-        let (inlined, passes) = (version.inlined, list_laps(&laps.borrow()));
-        let what = format_args!("{entry:?} with {inlined} calls inlined to {size} bytes");
-        dump::print(code, format_args!("compiled {what} in {} µs:{passes}", time.as_micros()));
-    }
+    RUNTIME.counters.code_bytes.add(version.code.size() as u64);
+    observer.log(&version);
     Some(version)
 }
 
@@ -270,13 +258,4 @@ fn keep_freed_memory() {
         arenas::keep();
         drop(black_box(Vec::<u8>::with_capacity(BLOCK)));
     });
-}
-
-/// How many microseconds each pass took, given when each ended.
-fn list_laps(ends: &[(&str, Duration)]) -> String {
-    let starts = std::iter::once(Duration::ZERO).chain(ends.iter().map(|&(_, end)| end));
-    let lap = |(&(pass, end), start): (&(&str, Duration), _)| {
-        format!(" {pass} {}", end.saturating_sub(start).as_micros())
-    };
-    ends.iter().zip(starts).map(lap).collect()
 }

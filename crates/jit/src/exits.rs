@@ -17,7 +17,7 @@ use crate::compile::Failure;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
 use crate::sampler::BUSY_TICKS;
-use crate::{budget, dump, profile, window};
+use crate::{budget, dump, explorer, profile, window};
 
 /// How often a guard may fail with nothing new to see before its site becomes generic.
 const TOLERATED_FAILURES: u32 = 3;
@@ -110,6 +110,7 @@ pub(crate) fn review(activation: &Activation<'_>, departure: &Departure) -> bool
     let (activation, record) = (callee.as_ref().unwrap_or(activation), record_of(departure.frame));
     let (site, reason) = (departure.exit.site, Reason::of(departure.exit));
     *record.history.borrow_mut().exits.entry((site, reason)).or_default() += 1;
+    explorer::note_exit(activation.version, record, departure.exit);
     let (entry, name) = (activation.version.entry, || record.code.qualified_name());
     if dump::logs(activation.record.code) {
         let within = if departure.frame == activation.frame {
@@ -339,6 +340,7 @@ fn discard(activation: &Activation<'_>) -> bool {
         return false;
     }
     record.discard(version.entry);
+    explorer::note_discard(version);
     record.prepay();
     record.history.borrow_mut().discards += 1;
     if record.history.borrow().discards >= DISCARD_LIMIT {

@@ -28,6 +28,7 @@ mod quiet;
 mod representation;
 mod signature;
 mod site;
+mod stage;
 mod states;
 
 pub use build::{INLINING_DEPTH, handler, method_loaded_next};
@@ -48,3 +49,4 @@ pub use site::{
     Answer, ArrayType, Attribute, Callee, DictEntry, Field, Identity, Inherited, Likeness, Model,
     NdArray, Place, Receiver, Shadow, Site, Types, Variable, Walk,
 };
+pub use stage::{Inspector, Stage};

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use pelamis_graph::passes::{self, Pass, Vectorization};
-use pelamis_graph::{Exit, Graph, Irreducible, Machine, Node, Operator, VerifyError};
+use pelamis_graph::{Exit, Graph, Irreducible, Machine, Node, VerifyError};
 use pelamis_mir::Function;
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ use crate::build::{Blocks, Built, build};
 use crate::lower::lower;
 use crate::operators::Python;
 use crate::representation::select_representations;
+use crate::stage::{Level, Stage};
 use crate::{CodeId, Feedback, Host, Marker, Provenances, Reason, Resume, Signature};
 
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
@@ -62,7 +63,7 @@ pub enum Entry {
     Direct(Signature),
 }
 
-type Observer<'a> = &'a dyn Fn(&'static str, &dyn std::fmt::Display);
+type Observer<'a> = &'a dyn Fn(&'static str, Stage<'_>);
 
 /// One code object.
 #[derive(Clone, Copy)]
@@ -217,6 +218,7 @@ impl<'a> Draft<'a> {
         request.after("selects", &graph)?;
         if moves_checks {
             passes::defer_float_checks(&mut graph, |check| Reason::Early.at(check.site));
+            request.after("deferral", &graph)?;
         }
         let mut vectorized = 0;
         if has_buffers {
@@ -232,9 +234,9 @@ impl<'a> Draft<'a> {
 }
 
 impl Request<'_> {
-    fn after<O: Operator>(&self, pass: &'static str, graph: &Graph<O>) -> Result<(), Error> {
+    fn after<O: Level>(&self, pass: &'static str, graph: &Graph<O>) -> Result<(), Error> {
         if let Some(observer) = self.observer {
-            observer(pass, graph);
+            observer(pass, O::stage(graph));
         }
         if self.verify {
             graph.verify().map_err(|cause| Error::Broken { pass, cause })?;

@@ -1,6 +1,7 @@
 //! Tests of `pelamis-ir`, as its users run it.
 
 mod errors;
+mod explore;
 mod graphs;
 mod linking;
 mod manual;

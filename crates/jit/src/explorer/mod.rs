@@ -1,11 +1,94 @@
-//! Keeps each stage of each compilation, for the explorer's page.
+//! Keeps each stage of each compilation, and the exits of each version, for the explorer's page.
+//!
+//! All of it is copied when a version is made. So it outlasts the code, and keeps no object alive.
 
+mod function;
+mod page;
+mod recording;
+mod spelling;
+
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+
+use pelamis_cpython::GilBound;
+use pelamis_explorer as explorer;
+use pelamis_graph::Exit;
+use pelamis_optimizer::{CodeId, Reason};
 use pyo3::prelude::*;
+use rustc_hash::FxHashMap;
 
-/// Keep what the page shows, for all code that is compiled from now on.
-#[pyfunction]
-pub(crate) fn start_exploring() {}
+use crate::compile::Version;
+use crate::record::Record;
+use function::Snapshot;
+pub(crate) use page::explorer_page;
+pub(crate) use recording::Recording;
 
-/// The page.
+static COLLECTION: GilBound<RefCell<Option<Collection>>> = GilBound::new(RefCell::new(None));
+
+#[derive(Default)]
+struct Collection {
+    functions: Vec<Snapshot>,
+    /// Where each is in `functions`.
+    indices: FxHashMap<CodeId, usize>,
+    versions: Vec<Kept>,
+    /// How many rows there are in all: nodes, and lines of MIR and of assembly.
+    rows: usize,
+    /// No version is kept beyond this many. Beyond half, they keep their first and last graph.
+    row_limit: usize,
+    /// How many versions have been cut short so, and how many left out.
+    abridged: usize,
+    omitted: usize,
+}
+
+struct Kept {
+    version: explorer::Version,
+    /// How often it has left, by function, site and reason.
+    exits: FxHashMap<(usize, u32, Reason), u64>,
+}
+
+/// Names a version that the page will show.
+#[derive(Clone, Copy)]
+pub(crate) struct Exhibit(usize);
+
+/// Keep what the page shows, for all code that is compiled from now on, up to so many rows.
 #[pyfunction]
-pub(crate) fn explorer_page() {}
+pub(crate) fn start_exploring(row_limit: usize) {
+    COLLECTION.borrow_mut().get_or_insert_default().row_limit = row_limit;
+}
+
+/// Counts an exit of a version. Its site is in the code of `record`, which may be inlined.
+pub(crate) fn note_exit(version: &Version, record: &Record, exit: Exit) {
+    amend(version, |kept, indices| {
+        if let Some(&function) = indices.get(&record.weak.id()) {
+            *kept.exits.entry((function, exit.site, Reason::of(exit))).or_default() += 1;
+        }
+    });
+}
+
+pub(crate) fn note_discard(version: &Version) {
+    amend(version, |kept, _| kept.version.is_discarded = true);
+}
+
+fn amend(version: &Version, change: impl FnOnce(&mut Kept, &FxHashMap<CodeId, usize>)) {
+    if let Some(Exhibit(index)) = version.exhibit
+        && let Some(Collection { versions, indices, .. }) = &mut *COLLECTION.borrow_mut()
+        && let Some(kept) = versions.get_mut(index)
+    {
+        change(kept, indices);
+    }
+}
+
+impl Collection {
+    /// The index of a function, which is copied now if it is new.
+    fn function(&mut self, record: &Record) -> Option<usize> {
+        match self.indices.entry(record.weak.id()) {
+            Entry::Occupied(known) => Some(*known.get()),
+            Entry::Vacant(new) => {
+                let snapshot = Snapshot::of(record)?;
+                self.rows += snapshot.function.steps.len();
+                self.functions.push(snapshot);
+                Some(*new.insert(self.functions.len() - 1))
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Turns the collection into the page, once the program has ended.
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+
+use pelamis_explorer::{Departure, Function, Page, Version};
+use pelamis_optimizer::Reason;
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use super::function::Snapshot;
+use super::{COLLECTION, Collection, Kept};
+
+/// The page, which ends the exploring. `read_lines` is given the code points of a file's name and
+/// some line numbers, and returns the text of each or None.
+#[pyfunction]
+pub(crate) fn explorer_page(
+    title: String,
+    keywords: Vec<String>,
+    addresses: BTreeMap<i64, String>,
+    read_lines: &Bound<'_, PyAny>,
+) -> PyResult<String> {
+    let all = COLLECTION.take().unwrap_or_default();
+    let notices = notices(&all);
+    let versions = all.versions.into_iter().map(|it| with_departures(it, &all.functions)).collect();
+    let functions = all.functions.into_iter().map(|it| with_source(it, read_lines));
+    let functions = functions.collect::<PyResult<_>>()?;
+    let page = Page { title, notices, keywords, addresses, functions, versions };
+    let html = panic::catch_unwind(AssertUnwindSafe(|| page.to_html()));
+    html.map_err(|_| PyRuntimeError::new_err("internal error in the explorer"))
+}
+
+fn notices(all: &Collection) -> Vec<String> {
+    let Collection { abridged, omitted, row_limit, .. } = *all;
+    let mut notices = Vec::new();
+    if abridged + omitted > 0 {
+        notices.push(format!(
+            "A page holds about {row_limit} nodes and lines. Versions that show only their first \
+             and last graph: {abridged}. Later versions that are left out: {omitted}."
+        ));
+    }
+    if all.versions.is_empty() && omitted == 0 {
+        notices.push("Nothing was compiled: no code ran long enough. Try --eager.".into());
+    }
+    notices
+}
+
+fn with_source(snapshot: Snapshot, read_lines: &Bound<'_, PyAny>) -> PyResult<Function> {
+    let numbers: Vec<u32> = snapshot.function.source.iter().map(|&(number, _)| number).collect();
+    let texts: Vec<Option<String>> = read_lines.call1((snapshot.file.0, &numbers))?.extract()?;
+    Ok(Function { source: numbers.into_iter().zip(texts).collect(), ..snapshot.function })
+}
+
+fn with_departures(kept: Kept, functions: &[Snapshot]) -> Version {
+    let departure = |((function, site, reason), count): ((usize, u32, Reason), u64)| Departure {
+        place: functions[function].place_of_site(function, site),
+        site,
+        reason: reason as u16,
+        cause: cause(reason),
+        is_failure: !matches!(reason, Reason::Poll | Reason::Return),
+        count,
+    };
+    Version { departures: kept.exits.into_iter().map(departure).collect(), ..kept.version }
+}
+
+fn cause(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Type => "an operand had another type",
+        Reason::Changed => "a global, a class or a callee had changed",
+        Reason::Missing => "an index, a key, an attribute or a variable was missing",
+        Reason::Overflow => "an int outgrew 64 bits",
+        Reason::Value | Reason::Declined => "a value needed the general rules",
+        Reason::Irregular => "a float was infinite or a NaN",
+        Reason::Early => "a check that was made ahead of its place failed",
+        Reason::Finalizer => "a release could run Python code",
+        Reason::Unseen => "the path had not run before",
+        Reason::Unsupported => "the instruction is left to the interpreter",
+        Reason::Opaque => "an exception was raised, or a tool looked at the frame",
+        Reason::Callee | Reason::Unlinked => "a callee had to be compiled again",
+        Reason::Poll => "a signal, a thread or the collector took a turn",
+        Reason::Return => "the function returned or yielded",
+        Reason::Stress => "--stress failed the guard",
+    }
+}
