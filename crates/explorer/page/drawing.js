@@ -127,8 +127,8 @@ class Drawing {
   #drawChains(blocks, nodes, routes) {
     const { isLegible } = this.#drawn;
     const chain = (kind) => [
-      ...routes.map((route) => routePath(route, kind)),
-      ...(isLegible ? blocks.map((block) => chainPath(block, kind)) : []),
+      ...routes.map((route) => routePath(route, kind, this.#drawn)),
+      ...(isLegible ? blocks.map((block) => chainPath(block, kind, this.#drawn)) : []),
     ];
     const marks = (kind, shape) =>
       nodes

@@ -39,7 +39,10 @@ function arrange({ blocks }, showsStates) {
   }
   const routes = findRoutes(blocks, layers);
   const left = layers.reduce((least, layer) => Math.min(least, layer.left), Infinity);
-  const rights = [...blocks.map((block) => block.right), ...routes.flatMap((route) => route.lanes)];
+  const rights = [
+    ...blocks.map((block) => block.right),
+    ...routes.flatMap((route) => route.runs.map((run) => run.x)),
+  ];
   const right = rights.reduce((most, x) => Math.max(most, x));
   return {
     routes,
@@ -76,7 +79,7 @@ function findRoutes(blocks, layers) {
     const x = route.crossed.reduce((least, it) => Math.min(least, it.left), route.from.left);
     route.lanes = route.crossed.map((layer) => (layer.left = x - OUTER_LANE_GAP));
   }
-  return routes;
+  return routes.map((route) => ({ ...route, runs: runsOf(route) }));
 }
 
 /** Where a back edge passes a block, on the side that its lane is. */
@@ -84,37 +87,51 @@ function beside(block, lane = block.left) {
   return lane > block.right ? block.right + 1.5 * BESIDE_BLOCK : block.left - BESIDE_BLOCK;
 }
 
-/** The path of the effect or control chain from one block to another. */
-function routePath({ from, to, isBack, crossed, lanes, start }, kind) {
-  const inset = CHAIN_INSET[kind];
+/** A route's upright runs beside or between blocks, from its source on. Each heads down or up. */
+function runsOf({ isBack, crossed, lanes }) {
+  const runs = [];
+  crossed.forEach(({ top, bottom }, index) => {
+    if (runs.at(-1)?.x === lanes[index]) runs.at(-1).bottom = bottom;
+    else runs.push({ x: lanes[index], top, bottom, heading: isBack ? -1 : 1 });
+  });
+  return isBack ? runs.reverse() : runs;
+}
+
+/** The path of the effect or control chain from one block to another, as far as it is in an area. */
+function routePath({ from, to, start, runs }, kind, area) {
   // The effect chain keeps to one side of control, whichever way that turns.
   const shift = kind === "effect" ? BESIDE_CONTROL : 0;
-  // Each run is upright, and heads down or up.
-  const passes = crossed.map(({ top, bottom }, index) =>
-    isBack
-      ? { x: lanes[index] - shift, enters: bottom, leaves: top, heading: -1 }
-      : { x: lanes[index] + shift, enters: top, leaves: bottom, heading: 1 },
-  );
-  const runs = [
-    { x: from.left + inset, leaves: start, heading: 1 },
-    ...(isBack ? passes.reverse() : passes),
-    { x: to.left + inset, enters: to.top, leaves: to.top, heading: 1 },
+  const all = [
+    { x: from.left + CHAIN_INSET[kind], top: from.bottom, bottom: start, heading: 1 },
+    ...runs.map((run) => ({ ...run, x: run.x + run.heading * shift })),
+    { x: to.left + CHAIN_INSET[kind], top: to.top, bottom: to.top, heading: 1 },
   ];
-  const bends = runs.slice(1).map((next, index) => {
-    const { x, leaves, heading } = runs[index];
+  const bends = all.slice(1).map((next, index) => {
+    const { x, top, bottom, heading } = all[index];
+    const [leaves, enters] = [
+      heading > 0 ? bottom : top,
+      next.heading > 0 ? next.top : next.bottom,
+    ];
+    if (leaves < area.top || leaves > area.bottom) return "";
     const aside = -1.3 * shift * Math.sign(next.x - x);
     const first = leaves + (heading * LAYER_GAP) / 2 + aside;
-    const second = next.enters - (next.heading * LAYER_GAP) / 2 + aside;
-    return `C${x} ${first} ${next.x} ${second} ${next.x} ${next.enters}V${next.leaves}`;
+    const second = enters - (next.heading * LAYER_GAP) / 2 + aside;
+    return `M${x} ${leaves}C${x} ${first} ${next.x} ${second} ${next.x} ${enters}`;
   });
-  return `M${runs[0].x} ${from.bottom}V${start}${bends.join("")}`;
+  return [...all.map((run) => uprightPath(run, area)), ...bends].join("");
 }
 
 /** The path of a chain within a block. It ends at the last row if no block follows. */
-function chainPath(block, kind) {
+function chainPath(block, kind, area) {
   const top = block.id === 0 ? block.rows[0].y : block.top;
   const bottom = block.successors.length > 0 ? block.bottom : block.rows.at(-1).y;
-  return `M${block.left + CHAIN_INSET[kind]} ${top}V${bottom}`;
+  return uprightPath({ x: block.left + CHAIN_INSET[kind], top, bottom }, area);
+}
+
+/** A browser works out every dash of a line, even out of view, so lines are cut to the area. */
+function uprightPath({ x, top, bottom }, area) {
+  const [from, to] = [Math.max(top, area.top), Math.min(bottom, area.bottom)];
+  return from < to ? `M${x} ${from}V${to}` : "";
 }
 
 /** A curve from an input to its user: on the right for values and states, else on the left. */
