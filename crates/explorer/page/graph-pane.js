@@ -1,7 +1,5 @@
 // The graph pane's controls: its passes, its search, and the details of the selected node.
 
-/** A graph opens at no smaller a scale, and a node is shown at no smaller. */
-const READING_SCALE = 0.8;
 /** The details list at most so many inputs or users of each kind. */
 const LINKS_LISTED = 40;
 
@@ -77,7 +75,7 @@ class GraphPane {
         0,
       );
     } else {
-      this.viewport.scale = Math.min(1, Math.max(READING_SCALE, fitting));
+      this.viewport.scale = 1;
       this.viewport.lookAt(this.#centreNear(blocks[0]), LAYER_GAP / 2, 0);
     }
     this.#search();
@@ -122,7 +120,7 @@ class GraphPane {
     const isLevel =
       node.y > view.top + ROW_HEIGHT && node.y < view.top + 0.75 * (view.bottom - view.top);
     if (isLevel && left >= view.left && right <= view.right && scale >= LEGIBLE_SCALE) return;
-    this.viewport.scale = scale < LEGIBLE_SCALE ? READING_SCALE : scale;
+    this.viewport.scale = scale < LEGIBLE_SCALE ? 1 : scale;
     this.viewport.lookAt(this.#centreNear(node.block), node.y, 0.35);
   }
 

@@ -63,7 +63,8 @@ class Listing {
     if (!row) return;
     const { scrollTop, clientHeight } = this.pane;
     const top = this.#rows.indexOf(row) * ROW_HEIGHT;
-    if (top < scrollTop || top + 2 * ROW_HEIGHT > scrollTop + clientHeight) {
+    // More counterparts tend to follow the first, and need room.
+    if (top < scrollTop || top > scrollTop + 0.8 * clientHeight) {
       this.pane.scrollTop = top - clientHeight / 3;
       this.#makeVisibleRows();
     }
