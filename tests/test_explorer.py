@@ -411,11 +411,12 @@ def test_a_large_graph_is_drawn_a_part_at_a_time(visit, tmp_path):
     expect(page.locator(".node[data-mark=selected]")).to_be_in_viewport()
 
 
-def test_a_full_page_says_what_it_left_out(visit, tmp_path):
+def test_a_full_page_says_what_it_left_out_and_has_room_for_the_program(visit, tmp_path):
     program = (
         "from pelamis import _native\n"
-        "_native.start_exploring(5_000)\n"
-        f"for _ in range(20): exec({HOT!r}, {{}})\n"
+        "_native.start_exploring(5_000, 5_000, ['library'])\n"
+        "for name in ['library'] * 20 + ['own']:\n"
+        f"    exec(compile({HOT!r}, name, 'exec'), {{}})\n"
     )
     path = write_page(tmp_path, program, options=["--eager", "--stats", "stats.json"])
     page = visit(path)
@@ -423,6 +424,9 @@ def test_a_full_page_says_what_it_left_out(visit, tmp_path):
     compiled = json.loads((tmp_path / "stats.json").read_text())["compiled"]
     assert (limit, abridged > 0, omitted > 0) == (5_000, True, True)
     expect(page.locator(".version")).to_have_count(compiled - omitted)
+    expect(page.locator(".function").first).to_contain_text("own")
+    expect(page.locator("#source .heading")).to_contain_text("own")
+    expect(page.locator("#passes")).to_contain_text("redundancy")
     page.locator(".version").last.click()
     expect(page.locator("#passes button")).to_contain_text(["build", "selects"])
     expect(page.locator("#passes button")).to_have_count(2)

@@ -15,8 +15,9 @@ import types
 from pelamis import _runtime
 from pelamis._compiler import native
 
-# How many nodes, and lines of MIR and assembly, a page holds.
-ROW_LIMIT = 2_000_000
+# How many nodes, and lines of MIR and assembly, a page holds of each kind of code.
+PROGRAM_ROWS = 2_000_000
+LIBRARY_ROWS = 1_000_000
 # How many characters of a line it shows.
 LINE_LIMIT = 1_000
 
@@ -31,7 +32,9 @@ def start() -> None:
     if _obstacle is None:
         with contextlib.suppress(OSError):
             _first_directory = os.getcwd()
-        native.start_exploring(ROW_LIMIT)
+        standard = _encodable(os.path.dirname(keyword.__file__) + os.sep)
+        library_marks = [standard, "<frozen ", "/site-packages/", "/dist-packages/"]
+        native.start_exploring(PROGRAM_ROWS, LIBRARY_ROWS, library_marks)
 
 
 def page() -> str:

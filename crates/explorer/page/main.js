@@ -2,6 +2,11 @@
 //
 // The address ends in `#version.pass`, so that a view can be reloaded or passed on.
 
+/** The indices of the versions, with the program's own before those of libraries. */
+const listed = [...summaries.keys()].sort(
+  (a, b) => summaries[a].is_library - summaries[b].is_library,
+);
+
 function start() {
   const [source, mir, assembly] = ["source", "mir", "assembly"].map((id) => new Listing(id));
   let version;
@@ -27,8 +32,11 @@ function start() {
   }
 
   function openAddress() {
-    const [index, pass] = location.hash.slice(1).split(".").map(Number);
-    open(index in summaries ? index : 0, pass);
+    const [index, pass] = location.hash
+      .slice(1)
+      .split(".")
+      .map((it) => parseInt(it));
+    open(index in summaries ? index : listed[0], pass);
   }
 
   const tabs = listVersions(open);
@@ -56,7 +64,7 @@ function listVersions(open) {
     tab.classList.toggle("discarded", is_discarded);
     return tab;
   });
-  const byFunction = Map.groupBy(summaries.keys(), (index) => summaries[index].function);
+  const byFunction = Map.groupBy(listed, (index) => summaries[index].function);
   const groups = Array.from(byFunction.values(), (indices) => {
     const { name, file, entry } = summaries[indices[0]];
     const heading = element("div", "heading", span("name", name), span("faint", baseName(file)));

@@ -7,7 +7,7 @@ use std::num::NonZero;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{panic, thread};
+use std::{iter, panic, thread};
 
 use dugong::graphlib::{Graph, GraphOptions};
 use dugong::{EdgeLabel, GraphLabel, NodeLabel};
@@ -58,10 +58,9 @@ pub(crate) fn lay_out(flows: &[&Flow<'_>]) -> Vec<Layout> {
     let layouts: Vec<OnceLock<Layout>> = flows.iter().map(|_| OnceLock::new()).collect();
     let next = AtomicUsize::new(0);
     let work = || {
-        while let index = next.fetch_add(1, Relaxed)
-            && let Some(flow) = flows.get(index)
-        {
-            if let Ok(Some(layout)) = panic::catch_unwind(|| flow.in_layers()) {
+        let unclaimed = iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        for index in unclaimed.take_while(|&index| index < flows.len()) {
+            if let Ok(Some(layout)) = panic::catch_unwind(|| flows[index].in_layers()) {
                 layouts[index].get_or_init(|| layout);
             }
         }

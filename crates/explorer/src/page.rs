@@ -57,6 +57,8 @@ pub struct Version {
     pub function: usize,
     /// What tells it from the function's other versions, such as how it is entered.
     pub entry: String,
+    /// Whether it is not the program's own code. That is listed first.
+    pub is_library: bool,
     /// Whether it was thrown away.
     pub is_discarded: bool,
     /// The meaning of each source position, by its number.

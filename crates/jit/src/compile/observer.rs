@@ -35,11 +35,11 @@ impl Observer {
     pub(super) fn start(code: Code) -> Self {
         Self {
             code,
+            recording: RefCell::new(Recording::start(code)),
             start: Instant::now(),
             paused: Cell::default(),
             is_dumped: dump::covers(code),
             laps: dump::logs(code).then(RefCell::default),
-            recording: RefCell::new(Recording::start()),
         }
     }
 

@@ -4,6 +4,7 @@
 
 mod function;
 mod page;
+mod quota;
 mod recording;
 mod spelling;
 
@@ -21,6 +22,7 @@ use crate::compile::Version;
 use crate::record::Record;
 use function::Snapshot;
 pub(crate) use page::explorer_page;
+use quota::Quota;
 pub(crate) use recording::Recording;
 
 static COLLECTION: GilBound<RefCell<Option<Collection>>> = GilBound::new(RefCell::new(None));
@@ -31,13 +33,11 @@ struct Collection {
     /// Where each is in `functions`.
     indices: FxHashMap<CodeId, usize>,
     versions: Vec<Kept>,
-    /// How many rows there are in all: nodes, and lines of MIR and of assembly.
-    rows: usize,
-    /// No version is kept beyond this many. Beyond half, they keep their first and last graph.
-    row_limit: usize,
-    /// How many versions have been cut short so, and how many left out.
-    abridged: usize,
-    omitted: usize,
+    /// Libraries have their own, so that importing them cannot crowd the program out.
+    program: Quota,
+    libraries: Quota,
+    /// A file is a library's if its name contains one of these.
+    library_marks: Vec<String>,
 }
 
 struct Kept {
@@ -52,8 +52,15 @@ pub(crate) struct Exhibit(usize);
 
 /// Keep what the page shows, for all code that is compiled from now on, up to so many rows.
 #[pyfunction]
-pub(crate) fn start_exploring(row_limit: usize) {
-    COLLECTION.borrow_mut().get_or_insert_default().row_limit = row_limit;
+pub(crate) fn start_exploring(
+    program_rows: usize,
+    library_rows: usize,
+    library_marks: Vec<String>,
+) {
+    let mut collection = COLLECTION.borrow_mut();
+    let all = collection.get_or_insert_default();
+    (all.program, all.libraries) = (Quota::new(program_rows), Quota::new(library_rows));
+    all.library_marks = library_marks;
 }
 
 /// Counts an exit of a version. Its site is in the code of `record`, which may be inlined.
@@ -79,14 +86,16 @@ fn amend(version: &Version, change: impl FnOnce(&mut Kept, &FxHashMap<CodeId, us
 }
 
 impl Collection {
+    fn quota(&mut self, is_library: bool) -> &mut Quota {
+        if is_library { &mut self.libraries } else { &mut self.program }
+    }
+
     /// The index of a function, which is copied now if it is new.
     fn function(&mut self, record: &Record) -> Option<usize> {
         match self.indices.entry(record.weak.id()) {
             Entry::Occupied(known) => Some(*known.get()),
             Entry::Vacant(new) => {
-                let snapshot = Snapshot::of(record)?;
-                self.rows += snapshot.function.steps.len();
-                self.functions.push(snapshot);
+                self.functions.push(Snapshot::of(record)?);
                 Some(*new.insert(self.functions.len() - 1))
             }
         }

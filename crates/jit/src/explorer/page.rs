@@ -31,15 +31,10 @@ pub(crate) fn explorer_page(
 }
 
 fn notices(all: &Collection) -> Vec<String> {
-    let Collection { abridged, omitted, row_limit, .. } = *all;
-    let mut notices = Vec::new();
-    if abridged + omitted > 0 {
-        notices.push(format!(
-            "A page holds about {row_limit} nodes and lines. Versions that show only their first \
-             and last graph: {abridged}. Later versions that are left out: {omitted}."
-        ));
-    }
-    if all.versions.is_empty() && omitted == 0 {
+    let left_out =
+        [all.program.notice("the program's own code"), all.libraries.notice("libraries")];
+    let mut notices = Vec::from_iter(left_out.into_iter().flatten());
+    if all.versions.is_empty() && notices.is_empty() {
         notices.push("Nothing was compiled: no code ran long enough. Try --eager.".into());
     }
     notices

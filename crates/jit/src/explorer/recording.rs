@@ -6,34 +6,28 @@ use pelamis_explorer::{self as explorer, Assembly, Graphs, Place};
 use pelamis_graph::{Exit, Graph, Machine, Operator};
 use pelamis_optimizer::{Entry, Provenance, Reason};
 
-use super::{COLLECTION, Exhibit, Kept};
+use super::quota::Extent;
+use super::{COLLECTION, Exhibit, Kept, spelling};
 use crate::compile::Version;
 use crate::record::Record;
 use crate::restore;
 
 pub(crate) struct Recording {
+    is_library: bool,
     extent: Extent,
     graphs: Graphs,
     latest_pass: Option<&'static str>,
 }
 
-/// How much there is room for.
-#[derive(Clone, Copy, PartialEq)]
-enum Extent {
-    EveryPass,
-    FirstAndLastPass,
-    Nothing,
-}
-
 impl Recording {
     /// `None` unless a page is wanted.
-    pub(crate) fn start() -> Option<Self> {
-        let extent = match COLLECTION.borrow().as_ref()? {
-            all if all.rows < all.row_limit / 2 => Extent::EveryPass,
-            all if all.rows < all.row_limit => Extent::FirstAndLastPass,
-            _ => Extent::Nothing,
-        };
-        Some(Self { extent, graphs: Graphs::default(), latest_pass: None })
+    pub(crate) fn start(code: Code) -> Option<Self> {
+        let mut collection = COLLECTION.borrow_mut();
+        let all = collection.as_mut()?;
+        let file = spelling::file(code)?.to_string();
+        let is_library = all.library_marks.iter().any(|mark| file.contains(mark));
+        let extent = all.quota(is_library).extent();
+        Some(Self { is_library, extent, graphs: Graphs::default(), latest_pass: None })
     }
 
     pub(crate) fn note_pass<O: Operator>(
@@ -61,14 +55,14 @@ impl Recording {
         match self.extent {
             Extent::EveryPass => {}
             Extent::FirstAndLastPass => {
-                all.abridged += 1;
                 self.graphs.push(self.latest_pass?, graph, |op| describe(op, op.exit()));
             }
             Extent::Nothing => {
-                all.omitted += 1;
+                all.quota(self.is_library).spend(self.extent, 0);
                 return None;
             }
         }
+        let known = all.functions.len();
         let function = all.function(record)?;
         let mut place = |step: &Provenance| {
             let function =
@@ -83,12 +77,14 @@ impl Recording {
         let shown = explorer::Version {
             function,
             entry: entry(record.code, version.entry),
+            is_library: self.is_library,
             places,
             graphs: self.graphs,
             assembly: assembly(graph).unwrap_or_default(),
             ..Default::default()
         };
-        all.rows += shown.row_count();
+        let steps: usize = all.functions[known..].iter().map(|it| it.function.steps.len()).sum();
+        all.quota(self.is_library).spend(self.extent, steps + shown.row_count());
         all.versions.push(Kept { version: shown, exits: Default::default() });
         Some(Exhibit(all.versions.len() - 1))
     }

@@ -55,6 +55,7 @@ pub(super) struct Spelling {
 
 impl Spelling {
     pub(super) fn of(code: Code) -> Option<Self> {
+        let file = file(code)?;
         let read = |object: Bound<'_, PyAny>| {
             let mut locals = Vec::new();
             for group in ["co_varnames", "co_cellvars", "co_freevars"] {
@@ -67,11 +68,10 @@ impl Spelling {
                 }
             }
             let name = Text::whole(object.getattr("co_qualname")?)?;
-            let file = Text::whole(object.getattr("co_filename")?)?;
             let first_line = object.getattr("co_firstlineno")?.extract()?;
             PyResult::Ok(Self { code, name, file, first_line, locals })
         };
-        Thread::current().without_exception(|| look_at(code.address(), |it| read(it).ok()))
+        look_at(code.address(), |object| read(object).ok())
     }
 
     /// The action's name, and its parameter as the source has it.
@@ -111,6 +111,11 @@ impl Spelling {
     }
 }
 
+/// The code's `co_filename`.
+pub(super) fn file(code: Code) -> Option<Text> {
+    look_at(code.address(), |object| object.getattr("co_filename").and_then(Text::whole).ok())
+}
+
 fn constant(object: Object) -> String {
     let Some(items) = object.as_tuple() else { return atom(object) };
     let mut shown: Vec<_> = items.iter().take(LONGEST_TUPLE).map(|&item| atom(item)).collect();
@@ -143,7 +148,8 @@ fn look_at<T>(address: i64, read: impl FnOnce(Bound<'_, PyAny>) -> T) -> T {
     // SAFETY: the GIL is held, and code that is being compiled is alive.
     Python::attach(|py| unsafe {
         let was_enabled = ffi::PyGC_Disable() != 0;
-        let result = read(Bound::from_borrowed_ptr(py, address as *mut ffi::PyObject));
+        let object = Bound::from_borrowed_ptr(py, address as *mut ffi::PyObject);
+        let result = Thread::current().without_exception(|| read(object));
         if was_enabled {
             ffi::PyGC_Enable();
         }
