@@ -2,9 +2,10 @@
 //
 // The address ends in `#version.pass`, so that a view can be reloaded or passed on.
 
-/** The indices of the versions, with the program's own before those of libraries. */
+/** The program's own files come first, then code that has no file, and then libraries. */
+const remoteness = ({ is_library, file }) => (is_library ? 2 : Number(file.startsWith("<")));
 const listed = [...summaries.keys()].sort(
-  (a, b) => summaries[a].is_library - summaries[b].is_library,
+  (a, b) => remoteness(summaries[a]) - remoteness(summaries[b]),
 );
 
 function start() {
