@@ -160,3 +160,27 @@ with ThreadPoolExecutor(1) as pool:
 print(pelamis.is_compiled(task))
 """
     assert python("-m", "pelamis", "-c", program).stdout == "True\n"
+
+
+def test_a_generator_that_was_traced_can_end_in_native_code(python):
+    program = """
+import pelamis
+
+def pair():
+    yield 1
+    yield 2
+
+def subject(count):
+    total = 0
+    for _ in range(count):
+        for item in pair():
+            total += item
+    return total
+
+for _ in range(20):
+    subject(100_000)
+print(pelamis.is_compiled(subject), pelamis.explain(pair))
+"""
+    history = python("-m", "pelamis", "-c", program).stdout
+    assert history.startswith("True")
+    assert "left to the interpreter" not in history

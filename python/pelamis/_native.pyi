@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import CodeType
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
 
@@ -75,6 +75,13 @@ def facts(subject: CodeType | None) -> _Facts: ...
 def mir_table(code: CodeType) -> _MirTable:
     """The code's MIR, built and verified afresh."""
 
+def start_exploring(program_rows: int, library_rows: int, library_marks: list[str]) -> None: ...
+def explorer_page(
+    title: str,
+    keywords: Sequence[str],
+    addresses: dict[int, str],
+    read_lines: Callable[[list[int], list[int]], list[str | None]],
+) -> str: ...
 def call_as_main(callable: Callable[..., _Result], args: tuple[object, ...]) -> _Result:
     """Call with the caller's frames hidden and the recursion depth at zero."""
 

@@ -127,6 +127,12 @@ pub fn compile(
     Code::new(assemble(graph, options, Some(Arc::new(on_deoptimize)))?)
 }
 
+/// The assembly text of one function as [`assembly`] has it, and where each part of that came from.
+pub fn listing(graph: &Graph<Machine>, options: Options) -> Result<(String, Vec<Stretch>), Error> {
+    let code = assemble(graph, options.listing(true).stretches(true), None)?;
+    Ok((code.listing.unwrap_or_default(), code.stretches))
+}
+
 /// A picture, for Graphviz, of the nodes that this machine selects for a graph that passes
 /// [`Graph::verify`].
 pub fn dot(graph: &Graph<Machine>, title: &str) -> Result<String, Error> {

@@ -2,7 +2,7 @@
 
 use pelamis_backend::{Error, Options};
 use pelamis_explorer::{Assembly, Function, Graphs, Page, Place, Version};
-use pelamis_graph::{Graph, Machine, Module, Symbol};
+use pelamis_graph::{Graph, Machine};
 
 use crate::passes;
 use crate::source::{Failure, Source};
@@ -28,7 +28,7 @@ pub(crate) fn page(
         let positions = graph.reachable().into_iter().filter_map(|node| graph.source(node));
         let offsets: Vec<u32> = positions.map(|position| position.as_u32()).collect();
         let graphs = run_passes(&mut graph, passes);
-        let assembly = assembly(name, graph).unwrap_or_else(|error| {
+        let assembly = assembly(&graph).unwrap_or_else(|error| {
             page.notices.push(format!("{name} has no assembly: {error}"));
             Assembly::default()
         });
@@ -58,21 +58,9 @@ fn run_passes(graph: &mut Graph<Machine>, names: &[String]) -> Graphs {
     graphs
 }
 
-fn assembly(name: Symbol, graph: Graph<Machine>) -> Result<Assembly, Error> {
-    let options = Options::new().listing(true).stretches(true);
-    match pelamis_backend::compile(&graph, options, |_, _| unreachable!("it is never run")) {
-        Ok(code) => {
-            let stretches = code.stretches().iter().map(|it| (it.line, it.source));
-            Ok(Assembly::new(code.listing().unwrap_or_default(), stretches))
-        }
-        // Code that names a symbol can be listed only as part of a module, which has no positions.
-        Err(Error::Undefined(_)) => {
-            let mut module = Module::default();
-            module.functions.push((name, graph));
-            Ok(Assembly::new(&pelamis_backend::assembly(&module, options)?, []))
-        }
-        Err(error) => Err(error),
-    }
+fn assembly(graph: &Graph<Machine>) -> Result<Assembly, Error> {
+    let (text, stretches) = pelamis_backend::listing(graph, Options::new())?;
+    Ok(Assembly::new(&text, stretches.iter().map(|it| (it.line, it.source))))
 }
 
 /// Each line of a text, after the offset at which it starts.

@@ -96,7 +96,7 @@ pub fn instance(class: Class) -> Owned {
 
 /// Likewise with attributes, each of which is a plain store.
 pub fn instance_with(class: Object, attributes: &[(Object, Object)]) -> Owned {
-    let instance = instance(Class(class.exactly().expect("only a plain class has such instances")));
+    let instance = instance(Class::new(class).expect("only a class has instances"));
     for &(name, value) in attributes {
         container(|| {
             (ffi::PyObject_SetAttr(*instance, name, Some(value)) == 0).then(|| value.retain())

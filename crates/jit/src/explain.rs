@@ -101,6 +101,6 @@ pub(crate) fn cause(reason: Reason) -> &'static str {
         Reason::Callee | Reason::Unlinked => "a callee had to be compiled again",
         Reason::Poll => "a signal, a thread or the collector took a turn",
         Reason::Return => "the function returned or yielded",
-        Reason::Stress => "stress",
+        Reason::Stress => "--stress failed the guard",
     }
 }

@@ -45,10 +45,10 @@ pub(crate) fn note_sample(thread: Thread, weight: u32, is_late: bool) {
     let heat = weight * TICK_HEAT / if is_doubtful { DOUBTFUL_SHARE } else { 1 };
     for _ in 0..INLINING_DEPTH {
         let Some(caller) = inlining_caller(frame) else { break };
-        credit(thread, frame, weight, heat / INLINED_SHARE);
+        credit(thread, frame, heat / INLINED_SHARE);
         frame = caller;
     }
-    credit(thread, frame, weight, heat);
+    credit(thread, frame, heat);
 }
 
 /// The interpreted caller of a frame, if it could come to inline that.
@@ -64,10 +64,10 @@ pub(crate) fn could_be_inlined(code: Code) -> bool {
         && (code.is_generator() || !code.is_resumable())
 }
 
-fn credit(thread: Thread, frame: Frame, ticks: u32, amount: u32) {
+fn credit(thread: Thread, frame: Frame, amount: u32) {
     let Some(record) = Record::attach(frame.code()) else { return };
     heat(record, amount);
-    record.note_sample(ticks);
+    record.note_sample();
     if !record.is_hot() || !record.admits(frame) {
         return;
     }

@@ -71,8 +71,8 @@ pub(crate) struct Record {
     pub(crate) calls: Counter,
     /// How many calls there had been in all at the latest sample.
     calls_at_sample: Cell<Option<u64>>,
-    /// The ticks between the first sample and the latest, of those that fell within the latest call.
-    ticks_in_call: Cell<u32>,
+    /// Whether the latest two samples fell within one call.
+    has_long_call: Cell<bool>,
     /// Why the code stays in the interpreter.
     refusal: OnceCell<String>,
     analysis: OnceCell<Result<Analysis, Failure>>,
@@ -145,7 +145,7 @@ impl Record {
             unbroken_steps: Cell::new(0),
             calls: Counter::new(),
             calls_at_sample: Cell::new(None),
-            ticks_in_call: Cell::new(0),
+            has_long_call: Cell::new(false),
             refusal: OnceCell::new(),
             analysis: OnceCell::new(),
             profile: RefCell::default(),
@@ -345,12 +345,10 @@ impl Record {
         self.heat.update(|heat| heat.max(price.saturating_mul(2)));
     }
 
-    pub(crate) fn note_sample(&self, ticks: u32) {
+    pub(crate) fn note_sample(&self) {
         self.first_sampled.update(|first| first.or(Some(BUSY_TICKS.load(Relaxed))));
         let calls = Some(self.calls.get() + self.call_version().map_or(0, |it| it.entries.get()));
-        let is_same_call = self.calls_at_sample.replace(calls) == calls;
-        self.ticks_in_call
-            .update(|so_far| if is_same_call { so_far.saturating_add(ticks) } else { 0 });
+        self.has_long_call.set(self.calls_at_sample.replace(calls) == calls);
     }
 
     /// Whether a version for a loop is worth having. Short calls are left to end, and the next
@@ -361,11 +359,7 @@ impl Record {
     }
 
     fn may_run_long(&self) -> bool {
-        static K: std::sync::LazyLock<u32> =
-            std::sync::LazyLock::new(|| std::env::var("K").map_or(100000, |k| k.parse().unwrap()));
-        let is_called_again = self.calls_at_sample.get().is_some_and(|calls| calls > 0);
-        let least = if is_called_again { self.code.length() / *K } else { 0 };
-        self.ticks_in_call.get() > least || self.needs_no_evidence()
+        self.has_long_call.get() || self.needs_no_evidence()
     }
 
     fn needs_no_evidence(&self) -> bool {

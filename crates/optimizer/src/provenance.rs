@@ -2,12 +2,11 @@
 
 use std::iter::successors;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
-use pelamis_graph::{Graph, Node, SourcePosition};
+use cranelift_entity::PrimaryMap;
+use pelamis_graph::SourcePosition;
 use pelamis_mir::NodeId;
 
 use crate::CodeId;
-use crate::operators::Python;
 
 /// One step of MIR, as it was built on one path of calls.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +21,6 @@ pub struct Provenance {
     pub site: u32,
     /// The step that made the inlined call.
     pub caller: Option<SourcePosition>,
-    /// Whether it has an opaque call.
-    pub is_opaque: bool,
 }
 
 /// What the source positions of one function's graphs mean.
@@ -34,12 +31,6 @@ impl Provenances {
     /// A step, and then the calls that it is inlined in, innermost first.
     pub fn stack(&self, position: SourcePosition) -> impl Iterator<Item = &Provenance> {
         successors(Some(&self.0[position]), |step| Some(&self.0[step.caller?]))
-    }
-
-    pub(crate) fn mark_opaque_calls(&mut self, graph: &Graph<Python>) {
-        let nodes = (0..graph.node_count()).map(Node::new);
-        let calls = nodes.filter(|&node| matches!(graph.op(node), Python::Opaque(..)));
-        calls.filter_map(|call| graph.source(call)).for_each(|it| self.0[it].is_opaque = true);
     }
 }
 

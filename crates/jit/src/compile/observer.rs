@@ -59,7 +59,10 @@ impl Observer {
 
     /// What the back end is to keep.
     pub(super) fn options(&self) -> Options {
-        Options::new().listing(self.is_dumped).stretches(profilers::is_on())
+        Options::new()
+            .listing(self.is_dumped)
+            .stretches(profilers::is_on())
+            .unwinding(profilers::is_on())
     }
 
     pub(super) fn see_mir(&self, function: &Function) {

@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 
 use super::function::Snapshot;
 use super::{COLLECTION, Collection, Kept};
+use crate::explain::cause;
 
 /// The page, which ends the exploring. `read_lines` is given the code points of a file's name and
 /// some line numbers, and returns the text of each or None.
@@ -56,24 +57,4 @@ fn with_departures(kept: Kept, functions: &[Snapshot]) -> Version {
         count,
     };
     Version { departures: kept.exits.into_iter().map(departure).collect(), ..kept.version }
-}
-
-fn cause(reason: Reason) -> &'static str {
-    match reason {
-        Reason::Type => "an operand had another type",
-        Reason::Changed => "a global, a class or a callee had changed",
-        Reason::Missing => "an index, a key, an attribute or a variable was missing",
-        Reason::Overflow => "an int outgrew 64 bits",
-        Reason::Value | Reason::Declined => "a value needed the general rules",
-        Reason::Irregular => "a float was infinite or a NaN",
-        Reason::Early => "a check that was made ahead of its place failed",
-        Reason::Finalizer => "a release could run Python code",
-        Reason::Unseen => "the path had not run before",
-        Reason::Unsupported => "the instruction is left to the interpreter",
-        Reason::Opaque => "an exception was raised, or a tool looked at the frame",
-        Reason::Callee | Reason::Unlinked => "a callee had to be compiled again",
-        Reason::Poll => "a signal, a thread or the collector took a turn",
-        Reason::Return => "the function returned or yielded",
-        Reason::Stress => "--stress failed the guard",
-    }
 }

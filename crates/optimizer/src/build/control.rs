@@ -98,7 +98,6 @@ impl<'a> FunctionBuilder<'a> {
             offset: self.scope.unit.function.nodes[node].offset,
             site: self.frame.site,
             caller: caller.and_then(|caller| caller.source),
-            is_opaque: false,
         });
         self.graph.set_source(Some(position));
     }

@@ -169,7 +169,7 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Resul
     let FunctionBuilder {
         mut graph,
         resumes,
-        mut provenances,
+        provenances,
         inlined_calls: inlined,
         direct_calls: direct,
         has_buffers,
@@ -180,9 +180,7 @@ fn attempt(request: &Request<'_>, trials: &mut Trials, rows: &mut Rows) -> Resul
         builder.survey.hoist(&mut graph);
     }
     *rows = builder.rows;
-    let graph = graph.finish();
-    provenances.mark_opaque_calls(&graph);
-    Ok(Built { graph, resumes, provenances, inlined, direct, has_buffers, work })
+    Ok(Built { graph: graph.finish(), resumes, provenances, inlined, direct, has_buffers, work })
 }
 
 /// The serial node that is being built.
