@@ -361,6 +361,20 @@ def test_source_is_read_as_python_reads_it(tmp_path, source):
     assert [shown[3], shown[4]] == ["for i in range(500):", "    total += i  # caf\xe9"]
 
 
+def test_the_program_keeps_its_own_modules_of_standard_names(python, tmp_path):
+    names = ["keyword", "linecache", "token", "tokenize"]
+    (tmp_path / "app").mkdir()
+    for name in names:
+        (tmp_path / f"app/{name}.py").write_text("is_mine = True")
+    checks = "".join(f"import {name}; print(hasattr({name}, 'is_mine'))\n" for name in names)
+    (tmp_path / "app/main.py").write_text(checks + HOT)
+    # On some versions `python -m` imports `keyword` for itself.
+    expected = python("-m", "pelamis", "app/main.py")
+    assert expected.stdout.endswith("True\n" * 3)
+    assert python("-m", "pelamis", "--eager", "--explore", "page.html", "app/main.py") == expected
+    assert data(tmp_path / "page.html", "function-0")["source"][-1] == [7, "    total += i"]
+
+
 def test_source_is_found_in_a_zip_file(tmp_path):
     with zipfile.ZipFile(tmp_path / "library.zip", "w") as archive:
         archive.writestr("zipped.py", HOT)

@@ -332,3 +332,13 @@ def test_statistics_are_written_where_atexit_leaks_its_arguments(python, tmp_pat
     )
     assert python("leaky.py", "--stats", "stats.json", "-c", "pass").status == 0
     assert json.loads((tmp_path / "stats.json").read_text())["format"] == 1
+
+
+@pytest.mark.parametrize("option", ["--explore", "--stats"])
+def test_an_option_that_lacks_its_file_does_not_empty_the_script(python, tmp_path, option):
+    (tmp_path / "app.py").write_text("print('ran')")
+    (tmp_path / "data.txt").touch()
+    outcome = python("-m", "pelamis", option, "app.py", "data.txt")
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert "Python source file" in outcome.stderr
+    assert (tmp_path / "app.py").read_text() == "print('ran')"

@@ -1,49 +1,52 @@
-"""Makes the page that `--explore` writes, with the source that the compiler never sees.
-
-By then the program may have changed directory or `sys.path`, so this imports nothing late.
-"""
+"""Makes the page that `--explore` writes, with the source that the compiler never sees."""
 
 import builtins
-import contextlib
-import keyword
-import linecache
 import os
 import sys
-import tokenize  # noqa: F401 (later versions of `linecache` import it on first use)
 import types
 
-from pelamis import _runtime
+from pelamis import _libraries, _runtime
 from pelamis._compiler import native
+from pelamis._late_imports import StandardImports
 
 # How many nodes, and lines of MIR and assembly, a page holds of each kind of code.
-PROGRAM_ROWS = 2_000_000
-LIBRARY_ROWS = 1_000_000
+_PROGRAM_ROWS = 2_000_000
+_LIBRARY_ROWS = 1_000_000
 # How many characters of a line it shows.
-LINE_LIMIT = 1_000
-
-_obstacle: str | None = None
-_first_directory = ""
+_LINE_LIMIT = 1_000
 
 
-def start() -> None:
-    """Keep what the page will show, from now on."""
-    global _obstacle, _first_directory
-    _obstacle = _runtime.obstacle()
-    if _obstacle is None:
-        with contextlib.suppress(OSError):
-            _first_directory = os.getcwd()
-        standard = _encodable(os.path.dirname(keyword.__file__) + os.sep)
-        library_marks = [standard, "<frozen ", "/site-packages/", "/dist-packages/"]
-        native.start_exploring(PROGRAM_ROWS, LIBRARY_ROWS, library_marks)
+class Recording:
+    """Keeps what the page will show, from the moment that it is made."""
 
+    def __init__(self) -> None:
+        # The program may change both its environment and its directory.
+        self._obstacle = _runtime.obstacle()
+        try:
+            self._directory = os.getcwd()
+        except OSError:
+            self._directory = ""
+        if self._obstacle is None:
+            native.start_exploring(_PROGRAM_ROWS, _LIBRARY_ROWS, _libraries.prefixes())
 
-def page() -> str:
-    """The page, for all that has been compiled since `start`."""
-    if _obstacle is not None:
-        return _notice(f"Nothing was compiled: {_obstacle}.")
-    arguments = getattr(sys, "argv", None) or [""]
-    title = _encodable(str(arguments[0]))
-    return native.explorer_page(title, keyword.kwlist, _well_known_objects(), _read_lines)
+    def page(self) -> str:
+        """The page, for all that has been compiled so far."""
+        if self._obstacle is not None:
+            return _notice(f"Nothing was compiled: {self._obstacle}.")
+        arguments = getattr(sys, "argv", None) or [""]
+        title = _encodable(str(arguments[0]))
+        with StandardImports():
+            from keyword import kwlist
+
+            return native.explorer_page(title, kwlist, _well_known_objects(), self._read_lines)
+
+    def _read_lines(self, file: list[int], numbers: list[int]) -> list[str | None]:
+        """These lines of the file whose name has these code points. None is one that is lost."""
+        try:
+            lines = _source("".join(map(chr, file)), self._directory)
+        except Exception:  # A loader is the program's own code.
+            lines = []
+        return [_shown(lines[it - 1]) if 0 < it <= len(lines) else None for it in numbers]
 
 
 def _notice(text: str) -> str:
@@ -63,23 +66,17 @@ def _well_known_objects() -> dict[int, str]:
     return names | {id(it): repr(it) for it in (None, True, False, NotImplemented)}
 
 
-def _read_lines(file: list[int], numbers: list[int]) -> list[str | None]:
-    """These lines of the file whose name has these code points, with None for any that is lost."""
-    try:
-        lines = _source("".join(map(chr, file)))
-    except Exception:  # A loader is the program's own code.
-        lines = []
-    return [_shown(lines[it - 1]) if 0 < it <= len(lines) else None for it in numbers]
+def _source(name: str, directory: str) -> list[str]:
+    """The lines of a file. A relative name starts from `directory`."""
+    import linecache
 
-
-def _source(name: str) -> list[str]:
     if name == "<string>":  # What is cached under this name is seldom this code's.
         return []
     if name.startswith("<frozen "):
         name = sys.modules[name.removeprefix("<frozen ").removesuffix(">")].__file__ or name
     if name in linecache.cache:
         return linecache.getlines(name)
-    path = os.path.join(_first_directory, name)
+    path = os.path.join(directory, name)
     if os.path.exists(path):
         # Reading a pipe could wait for ever.
         return linecache.getlines(path) if os.path.isfile(path) else []
@@ -95,7 +92,7 @@ def _globals_of(file: str) -> dict[str, object] | None:
 
 def _shown(line: str) -> str:
     line = line.rstrip("\r\n")
-    return _encodable(line if len(line) <= LINE_LIMIT else line[:LINE_LIMIT] + "…")
+    return _encodable(line if len(line) <= _LINE_LIMIT else line[:_LINE_LIMIT] + "…")
 
 
 def _encodable(text: str) -> str:

@@ -22,12 +22,12 @@ def main() -> None:
         program = _program.find(options)
         _arrange_outputs(options)
     except UsageError as error:
-        print(f"pelamis: {error}", file=sys.stderr)
+        _runtime.complain(str(error))
         sys.exit(2)
 
     # Not through `warnings`: under `-W error` that would keep the program from running.
     if warning := _runtime.take_warning():
-        print(f"pelamis: {warning}", file=sys.stderr)
+        _runtime.complain(warning)
     _runtime.mode, _runtime.seed = options.mode, options.seed
     program.run(options.arguments, on_start=_api.enable)
 
@@ -41,8 +41,8 @@ def _arrange_outputs(options: Options) -> None:
         from pelamis import _explorer
 
         page = OutputFile(options.explore_path, "the explorer")
-        _explorer.start()
-        _runtime.write_at_exit(lambda: page.write(_explorer.page()))
+        recording = _explorer.Recording()
+        _runtime.write_at_exit(lambda: page.write(recording.page()))
     if options.perf:
         from pelamis import _perf
 

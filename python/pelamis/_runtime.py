@@ -37,6 +37,12 @@ def take_warning() -> str | None:
     return f"running without acceleration: {reason}"
 
 
+def complain(text: str) -> None:
+    """Print one line to the process's standard error, if it has one."""
+    if sys.__stderr__ is not None and not sys.__stderr__.closed:
+        print(f"pelamis: {text}", file=sys.__stderr__)
+
+
 def write_at_exit(write: Callable[[], None]) -> None:
     """Have `write` called after all `atexit` handlers, but not in a forked child."""
     _outputs.append((os.getpid(), write))

@@ -1,7 +1,5 @@
 """Turns Pelamis on for a program that did not ask for it, and so must not be disturbed."""
 
-import sys
-
 from pelamis import _api, _runtime
 
 _has_seen_site = False
@@ -21,6 +19,6 @@ def on_site() -> None:
 
 def enable() -> None:
     """As the public function, but its warning is a plain line, which `-W error` cannot raise."""
-    if (warning := _runtime.take_warning()) and sys.stderr:
-        print(f"pelamis: {warning}", file=sys.stderr)
+    if warning := _runtime.take_warning():
+        _runtime.complain(warning)
     _api.enable()
