@@ -19,32 +19,19 @@ import sys
 from pathlib import Path
 
 from measure import interpreter_of, measure_hello, measure_set, processor
+from options import OUTPUT, Parser
 from peers import install_for_set
 from results import Results, failures, save
 from runners import BUILT_IN, parse_runner
 from sets import BENCHMARKS, SETS
 from tables import report
 
-OUTPUT = Path(__file__).resolve().parent.parent / "target/bench"
-GROUPS = [*SETS, "hello"]
-
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = Parser(__doc__, [*SETS, "hello"], BENCHMARKS)
     add = parser.add_argument
-    add("names", nargs="*", help=f"{', '.join(GROUPS)}, or single benchmarks (default: all)")
     add("--runner", action="append", help=f"repeatable (default: {', '.join(BUILT_IN)})")
-    add("--rounds", type=int, default=3, help="processes per benchmark and runner (default: 3)")
     add("--scale", type=float, default=1, help="multiplies the iterations (default: 1)")
-    add(
-        "--peers",
-        type=Path,
-        default=OUTPUT / "peers",
-        metavar="FOLDER",
-        help="where PyPy and the packages are, or get installed (default: target/bench/peers)",
-    )
     add(
         "--json",
         type=Path,
@@ -52,13 +39,9 @@ def parse_options() -> argparse.Namespace:
         metavar="FILE",
         help="where every sample is written (default: target/bench/results.json)",
     )
-    options = parser.parse_intermixed_args()
-    options.names = options.names or GROUPS
-    options.peers = options.peers.resolve()
-    if unknown := [name for name in options.names if name not in [*GROUPS, *BENCHMARKS]]:
-        parser.error(f"{unknown[0]} is none of {', '.join([*GROUPS, *BENCHMARKS])}")
-    if options.rounds < 1 or not 0 < options.scale < math.inf:
-        parser.error("--rounds and --scale must be positive")
+    options = parser.parse()
+    if not 0 < options.scale < math.inf:
+        parser.error("--scale must be positive")
     try:
         options.runners = [parse_runner(text, options.peers) for text in options.runner or BUILT_IN]
     except ValueError as error:
