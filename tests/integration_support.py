@@ -1,10 +1,6 @@
 """What the tests of other tools share: the manual's examples, and code that is sure to turn hot."""
 
-import re
-from pathlib import Path
-
-_MANUAL = (Path(__file__).parent.parent / "docs" / "integrations.md").read_text("utf-8")
-_SECTIONS = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", _MANUAL, re.M | re.S))
+from manual_support import blocks, sections
 
 RUNS_NATIVELY = '''
 def runs_natively():
@@ -34,4 +30,4 @@ def runs_natively():
 
 def examples(section):
     """The blocks of code in a section of docs/integrations.md."""
-    return re.findall(r"^```\w+\n(.*?)^```", _SECTIONS[section], re.M | re.S)
+    return blocks(sections("docs/integrations.md")[section])

@@ -3,17 +3,16 @@
 import doctest
 import re
 import sys
-from pathlib import Path
 
 import pytest
+from manual_support import ROOT, sections
 from mir_support import ACTIONS, code_objects, field_names, kind
 
 from pelamis import mir
 from pelamis.mir._fields import Parameter, Result
 
-ROOT = Path(__file__).parent.parent
-PATH = ROOT / "docs" / "mir.md"
-SECTIONS = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", PATH.read_text("utf-8"), re.M | re.S))
+PAGE = "docs/mir.md"
+SECTIONS = sections(PAGE)
 CONSTRUCTS = dict(section.split("\n", 1) for section in SECTIONS["Constructs"].split("### ")[1:])
 
 
@@ -32,7 +31,7 @@ def signature(cls):
 
 
 def test_the_transcript_is_true():
-    failed, attempted = doctest.testfile(str(PATH), module_relative=False, encoding="utf-8")
+    failed, attempted = doctest.testfile(str(ROOT / PAGE), module_relative=False, encoding="utf-8")
     assert (failed, attempted > 0) == (0, True)
 
 
