@@ -3,15 +3,13 @@
 use cranelift_entity::EntityRef;
 use pelamis_graph::passes::{self, Pass, Vectorization};
 use pelamis_graph::{Exit, Graph, Irreducible, Machine, Node, VerifyError};
-use pelamis_mir::Function;
-use rustc_hash::FxHashMap;
 
-use crate::build::{Blocks, Built, build};
+use crate::build::{Built, build};
 use crate::lower::lower;
 use crate::operators::Python;
 use crate::representation::select_representations;
-use crate::stage::{Level, Stage};
-use crate::{CodeId, Feedback, Host, Marker, Provenances, Reason, Resume, Signature};
+use crate::stage::Level;
+use crate::{CodeId, Provenances, Reason, Request, Resume, Signature};
 
 /// What runs between building and lowering. Each pass leaves phis that the next is better without.
 fn passes_for(has_buffers: bool, moves_checks: bool) -> impl Iterator<Item = Pass<Python>> {
@@ -37,83 +35,6 @@ fn predicate_loops(graph: &mut Graph<Python>) {
     let early =
         |poll: Exit| (Reason::of(poll) == Reason::Poll).then(|| Reason::Early.at(poll.site));
     passes::predicate_loops(graph, early);
-}
-
-/// The guesses that span a function, and that its host withdraws once they have failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Daring {
-    /// Checks may be made before a loop, or along with others, and leave as [`Reason::Early`].
-    pub moves_checks: bool,
-    /// NumPy's floats are all finite, and no NaN gets a second name, or else [`Reason::Irregular`].
-    pub expects_finite: bool,
-}
-
-/// Where compiled code takes over a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Entry {
-    /// Before the first instruction.
-    Call,
-    /// At a loop's header, with the operand stack in the frame.
-    Loop(u32),
-    /// Where a generator or a coroutine goes on, with the value that was sent on top of that stack.
-    Resume(u32),
-    /// Likewise, to offer each item to [`Leaf::Offer`](crate::Leaf) and yield only if that refuses.
-    Batch(u32),
-    /// Before the first instruction, with arguments in place of a frame.
-    Direct(Signature),
-}
-
-type Observer<'a> = &'a dyn Fn(&'static str, Stage<'_>);
-
-/// One code object.
-#[derive(Clone, Copy)]
-pub struct Unit<'a> {
-    /// Its MIR.
-    pub function: &'a Function,
-    /// How many of its locals a call binds.
-    pub parameters: u32,
-    /// What it has been seen to do.
-    pub feedback: &'a Feedback,
-    /// Its constants and names, and the interpreter.
-    pub host: &'a dyn Host,
-    /// What its callers may do with it.
-    pub offer: Offer,
-}
-
-/// The ways in which a function may be called, besides through its frame.
-#[derive(Clone, Copy, Default)]
-pub struct Offer {
-    /// Whether the host would have it built into its callers.
-    pub may_be_inlined: bool,
-    /// Whether the host would make a version of it for direct calls.
-    pub may_be_direct: bool,
-}
-
-/// What to compile, and how.
-pub struct Request<'a> {
-    /// The function.
-    pub unit: Unit<'a>,
-    /// The functions that may be inlined into it.
-    pub callees: &'a FxHashMap<CodeId, Unit<'a>>,
-    /// Where to start.
-    pub entry: Entry,
-    /// Compile the paths that have no feedback, rather than leave by them.
-    pub compile_unseen: bool,
-    /// What may be guessed beyond the feedback.
-    pub daring: Daring,
-    /// The size of the vectors that loops may use, or zero.
-    pub vector_bytes: u32,
-    /// The address of a word that each guard counts down, to fail when it becomes negative.
-    pub stress_counter: Option<i64>,
-    /// The address of two words. The code adds to the first about how many instructions it has run.
-    /// The second is a flag, which is nonzero where it runs too fast to count them.
-    pub meter: i64,
-    /// Where the code is to keep saying what it is doing, if anywhere.
-    pub marker: Option<Marker>,
-    /// Verify the graph after every pass.
-    pub verify: bool,
-    /// Receives each pass's name and the graph after it.
-    pub observer: Option<Observer<'a>>,
 }
 
 /// A function for the back end. Unless it has a [`Signature`], it has the C signature
@@ -159,15 +80,6 @@ pub enum Error {
         /// What it broke.
         cause: VerifyError,
     },
-}
-
-/// Where a frame that is under way can enter compiled code: at each resumption, and at each loop
-/// that can go round without yielding.
-pub fn later_entries(function: &Function) -> Result<Vec<Entry>, Error> {
-    let blocks = Blocks::new(function, Entry::Call)?;
-    let is_useful =
-        |&(block, entry): &_| matches!(entry, Entry::Resume(_)) || blocks.spins(function, block);
-    Ok(blocks.entries(function).filter(is_useful).map(|(_, entry)| entry).collect())
 }
 
 /// A function's first graph, from which the cost and the worth of compiling it can be told.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use pelamis_mir::{Action, Function, Kind};
 
 use super::FunctionBuilder;
-use super::blocks::{Blocks, suspends};
-use crate::{CodeId, Entry, Site, Unit, later_entries};
+use super::blocks::{Blocks, later_entries, suspends};
+use crate::{CodeId, Entry, Site, Unit};
 
 /// How many instructions a callee may have been seen to run.
 const CALLEE_STEPS: usize = 160;

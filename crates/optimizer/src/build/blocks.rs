@@ -14,12 +14,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::handler;
-use crate::Entry;
+use crate::{Entry, Error};
 
 type Successors = SmallVec<[usize; 2]>;
 
 /// The blocks that an entry reaches. The first block is the entry itself, and has no nodes.
-pub(crate) struct Blocks {
+pub(super) struct Blocks {
     pub(super) flow: Flow,
     /// The function's frame has at least this much room on its operand stack.
     pub(super) stack_room: usize,
@@ -28,7 +28,7 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
-    pub(crate) fn new(function: &Function, entry: Entry) -> Result<Self, Irreducible> {
+    pub(super) fn new(function: &Function, entry: Entry) -> Result<Self, Irreducible> {
         let whole = Self::explore(function, function.entry, |_, _| 0)?;
         let entry = match entry {
             Entry::Call | Entry::Direct(_) => return Ok(whole),
@@ -74,7 +74,7 @@ impl Blocks {
     }
 
     /// The blocks at which a frame that is under way could enter.
-    pub(crate) fn entries(&self, function: &Function) -> impl Iterator<Item = (Block, Entry)> {
+    fn entries(&self, function: &Function) -> impl Iterator<Item = (Block, Entry)> {
         self.flow.blocks().skip(1).filter_map(|block| {
             let offset = self.point(function, block)?.offset;
             match suspends(function, self.opener(block)) {
@@ -85,7 +85,7 @@ impl Blocks {
     }
 
     /// Whether a loop can go round without suspending its frame.
-    pub(crate) fn spins(&self, function: &Function, header: Block) -> bool {
+    fn spins(&self, function: &Function, header: Block) -> bool {
         let mut reached = FxHashSet::default();
         for block in self.flow.body(header) {
             if block == header
@@ -126,11 +126,28 @@ impl Blocks {
     }
 }
 
+/// Where a frame that is under way can enter compiled code: at each resumption, and at each loop
+/// that can go round without yielding.
+pub fn later_entries(function: &Function) -> Result<Vec<Entry>, Error> {
+    let blocks = Blocks::new(function, Entry::Call)?;
+    let is_useful =
+        |&(block, entry): &_| matches!(entry, Entry::Resume(_)) || blocks.spins(function, block);
+    Ok(blocks.entries(function).filter(is_useful).map(|(_, entry)| entry).collect())
+}
+
 pub(super) fn suspends(function: &Function, node: NodeId) -> bool {
     matches!(
         function.nodes[node].kind,
         Kind::Serial { action: Action::Yield | Action::StartGenerator, .. }
     )
+}
+
+/// What a node does, unless it is a Join, an If or a mere renaming.
+pub(super) fn action(function: &Function, node: NodeId) -> Option<Action> {
+    match function.nodes[node].kind {
+        Kind::Serial { action, .. } if action != Action::Assign => Some(action),
+        _ => None,
+    }
 }
 
 fn next_openers(function: &Function, opener: NodeId) -> SmallVec<[NodeId; 2]> {

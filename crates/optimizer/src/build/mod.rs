@@ -26,6 +26,7 @@ mod inlining;
 mod instances;
 mod integers;
 mod iteration;
+mod lookahead;
 mod loops;
 mod mappings;
 mod meter;
@@ -55,7 +56,8 @@ use pelamis_mir::{Action, After, Name, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::admission::INLINING_DEPTH;
-pub(crate) use self::blocks::Blocks;
+use self::blocks::Blocks;
+pub use self::blocks::later_entries;
 use self::direct::Trials;
 pub use self::exceptions::handler;
 use self::exits::Values;

@@ -5,10 +5,10 @@
 //! can see.
 
 use pelamis_graph::{Comparison, Hint, Machine, Node};
-use pelamis_mir::{Action, After, Function, Kind, NodeId};
+use pelamis_mir::{Action, After, Kind, NodeId};
 
 use super::FunctionBuilder;
-use super::blocks::onward;
+use super::blocks::{action, onward};
 use super::calls::FIRST;
 use super::control::Path;
 use super::frame::Slot;
@@ -152,12 +152,5 @@ impl FunctionBuilder<'_> {
         let null = self.null();
         self.frame.set(self.step.operands[0], Slot::Object(null));
         self.release(released, &points[1]);
-    }
-}
-
-fn action(function: &Function, node: NodeId) -> Option<Action> {
-    match function.nodes[node].kind {
-        Kind::Serial { action, .. } if action != Action::Assign => Some(action),
-        _ => None,
     }
 }

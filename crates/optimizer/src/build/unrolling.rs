@@ -2,10 +2,10 @@
 //! offsets of a stencil. The loop around them can then be vectorized.
 
 use pelamis_graph::Block;
-use pelamis_mir::{Action, Kind, NodeId};
+use pelamis_mir::{Action, NodeId};
 
 use super::FunctionBuilder;
-use super::blocks::chain;
+use super::blocks::{action, chain};
 use super::frame::Slot;
 use crate::Site;
 
@@ -55,11 +55,8 @@ impl FunctionBuilder<'_> {
     fn stops_at_a_literal(&self, header: Block) -> bool {
         let before =
             self.scope.blocks.flow.dominator(header).into_iter().flat_map(|it| self.nodes_of(it));
-        let action = |node| match self.scope.unit.function.nodes[node].kind {
-            Kind::Serial { action, .. } if action != Action::Assign => Some(action),
-            _ => None,
-        };
-        let actions: Vec<Action> = before.filter_map(action).collect();
+        let function = self.scope.unit.function;
+        let actions: Vec<Action> = before.filter_map(|node| action(function, node)).collect();
         actions
             .windows(3)
             .any(|it| matches!(it, [Action::Literal(_), Action::Call { .. }, Action::GetIterator]))
