@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use crate::{Host, Leaf};
 
-/// The parameters of compiled code.
+/// The first parameter of all compiled code.
 pub(crate) const ACTIVATION: u32 = 0;
+/// The second, unless the code is called directly.
 pub(crate) const FRAME: u32 = 1;
 
 /// The size of a pointer.

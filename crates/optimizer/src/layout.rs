@@ -62,7 +62,7 @@ layout! {
     releases_top_first: bool,
     /// A specialized store into an instance or a list releases that before what it overwrote.
     releases_displaced_last: bool,
-    /// So does an operator that succeeds.
+    /// An operator that succeeds releases its right operand before its left.
     releases_right_first: bool,
     /// A specialized call of a built-in method releases its receiver after its arguments.
     releases_receiver_last: bool,

@@ -12,7 +12,7 @@ use pelamis_graph::{
 };
 
 use crate::alias::{DETACHES, TYPES};
-pub(crate) use crate::number::Number;
+use crate::number::Number;
 
 /// What holds a borrowed object, and so what can take it away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ operators! {
         Surrender => Info::effect(1).yields(Rep::Word),
         /// Likewise for a number that has no other name, or else `UNBOXED` if it has no box yet.
         SurrenderSoFar => Info::effect(1).yields(Rep::Word),
-        /// Likewise, for a store that replaces the object at the second input, whose box it may use.
+        /// As Surrender, for a store that replaces the object at the second input, whose box it may use.
         SurrenderOver => Info::effect(2).yields(Rep::Word),
         /// A value leaves the frame. Leaves through the frame state if that may run Python code.
         Release(exit: Exit) => Info::effect(1).exits(),
@@ -174,6 +174,18 @@ impl Operator for Python {
 }
 
 impl Python {
+    /// The exit by which it may leave, if any.
+    pub(crate) fn exit(self) -> Option<Exit> {
+        match self {
+            Self::Machine(machine) => machine.exit(),
+            Self::Unbox(_, exit)
+            | Self::RejectNan(exit)
+            | Self::Release(exit)
+            | Self::Opaque(_, exit, _) => Some(exit),
+            _ => None,
+        }
+    }
+
     /// The operator with another exit, if it is a check that has one.
     pub(crate) fn with_exit(self, exit: Exit) -> Self {
         match self {

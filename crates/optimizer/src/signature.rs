@@ -10,7 +10,7 @@
 use pelamis_graph::linkage::{Abi, CallDescriptor, Effects};
 use pelamis_graph::{AliasSet, Rep};
 
-use crate::operators::Number;
+use crate::number::Number;
 use crate::{Feedback, Types};
 
 /// The parameters that come between the activation and the arguments.

@@ -24,20 +24,9 @@ impl Stage<'_> {
     /// Has the graph read.
     pub fn show_to(self, inspector: impl Inspector) {
         match self.0 {
-            AnyGraph::Python(graph) => inspector.inspect(graph, exit_of),
+            AnyGraph::Python(graph) => inspector.inspect(graph, Python::exit),
             AnyGraph::Machine(graph) => inspector.inspect(graph, Machine::exit),
         }
-    }
-}
-
-fn exit_of(op: Python) -> Option<Exit> {
-    match op {
-        Python::Machine(machine) => machine.exit(),
-        Python::Unbox(_, exit)
-        | Python::RejectNan(exit)
-        | Python::Release(exit)
-        | Python::Opaque(_, exit, _) => Some(exit),
-        _ => None,
     }
 }
 

@@ -40,14 +40,14 @@ impl<'a> FunctionBuilder<'a> {
         let blocks = self
             .inlinable
             .entry((code, entry))
-            .or_insert_with(|| survey(unit, entry, compile_unseen));
+            .or_insert_with(|| inlinable_blocks(unit, entry, compile_unseen));
         Some((unit, blocks.clone()?))
     }
 }
 
 /// A function's blocks, unless it is too long, has never run, needs a handler, takes its
 /// builtins to be a dict, or would only make a generator.
-fn survey(
+fn inlinable_blocks(
     Unit { function, feedback, .. }: Unit<'_>,
     entry: Entry,
     compile_unseen: bool,

@@ -13,9 +13,10 @@ use super::control::Path;
 use super::exits::{Values, target};
 use super::frame::{Frame, Slot};
 use super::{FunctionBuilder, build_within};
-use crate::alias::{FIXED, FRAME, TYPES};
+use crate::alias::{self, FIXED, TYPES};
 use crate::emit::{ACTIVATION, Emit, WORD, word};
-use crate::operators::{Lender, Number, Python};
+use crate::number::Number;
+use crate::operators::{Lender, Python};
 use crate::signature::{FUNCTION, ROOM};
 use crate::{
     Call, CodeId, Completion, Entry, Leaf, Reason, Request, Resume, Route, Signature, Site, Source,
@@ -136,7 +137,7 @@ impl<'a> FunctionBuilder<'a> {
 
     fn place_of_result(&mut self, number: Number) -> (Node, Access) {
         let memory = if number == Number::Int { Memory::I64 } else { Memory::F64 };
-        (self.graph.int(self.layout.operands), Access { memory, offset: 0, alias: FRAME })
+        (self.graph.int(self.layout.operands), Access { memory, offset: 0, alias: alias::FRAME })
     }
 
     /// Takes the arguments of a direct call, and does what entering a frame would: checks the depth,

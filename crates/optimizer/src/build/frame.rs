@@ -113,8 +113,9 @@ pub(super) struct Frame {
     pub(super) reached: u32,
     /// What it releases once the inlined call that it is making has ended.
     pub(super) outliving: Values,
-    /// Only the innermost frame has these three. The outermost caller comes first.
+    /// Only the innermost frame has this and the fields below.
     pub(super) unmetered: Unmetered,
+    /// The outermost comes first.
     pub(super) callers: Vec<Frame>,
     pub(super) virtuals: Vec<Virtual>,
 }

@@ -5,9 +5,9 @@
 use pelamis_graph::{Machine, Node};
 use pelamis_mir::{Action, Function, Kind, NodeId};
 
-use super::calls::FIRST;
 use super::control::Path;
 use super::frame::Slot;
+use super::intrinsics::FIRST;
 use super::{FunctionBuilder, Step};
 use crate::emit::Emit;
 use crate::operators::Lender;
@@ -82,7 +82,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// A call as compiled code makes it, where the interpreter was seen to bind the method first.
-    pub(super) fn as_it_stands(&mut self, call: &Call) -> Call {
+    pub(super) fn with_unbound_route(&mut self, call: &Call) -> Call {
         let lower = self.value(0);
         let is_unbound = call.route == Route::Method && self.inherited.contains(&lower);
         let route = if is_unbound { Route::Function { implicit: true } } else { call.route };

@@ -56,7 +56,7 @@ impl<'a> FunctionBuilder<'a> {
         (0..self.step.operands.len()).for_each(|index| _ = self.value(index));
         let (frame, mut all_are_built) = (self.frame.clone(), true);
         for (index, call) in site.calls.iter().enumerate() {
-            let call = &self.as_it_stands(call);
+            let call = &self.with_unbound_route(call);
             let inlined = self.admit(call.code, Entry::Call);
             let inlined = inlined.map(|(unit, blocks)| (unit, Way::Inlined(blocks)));
             let direct = |(unit, signature)| (unit, Way::Direct(signature));

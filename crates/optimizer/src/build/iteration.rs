@@ -6,9 +6,9 @@ use smallvec::smallvec;
 
 use super::FunctionBuilder;
 use super::actions::Results;
-use super::calls::FIRST;
 use super::control::Path;
 use super::frame::Slot;
+use super::intrinsics::FIRST;
 use super::sequences::Sequence;
 use crate::alias::{DETACHES, FIXED, ITERATORS};
 use crate::emit::{Emit, word};

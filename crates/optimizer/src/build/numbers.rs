@@ -5,7 +5,8 @@ use pelamis_mir::{BinaryOp, CompareOp, UnaryOp};
 
 use super::FunctionBuilder;
 use crate::emit::Emit;
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::{Reason, Types};
 
 const INT_OR_FLOAT: Types = Types::INT.union(Types::FLOAT);

@@ -7,7 +7,8 @@ use super::FunctionBuilder;
 use super::frame::Slot;
 use crate::alias::{DETACHES, FIXED};
 use crate::emit::{Emit, word};
-use crate::operators::{Lender, Number, Python};
+use crate::number::Number;
+use crate::operators::{Lender, Python};
 use crate::{ConstantValue, Leaf, Reason, Types};
 
 /// Through how many phis a value's origin is sought.

@@ -9,9 +9,9 @@ use pelamis_mir::{Action, After, Kind, NodeId};
 
 use super::FunctionBuilder;
 use super::blocks::{action, onward};
-use super::calls::FIRST;
 use super::control::Path;
 use super::frame::Slot;
+use super::intrinsics::FIRST;
 use super::sequences::Sequence;
 use crate::Reason;
 use crate::emit::Emit;

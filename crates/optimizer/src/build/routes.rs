@@ -4,12 +4,13 @@ use pelamis_graph::{Comparison, Edge, Hint, Machine, Memory, Node};
 use pelamis_mir::Action;
 
 use super::FunctionBuilder;
-use super::calls::FIRST;
 use super::exits::Values;
+use super::intrinsics::FIRST;
 use super::virtuals::Form;
 use crate::alias::{FIXED, TYPES};
 use crate::emit::{Emit, WORD, word};
-use crate::operators::{Lender, Number};
+use crate::number::Number;
+use crate::operators::Lender;
 use crate::{Call, Host, Reason, Receiver, Right, Route, Source};
 
 /// The paths on which a test has failed. Without them, a failure is an exit.

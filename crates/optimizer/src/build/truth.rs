@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 use super::FunctionBuilder;
 use super::control::Path;
 use crate::emit::Emit;
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::{Model, Reason, Types};
 
 /// A site that has seen more types than this is left to a call.

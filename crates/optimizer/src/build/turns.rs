@@ -12,7 +12,7 @@ use super::exits::{Values, target};
 use super::frame::{Frame, Slot};
 use super::inlining::Returned;
 use super::{FunctionBuilder, Scope};
-use crate::alias::{FRAME, TYPES};
+use crate::alias::{self, TYPES};
 use crate::emit::{ACTIVATION, Emit, frame_slot, word};
 use crate::operators::Python;
 use crate::{Call, Completion, Entry, Leaf, Reason, Resume, Route};
@@ -71,12 +71,16 @@ impl<'a> FunctionBuilder<'a> {
 
     fn store_position(&mut self) {
         let position = self.position_value();
-        self.graph.store(self.frame.address, word(self.layout.frame_position, FRAME), position);
+        self.graph.store(
+            self.frame.address,
+            word(self.layout.frame_position, alias::FRAME),
+            position,
+        );
     }
 
     /// Takes the references that a generator's frame holds.
     fn take_over_generator(&mut self, address: Node, callee: &Scope<'a>) -> Frame {
-        let function = self.graph.load(address, word(self.layout.frame_function, FRAME));
+        let function = self.graph.load(address, word(self.layout.frame_function, alias::FRAME));
         let mut frame = Frame::new(address, Some(self.borrow(function)));
         let (code, first) = (callee.unit.function, callee.blocks.successor(callee.block, 0));
         let point = callee.blocks.point(code, first).expect("a turn starts at a point");
@@ -122,9 +126,9 @@ impl<'a> FunctionBuilder<'a> {
         let (result, address) = (self.value(0), self.frame.address);
         let is_none = self.is(result, self.layout.none);
         self.require(is_none, Reason::Unsupported);
-        let frame_object = self.graph.load(address, word(self.layout.frame_object, FRAME));
+        let frame_object = self.graph.load(address, word(self.layout.frame_object, alias::FRAME));
         self.reject(frame_object, Reason::Unsupported);
-        let function = self.graph.load(address, word(self.layout.frame_function, FRAME));
+        let function = self.graph.load(address, word(self.layout.frame_function, alias::FRAME));
         let activation = self.graph.parameter(ACTIVATION);
         self.graph.leaf(self.host, Leaf::EndTurn, &[activation]);
         self.graph.effect(Python::ReleaseQuietly, &[result]);

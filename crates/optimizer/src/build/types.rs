@@ -7,7 +7,8 @@ use super::FunctionBuilder;
 use super::virtuals::Form;
 use crate::alias::TYPES;
 use crate::emit::{Emit, word};
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::{Answer, Leaf, Likeness, Model, Reason, Receiver, Types};
 
 impl FunctionBuilder<'_> {
@@ -29,6 +30,7 @@ impl FunctionBuilder<'_> {
         self.graph.equals(actual, version.into())
     }
 
+    /// Whether the object at an address is this kind of receiver.
     pub(super) fn is_receiver(&mut self, owner: Node, receiver: Receiver) -> Node {
         let class = self.current_type(owner);
         match receiver {
@@ -92,7 +94,7 @@ impl FunctionBuilder<'_> {
         address
     }
 
-    /// Likewise for a value that may be virtual, and a kind of receiver that a program has defined.
+    /// [`Self::is_receiver`] for a value that may be virtual, and a class that a program has defined.
     pub(super) fn is_of(&mut self, value: Node, receiver: Receiver) -> Node {
         let is_it = match self.virtual_object(value).map(|object| &object.form) {
             Some(&Form::Instance { version, .. }) => receiver == Receiver::Instance(version),

@@ -12,14 +12,15 @@ use smallvec::SmallVec;
 
 use super::FunctionBuilder;
 use super::actions::{Results, one};
-use super::calls::FIRST;
 use super::exits::Values;
 use super::frame::{Frame, Slot};
+use super::intrinsics::FIRST;
 use super::sequences::Sequence;
 use crate::emit::Emit;
 use crate::exit::Shape;
 use crate::intrinsic::Builtin;
-use crate::operators::{Lender, Number, Python};
+use crate::number::Number;
+use crate::operators::{Lender, Python};
 use crate::{Attribute, Leaf, NdArray, Place, Receiver, Types};
 
 /// Every exit would have to list the fields of a larger object.

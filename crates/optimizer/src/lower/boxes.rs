@@ -6,7 +6,8 @@ use super::Lowering;
 use crate::alias::{FIXED, FLOATS};
 use crate::emit::{Emit, WORD, word};
 use crate::exit::UNBOXED;
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::ownership::Traits;
 use crate::{Layout, Leaf};
 

@@ -107,7 +107,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Returns the status.
+    /// Lowers an opaque call, and returns its status.
     pub(super) fn call_opaque(
         &mut self,
         copier: &mut Copier<'_>,

@@ -15,7 +15,7 @@ impl Lowering<'_> {
         // A function that did not fail has done its work, which must not be repeated.
         let can_repeat =
             |&exit: &Exit| !matches!(Reason::of(exit), Reason::Declined | Reason::Callee);
-        if let Some(exit) = exit_of(op).filter(can_repeat) {
+        if let Some(exit) = guard_exit(op).filter(can_repeat) {
             self.count_down(copier, old, counter, exit);
         }
         if !only_looks(op) {
@@ -36,7 +36,8 @@ impl Lowering<'_> {
     }
 }
 
-fn exit_of(op: Python) -> Option<Exit> {
+/// The exit of a check that stress can make fail before it runs.
+fn guard_exit(op: Python) -> Option<Exit> {
     use Common::{DeoptimizeIf, DeoptimizeUnless};
     use Machine::{CheckedAdd, CheckedMultiply, CheckedSubtract};
     match op {
@@ -57,6 +58,6 @@ fn only_looks(op: Python) -> bool {
         Python::Address | Python::Imaginary(_) | Python::Is(_) | Python::IsNumber(_) => true,
         Python::Machine(Machine::Load(_)) => true,
         Python::Release(_) => false,
-        _ => exit_of(op).is_some(),
+        _ => guard_exit(op).is_some(),
     }
 }

@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 use pelamis_graph::{Block, Cfg, Common, Graph, Node, Rep};
 use rustc_hash::FxHashMap;
 
-use crate::number::Numbers;
-use crate::operators::{Number, OPAQUE_HEADER, Python};
+use crate::number::{Number, Numbers};
+use crate::operators::{OPAQUE_HEADER, Python};
 use crate::states::{TEMPORARIES, all_locals, frames_of, visit_values};
 
 bitflags::bitflags! {

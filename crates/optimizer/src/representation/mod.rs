@@ -26,8 +26,8 @@ use self::kinds::{Analysis, Kinds, Others, needing_boxes};
 use self::parts::Parts;
 use crate::exit::{Shape, UNBOXED};
 use crate::liveness::Liveness;
-use crate::number::Numbers;
-use crate::operators::{Number, Python};
+use crate::number::{Number, Numbers};
+use crate::operators::Python;
 
 type Copier<'a> = copy::Copier<'a, Python, Python>;
 

@@ -10,7 +10,7 @@ use crate::Dtype;
 use crate::build::FunctionBuilder;
 use crate::build::numbers::Raw;
 use crate::emit::Emit;
-use crate::operators::Number;
+use crate::number::Number;
 
 impl FunctionBuilder<'_> {
     pub(in crate::build) fn scalar_arithmetic(&mut self, op: BinaryOp) -> Option<Node> {

@@ -11,14 +11,15 @@ use super::Typed;
 use crate::alias::{ELEMENTS, FIXED, TYPES};
 use crate::build::FunctionBuilder;
 use crate::build::actions::{Results, one};
-use crate::build::calls::FIRST;
 use crate::build::exits::Values;
 use crate::build::frame::Slot;
+use crate::build::intrinsics::FIRST;
 use crate::build::sequences::Sequence;
 use crate::build::virtuals::Form;
 use crate::emit::{Emit, WORD, byte, int32, word};
 use crate::intrinsic::Builtin;
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::{Dtype, Field, Leaf, NdArray, Reason, Types};
 
 type Kinds = SmallVec<[NdArray; 1]>;

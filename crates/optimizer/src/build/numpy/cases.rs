@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::Typed;
 use crate::build::FunctionBuilder;
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::{Dtype, Types};
 
 /// An operand with more types than this is left to a call.

@@ -9,7 +9,7 @@ use crate::Dtype;
 use crate::build::FunctionBuilder;
 use crate::build::numbers::{Raw, tests_for};
 use crate::emit::Emit;
-use crate::operators::Number;
+use crate::number::Number;
 
 impl FunctionBuilder<'_> {
     /// The comparison's truth as zero or one or, if it `is_boxed`, its result.

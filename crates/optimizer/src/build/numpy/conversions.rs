@@ -8,7 +8,7 @@ use crate::build::FunctionBuilder;
 use crate::build::floats::Rounding;
 use crate::build::numbers::Raw;
 use crate::emit::Emit;
-use crate::operators::Number;
+use crate::number::Number;
 use crate::{Dtype, Reason, Types};
 
 impl FunctionBuilder<'_> {

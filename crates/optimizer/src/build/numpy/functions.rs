@@ -6,11 +6,11 @@ use pelamis_mir::CompareOp;
 use super::Typed;
 use super::cases::{Case, common_dtype};
 use crate::build::FunctionBuilder;
-use crate::build::calls::FIRST;
 use crate::build::floats::Rounding;
+use crate::build::intrinsics::FIRST;
 use crate::emit::Emit;
 use crate::intrinsic::{Builtin, FloatClass, Ufunc};
-use crate::operators::Number;
+use crate::number::Number;
 use crate::{Dtype, Field, Identity, Leaf, Reason};
 
 impl FunctionBuilder<'_> {

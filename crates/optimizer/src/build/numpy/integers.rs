@@ -8,7 +8,7 @@ use pelamis_mir::BinaryOp;
 use super::Typed;
 use crate::build::FunctionBuilder;
 use crate::emit::Emit;
-use crate::operators::Number;
+use crate::number::Number;
 use crate::{Dtype, Leaf, Reason};
 
 impl FunctionBuilder<'_> {

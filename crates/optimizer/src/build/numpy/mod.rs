@@ -16,7 +16,8 @@ mod integers;
 use pelamis_graph::Node;
 
 use super::FunctionBuilder;
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::{Dtype, NumPy};
 
 /// An unboxed number. All but a complex one have the same node for both parts.
