@@ -5,7 +5,7 @@ use pelamis_graph::{
 };
 use smallvec::SmallVec;
 
-use crate::{Host, Leaf};
+use crate::{Host, Layout, Leaf, alias};
 
 /// The first parameter of all compiled code.
 pub(crate) const ACTIVATION: u32 = 0;
@@ -24,13 +24,28 @@ pub(crate) fn int32(offset: i32, alias: AliasSet) -> Access {
     Access { memory: Memory::I32, offset, alias }
 }
 
+pub(crate) fn uint32(offset: i32, alias: AliasSet) -> Access {
+    Access { memory: Memory::U32, offset, alias }
+}
+
 pub(crate) fn byte(offset: i32, alias: AliasSet) -> Access {
     Access { memory: Memory::U8, offset, alias }
 }
 
 /// Where the frame keeps a local or, past the last of those, an operand.
 pub(crate) fn frame_slot(host: &dyn Host, index: usize) -> Access {
-    word(host.layout().frame_slots + WORD * index as i32, crate::alias::FRAME)
+    word(host.layout().frame_slots + WORD * index as i32, alias::FRAME)
+}
+
+/// Where a frame keeps its position.
+pub(crate) fn frame_position(layout: &Layout) -> Access {
+    word(layout.frame_position, alias::FRAME)
+}
+
+/// Where an object keeps its reference count.
+pub(crate) fn reference_count(layout: &Layout) -> Access {
+    let memory = if layout.has_immortals { Memory::I32 } else { Memory::I64 };
+    Access { memory, offset: layout.object_count, alias: alias::COUNTS }
 }
 
 pub(crate) trait Emit {

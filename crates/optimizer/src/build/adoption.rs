@@ -1,16 +1,15 @@
 //! Takes apart the iterator of the loop at which the code is entered, so that this loop runs as
 //! fast as one that compiled code has begun itself.
 
-use pelamis_graph::{Access, Comparison, Machine, Memory, Node};
+use pelamis_graph::{Comparison, Machine, Node};
 use pelamis_mir::{Action, Kind};
 
 use super::blocks::{Blocks, chain};
 use super::frame::Slot;
 use super::sequences::Sequence;
 use super::{FunctionBuilder, Step};
-use crate::alias::{COUNTS, FIXED, ITERATORS};
-use crate::emit::{Emit, WORD, int32, word};
-use crate::operators::Python;
+use crate::alias::{FIXED, ITERATORS};
+use crate::emit::{Emit, WORD, int32, reference_count, word};
 use crate::{Entry, Feedback, Reason, Walk};
 
 /// No count that starts this near zero can overflow.
@@ -66,7 +65,7 @@ impl<'a> FunctionBuilder<'a> {
             _ => return None,
         };
         // Of what it holds, only numbers and rows can die with it.
-        self.graph.effect(Python::ReleaseQuietly, &[object]);
+        self.release_quietly(object);
         self.frame.set(self.step.operands[0], slot);
         Some(())
     }
@@ -74,23 +73,12 @@ impl<'a> FunctionBuilder<'a> {
     /// Leaves unless the object is of a class, and has no other holder.
     fn require_sole(&mut self, object: Node, class: i64) {
         self.require_type(object, class);
-        let memory = if self.layout.has_immortals { Memory::I32 } else { Memory::I64 };
-        self.require_field(
-            object,
-            Access { memory, offset: self.layout.object_count, alias: COUNTS },
-            1,
-        );
-    }
-
-    pub(super) fn require_field(&mut self, object: Node, access: Access, expected: i64) {
-        let actual = self.graph.load(object, access);
-        let is_same = self.graph.equals(actual, expected);
-        self.require(is_same, Reason::Type);
+        self.require_field(object, reference_count(self.layout), 1);
     }
 
     fn retain(&mut self, address: Node) -> Node {
         let borrowed = self.borrow(address);
-        let reference = self.graph.effect(Python::Surrender, &[borrowed]);
+        let reference = self.surrender(borrowed);
         self.own(reference, false)
     }
 

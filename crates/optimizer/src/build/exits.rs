@@ -153,7 +153,7 @@ impl<'a> FunctionBuilder<'a> {
             }
             match self.graph.op(value) {
                 Python::Constant(_) | Python::BoxBool => {}
-                Python::Box(..) => _ = self.graph.effect(Python::ReleaseQuietly, &[value]),
+                Python::Box(..) => self.release_quietly(value),
                 _ => due.push(value),
             }
         }

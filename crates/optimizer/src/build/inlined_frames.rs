@@ -6,8 +6,8 @@
 use pelamis_graph::{Common, Hint, Node};
 
 use super::FunctionBuilder;
-use crate::emit::{ACTIVATION, Emit, FRAME, word};
-use crate::{Entry, Leaf, alias};
+use crate::emit::{ACTIVATION, Emit, FRAME, frame_position};
+use crate::{Entry, Leaf};
 
 impl FunctionBuilder<'_> {
     /// Makes real all that an opaque call could look at.
@@ -48,7 +48,7 @@ impl FunctionBuilder<'_> {
         let [position, toll] =
             [caller.position, caller.toll.into()].map(|word| self.graph.int(word));
         let beneath = self.frame.at_depth(depth - 1).address;
-        self.graph.store(beneath, word(self.layout.frame_position, alias::FRAME), position);
+        self.graph.store(beneath, frame_position(self.layout), position);
         let function = self.frame.at_depth(depth).function.expect("the frame is inlined");
         let arguments = [self.graph.parameter(ACTIVATION), self.address(function), toll];
         self.graph.leaf(self.host, Leaf::PushFrame, &arguments)

@@ -194,7 +194,7 @@ impl<'a> FunctionBuilder<'a> {
     pub(super) fn bind(&mut self, call: &Call, function: Node) -> Vec<Node> {
         let mut defaults = self.defaults(function, call).into_iter();
         let mut arguments = self.arguments(call.route);
-        let mut outliving: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
+        let mut outliving = self.values();
         if call.steals {
             outliving.retain(|operand| !arguments.contains(operand) && *operand != function);
         }

@@ -14,7 +14,6 @@ use super::sequences::Sequence;
 use crate::alias::FIXED;
 use crate::emit::{Emit, word};
 use crate::intrinsic::Builtin;
-use crate::operators::Python;
 use crate::{Identity, Leaf, Reason, Types};
 
 /// The operand that holds the first argument. Before it come the two slots of the callee.
@@ -163,7 +162,7 @@ impl FunctionBuilder<'_> {
     /// site has seen a subclass of `list`.
     fn receiver(&mut self, identity: Identity, class: i64) -> Node {
         let receiver = if let Identity::Definition(_) = identity {
-            let bound = self.operand_address(usize::from(!self.layout.null_above_callable));
+            let bound = self.operand_address(self.lone_callable());
             self.graph.load(bound, word(self.layout.builtin_self, FIXED))
         } else {
             self.operand_address(1)
@@ -259,7 +258,7 @@ impl FunctionBuilder<'_> {
             self.reject_nan(winner, self.before());
         }
         for &loser in passing.iter().filter(|&&it| it != winner) {
-            self.graph.effect(Python::ReleaseQuietly, &[loser]);
+            self.release_quietly(loser);
         }
         winner
     }

@@ -5,7 +5,7 @@ use pelamis_graph::{Access, Comparison, Memory, Node};
 use super::FunctionBuilder;
 use super::actions::Results;
 use crate::alias::{ENTRIES, KEYS, TYPES};
-use crate::emit::{Emit, byte, word};
+use crate::emit::{Emit, byte, uint32, word};
 use crate::operators::Python;
 use crate::{CodeId, DictEntry, Leaf, Reason, Types};
 
@@ -80,11 +80,6 @@ impl FunctionBuilder<'_> {
         })
     }
 
-    pub(super) fn operand_address(&mut self, index: usize) -> Node {
-        let value = self.operand(index);
-        self.address(value)
-    }
-
     pub(super) fn keys(&mut self, dict: Node) -> Node {
         self.graph.load(dict, word(self.layout.dict_keys, KEYS))
     }
@@ -140,7 +135,7 @@ impl FunctionBuilder<'_> {
         let name = self.host.name(name);
         let cache = *self.caches.entry((name, owner)).or_insert_with(|| self.host.new_cache());
         let [cache, name] = [cache, name].map(|address| self.graph.int(address));
-        let version = Access { memory: Memory::U32, offset: self.layout.keys_version, alias: KEYS };
+        let version = uint32(self.layout.keys_version, KEYS);
         let version = self.graph.load(keys, version);
         let proven = self.graph.load(cache, word(0, KEYS));
         let stale = self.graph.compare(Comparison::NotEqual, version, proven);

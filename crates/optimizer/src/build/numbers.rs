@@ -92,7 +92,7 @@ impl FunctionBuilder<'_> {
             Types::BOOL => Raw::Int(self.unbox_bool(value)),
             Types::FLOAT => Raw::Float(self.unbox(value, Number::Float)),
             _ => {
-                let is_float = self.graph.effect(Python::IsNumber(Number::Float), &[value]);
+                let is_float = self.is_number(value, Number::Float);
                 let [result] = self.choose(is_float, |this, is_float| {
                     [this.with_number(
                         value,

@@ -1,9 +1,10 @@
 //! Operands, their types, and moving objects between the frame and the heap.
 
-use pelamis_graph::{Access, Common, Machine, Node};
+use pelamis_graph::{Access, Common, Node};
 use pelamis_mir::{Constant, Name};
 
 use super::FunctionBuilder;
+use super::exits::Values;
 use super::frame::Slot;
 use crate::alias::{DETACHES, FIXED};
 use crate::emit::{Emit, word};
@@ -19,12 +20,27 @@ impl FunctionBuilder<'_> {
         self.object(self.step.operands[index])
     }
 
+    pub(super) fn operand_address(&mut self, index: usize) -> Node {
+        let value = self.operand(index);
+        self.address(value)
+    }
+
     /// An operand, which may be virtual.
     pub(super) fn value(&mut self, index: usize) -> Node {
         match self.frame.get(self.step.operands[index]) {
             Slot::Object(value) => value,
             _ => self.operand(index),
         }
+    }
+
+    /// All the operands.
+    pub(super) fn operands(&mut self) -> Values {
+        (0..self.step.operands.len()).map(|index| self.operand(index)).collect()
+    }
+
+    /// All the operands, which may be virtual.
+    pub(super) fn values(&mut self) -> Values {
+        (0..self.step.operands.len()).map(|index| self.value(index)).collect()
     }
 
     /// The object that a name stands for, allocated now if it had been done without.
@@ -48,7 +64,7 @@ impl FunctionBuilder<'_> {
         let object = self.own(address, false);
         // The new object holds its parts, so none of these releases is the last.
         for part in held {
-            self.graph.effect(Python::ReleaseQuietly, &[part]);
+            self.release_quietly(part);
         }
         self.frame.set(name, Slot::Object(object));
         object
@@ -188,31 +204,14 @@ impl FunctionBuilder<'_> {
         object
     }
 
-    /// Whether the object at an address has an immutable type, which no object takes or loses.
-    pub(super) fn has_type(&mut self, address: Node, class: i64) -> Node {
-        let actual = self.graph.load(address, word(self.layout.object_type, FIXED));
-        self.graph.equals(actual, class)
+    /// The address of a value, with a reference for whoever stores it.
+    pub(super) fn surrender(&mut self, value: Node) -> Node {
+        self.graph.effect(Python::Surrender, &[value])
     }
 
-    pub(super) fn require_type(&mut self, address: Node, class: i64) {
-        let matches = self.has_type(address, class);
-        self.require(matches, Reason::Type);
-    }
-
-    /// The address of a value that must have an immutable type.
-    pub(super) fn expect(&mut self, value: Node, class: i64) -> Node {
-        self.expect_one_of(value, &[class])
-    }
-
-    pub(super) fn expect_one_of(&mut self, value: Node, classes: &[i64]) -> Node {
-        let address = self.address(value);
-        let mut any = self.graph.int(0);
-        for &class in classes {
-            let matches = self.has_type(address, class);
-            any = self.graph.binary(Machine::Or, any, matches);
-        }
-        self.require(any, Reason::Type);
-        address
+    /// Releases a value that is a number, or else is not losing its last reference.
+    pub(super) fn release_quietly(&mut self, value: Node) {
+        self.graph.effect(Python::ReleaseQuietly, &[value]);
     }
 
     /// Reads a reference that must be there.
@@ -224,13 +223,13 @@ impl FunctionBuilder<'_> {
 
     /// Stores a value into a new object. Nothing has read that yet, so no class of memory changes.
     pub(super) fn fill(&mut self, base: Node, offset: i32, value: Node) {
-        let address = self.graph.effect(Python::Surrender, &[value]);
+        let address = self.surrender(value);
         self.graph.store(base, word(offset, FIXED), address);
     }
 
     /// Stores a value where there was nothing.
     pub(super) fn initialize(&mut self, base: Node, access: Access, value: Node) {
-        let address = self.graph.effect(Python::Surrender, &[value]);
+        let address = self.surrender(value);
         self.graph.store(base, access, address);
         self.handed_over.push(value);
     }

@@ -142,7 +142,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The operand that is the callable, if the callee has no implicit argument.
-    fn lone_callable(&self) -> usize {
+    pub(super) fn lone_callable(&self) -> usize {
         usize::from(!self.layout.null_above_callable)
     }
 
@@ -202,7 +202,7 @@ impl FunctionBuilder<'_> {
 
     /// The call's arguments, the implicit one first. For a constructor that is the new instance.
     pub(super) fn arguments(&mut self, route: Route) -> Values {
-        let mut arguments: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
+        let mut arguments = self.values();
         let implicit = match route {
             Route::Getter { .. } | Route::Special { .. } | Route::Turn(_) => {
                 arguments.rotate_left(self.receiver_index());

@@ -4,7 +4,6 @@ use pelamis_graph::{Access, AliasSet, Comparison, Machine, Memory, Node};
 
 use super::FunctionBuilder;
 use super::actions::Results;
-use super::exits::Values;
 use super::frame::Slot;
 use super::virtuals::Virtual;
 use crate::alias::{BUFFERS, ELEMENTS, FIXED, ITEMS, KEYS, LENGTHS, TYPES};
@@ -318,7 +317,7 @@ impl FunctionBuilder<'_> {
 
     /// A list of the operands.
     pub(super) fn build_list(&mut self) -> Node {
-        let items: Values = (0..self.step.operands.len()).map(|i| self.operand(i)).collect();
+        let items = self.operands();
         self.handed_over.extend(&items);
         self.new_sequence(Sequence::List, &items)
     }

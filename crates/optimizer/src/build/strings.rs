@@ -1,13 +1,13 @@
 //! Characters, and comparing and appending to strings.
 
-use pelamis_graph::{Access, Comparison, Machine, Memory, Node};
+use pelamis_graph::{Comparison, Machine, Node};
 use pelamis_mir::{Action, BinaryOp, Kind};
 
 use super::FunctionBuilder;
 use super::frame::Slot;
 use super::sequences::Sequence;
 use crate::alias::FIXED;
-use crate::emit::{Emit, byte};
+use crate::emit::{Emit, byte, uint32};
 use crate::operators::Lender;
 use crate::{Leaf, Reason, Types};
 
@@ -21,7 +21,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn are_ascii(&mut self, strings: &[Node]) -> Node {
-        let state = Access { memory: Memory::U32, offset: self.layout.str_state, alias: FIXED };
+        let state = uint32(self.layout.str_state, FIXED);
         let mut bits = self.graph.int(self.layout.str_ascii_bits);
         for &string in strings {
             let state = self.graph.load(string, state);

@@ -7,7 +7,6 @@ use super::FunctionBuilder;
 use super::control::Path;
 use crate::emit::Emit;
 use crate::number::Number;
-use crate::operators::Python;
 use crate::{Model, Reason, Types};
 
 /// A site that has seen more types than this is left to a call.
@@ -29,7 +28,7 @@ impl FunctionBuilder<'_> {
     /// Whether an opaque test gave an object, which nothing else needs.
     pub(super) fn take_flag(&mut self, flag: Node) -> Node {
         let object = self.own(flag, true);
-        self.graph.effect(Python::ReleaseQuietly, &[object]);
+        self.release_quietly(object);
         self.graph.differs(flag, 0)
     }
 

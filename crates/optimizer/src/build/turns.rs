@@ -13,8 +13,7 @@ use super::frame::{Frame, Slot};
 use super::inlining::Returned;
 use super::{FunctionBuilder, Scope};
 use crate::alias::{self, TYPES};
-use crate::emit::{ACTIVATION, Emit, frame_slot, word};
-use crate::operators::Python;
+use crate::emit::{ACTIVATION, Emit, frame_position, frame_slot, word};
 use crate::{Call, Completion, Entry, Leaf, Reason, Resume, Route};
 
 impl<'a> FunctionBuilder<'a> {
@@ -71,11 +70,7 @@ impl<'a> FunctionBuilder<'a> {
 
     fn store_position(&mut self) {
         let position = self.position_value();
-        self.graph.store(
-            self.frame.address,
-            word(self.layout.frame_position, alias::FRAME),
-            position,
-        );
+        self.graph.store(self.frame.address, frame_position(self.layout), position);
     }
 
     /// Takes the references that a generator's frame holds.
@@ -113,7 +108,7 @@ impl<'a> FunctionBuilder<'a> {
         let item = self.value(0);
         let slots = std::mem::take(&mut self.frame.locals).into_iter().chain(operands);
         for (index, value) in slots.enumerate() {
-            let object = self.graph.effect(Python::Surrender, &[value]);
+            let object = self.surrender(value);
             self.graph.store(self.frame.address, frame_slot(self.host, index), object);
         }
         self.store_position();
@@ -131,7 +126,7 @@ impl<'a> FunctionBuilder<'a> {
         let function = self.graph.load(address, word(self.layout.frame_function, alias::FRAME));
         let activation = self.graph.parameter(ACTIVATION);
         self.graph.leaf(self.host, Leaf::EndTurn, &[activation]);
-        self.graph.effect(Python::ReleaseQuietly, &[result]);
+        self.release_quietly(result);
         let (function, null) = (self.own(function, false), self.null());
         self.leave_callee(null, Some(function));
         Path::Ended

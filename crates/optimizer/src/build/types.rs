@@ -1,17 +1,59 @@
 //! Asks about the classes of objects.
 
-use pelamis_graph::{Access, Machine, Memory, Node};
+use pelamis_graph::{Access, Machine, Node};
 use smallvec::SmallVec;
 
 use super::FunctionBuilder;
 use super::virtuals::Form;
-use crate::alias::TYPES;
-use crate::emit::{Emit, word};
+use crate::alias::{FIXED, TYPES};
+use crate::emit::{Emit, uint32, word};
 use crate::number::Number;
 use crate::operators::Python;
 use crate::{Answer, Leaf, Likeness, Model, Reason, Receiver, Types};
 
 impl FunctionBuilder<'_> {
+    /// Whether the object at an address has an immutable type, which no object takes or loses.
+    pub(super) fn has_type(&mut self, address: Node, class: i64) -> Node {
+        let actual = self.graph.load(address, word(self.layout.object_type, FIXED));
+        self.graph.equals(actual, class)
+    }
+
+    pub(super) fn require_type(&mut self, address: Node, class: i64) {
+        let matches = self.has_type(address, class);
+        self.require(matches, Reason::Type);
+    }
+
+    /// The address of a value that must have an immutable type.
+    pub(super) fn expect(&mut self, value: Node, class: i64) -> Node {
+        self.expect_one_of(value, &[class])
+    }
+
+    pub(super) fn expect_one_of(&mut self, value: Node, classes: &[i64]) -> Node {
+        let address = self.address(value);
+        let mut any = self.graph.int(0);
+        for &class in classes {
+            let matches = self.has_type(address, class);
+            any = self.graph.binary(Machine::Or, any, matches);
+        }
+        self.require(any, Reason::Type);
+        address
+    }
+
+    /// Leaves unless a field that tells what kind of object this is has a value.
+    pub(super) fn require_field(&mut self, object: Node, access: Access, expected: i64) {
+        let actual = self.graph.load(object, access);
+        let is_same = self.graph.equals(actual, expected);
+        self.require(is_same, Reason::Type);
+    }
+
+    /// Leaves unless, of the flags that are `asked`, just those that are `wanted` are set.
+    pub(super) fn require_flags(&mut self, object: Node, offset: i32, asked: i64, wanted: i64) {
+        let flags = self.graph.load(object, uint32(offset, TYPES));
+        let set = self.graph.with_constant(Machine::And, flags, asked);
+        let as_wanted = self.graph.equals(set, wanted);
+        self.require(as_wanted, Reason::Type);
+    }
+
     /// The type of an object whose `__class__` may be assigned.
     pub(super) fn current_type(&mut self, owner: Node) -> Node {
         self.graph.load(owner, word(self.layout.object_type, TYPES))
@@ -25,7 +67,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn has_version(&mut self, class: Node, version: u32) -> Node {
-        let tag = Access { memory: Memory::U32, offset: self.layout.type_version, alias: TYPES };
+        let tag = uint32(self.layout.type_version, TYPES);
         let actual = self.graph.load(class, tag);
         self.graph.equals(actual, version.into())
     }

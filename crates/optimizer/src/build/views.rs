@@ -26,14 +26,6 @@ impl FunctionBuilder<'_> {
         view
     }
 
-    /// Leaves unless, of the flags that are `asked`, just those that are `wanted` are set.
-    pub(super) fn require_flags(&mut self, object: Node, offset: i32, asked: i64, wanted: i64) {
-        let flags = self.graph.load(object, Access { memory: Memory::U32, offset, alias: TYPES });
-        let set = self.graph.with_constant(Machine::And, flags, asked);
-        let as_wanted = self.graph.equals(set, wanted);
-        self.require(as_wanted, Reason::Type);
-    }
-
     /// Leaves if a float is too large for a single, which only some versions store.
     pub(super) fn require_single(&mut self, float: Node) {
         let (size, most) =

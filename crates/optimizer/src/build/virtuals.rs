@@ -198,7 +198,7 @@ impl FunctionBuilder<'_> {
 
     /// A tuple of the operands.
     pub(super) fn build_tuple(&mut self) -> Node {
-        let items: Values = (0..self.step.operands.len()).map(|i| self.operand(i)).collect();
+        let items = self.operands();
         self.handed_over.extend(&items);
         self.new_tuple(items)
     }
@@ -231,9 +231,7 @@ impl FunctionBuilder<'_> {
                 let parts = [fields[0], fields[1]];
                 let addresses = parts.map(|part| self.address(part));
                 let method = self.graph.leaf(self.host, Leaf::NewMethod, &addresses);
-                parts
-                    .iter()
-                    .for_each(|&part| _ = self.graph.effect(Python::ReleaseQuietly, &[part]));
+                parts.iter().for_each(|&part| self.release_quietly(part));
                 self.own(method, false)
             }
             Form::Row(_) => self.allocate_row(&fields),
@@ -250,7 +248,7 @@ impl FunctionBuilder<'_> {
                 let places = attributes.iter().map(|&(_, attribute)| attribute);
                 self.fill_instance(instance, places.zip(fields[1..].iter().copied()));
                 // The instance holds its class, so this release is not the last.
-                self.graph.effect(Python::ReleaseQuietly, &[fields[0]]);
+                self.release_quietly(fields[0]);
                 self.own(instance, false)
             }
         };

@@ -4,7 +4,7 @@ use pelamis_graph::{Access, Builder, Exit, Hint, Machine, Memory, Node};
 
 use super::Lowering;
 use crate::alias::{FIXED, FLOATS};
-use crate::emit::{Emit, WORD, word};
+use crate::emit::{Emit, WORD, reference_count, uint32, word};
 use crate::exit::UNBOXED;
 use crate::number::Number;
 use crate::operators::Python;
@@ -57,7 +57,7 @@ impl Lowering<'_> {
             Number::Complex | Number::Scalar(_) => return new.load(object, self.part(number, 0)),
         }
         let (sign, is_short) = self.sign(new, object);
-        let digit = Access { memory: Memory::U32, offset: self.layout.int_digit, alias: FIXED };
+        let digit = uint32(self.layout.int_digit, FIXED);
         let digit = new.load(object, digit);
         let short = new.binary(Machine::Multiply, sign, digit);
         let is_long = new.equals(is_short, 0);
@@ -128,7 +128,7 @@ impl Lowering<'_> {
             let zero = small_ints - lowest_small_int * int_size;
             let int = new.with_constant(Machine::Add, distance, zero);
             if !self.layout.has_immortals {
-                new.effect(Machine::Increment(self.count(), 1), &[int]);
+                new.effect(Machine::Increment(reference_count(self.layout), 1), &[int]);
                 self.tally(new, 1);
             }
             [int]
@@ -140,7 +140,7 @@ impl Lowering<'_> {
     /// to holds that, and it is a float, no one can tell that it serves again.
     fn box_over(&self, new: &mut Builder<Machine>, raw: Node, replaced: Node) -> Node {
         let class = new.load(replaced, word(self.layout.object_type, FIXED));
-        let count = new.load(replaced, self.count());
+        let count = new.load(replaced, reference_count(self.layout));
         let other_type = new.with_constant(Machine::Xor, class, self.layout.float_type);
         let other_count = new.with_constant(Machine::Xor, count, 1);
         let unusable = new.binary(Machine::Or, other_type, other_count);
@@ -151,7 +151,7 @@ impl Lowering<'_> {
             }
             let two = new.int(2);
             new.store(replaced, self.float_value(), raw);
-            new.store(replaced, self.count(), two);
+            new.store(replaced, reference_count(self.layout), two);
             self.tally(new, 1);
             [replaced]
         });

@@ -1,31 +1,26 @@
 //! Adds and drops references.
 
-use pelamis_graph::{Access, Builder, Hint, Machine, Memory, Node};
+use pelamis_graph::{Builder, Hint, Machine, Node};
 
 use super::{Copier, Lowering};
 use crate::Leaf;
 use crate::alias::COUNTS;
-use crate::emit::{Emit, word};
+use crate::emit::{Emit, reference_count, word};
 use crate::exit::UNBOXED;
 use crate::operators::Python;
 use crate::ownership::Traits;
 
 impl Lowering<'_> {
-    pub(super) fn count(&self) -> Access {
-        let memory = if self.layout.has_immortals { Memory::I32 } else { Memory::I64 };
-        Access { memory, offset: self.layout.object_count, alias: COUNTS }
-    }
-
     /// Adds to a count, and returns the sum. An immortal's is kept without a branch.
     fn change_count(&self, new: &mut Builder<Machine>, object: Node, by: i32) -> Node {
-        let count = new.load(object, self.count());
+        let count = new.load(object, reference_count(self.layout));
         let mut sum = new.with_constant(Machine::Add, count, by.into());
         if self.layout.has_immortals {
             let minus_immortal = new.with_constant(Machine::ShiftRight, count, 63);
             let amount = new.with_constant(Machine::Multiply, minus_immortal, by.abs().into());
             sum = new.binary(if by > 0 { Machine::Add } else { Machine::Subtract }, sum, amount);
         }
-        new.store(object, self.count(), sum);
+        new.store(object, reference_count(self.layout), sum);
         sum
     }
 
@@ -71,7 +66,7 @@ impl Lowering<'_> {
                 if self.layout.has_immortals {
                     self.change_count(new, object, by);
                 } else {
-                    new.effect(Machine::Increment(self.count(), by), &[object]);
+                    new.effect(Machine::Increment(reference_count(self.layout), by), &[object]);
                 }
             });
         }

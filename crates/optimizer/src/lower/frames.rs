@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::slots::Slots;
 use super::{Copier, Lowering};
-use crate::emit::{ACTIVATION, Emit, FRAME, frame_slot, word};
+use crate::emit::{ACTIVATION, Emit, FRAME, frame_position, frame_slot, word};
 use crate::exit::UNBOXED;
 use crate::operators::{OPAQUE_HEADER, Python};
 use crate::ownership::Traits;
@@ -144,7 +144,7 @@ impl Lowering<'_> {
         let local_count = locals_of(copier.old, state).count();
         let new = &mut copier.new;
         let activation = new.parameter(ACTIVATION);
-        new.store(frame, word(self.layout.frame_position, alias::FRAME), *position);
+        new.store(frame, frame_position(self.layout), *position);
         for (index, &operand) in (local_count..).zip(operands) {
             new.store(frame, frame_slot(self.host, index), operand);
         }
@@ -229,7 +229,7 @@ impl Lowering<'_> {
         }
         let new = &mut copier.new;
         let (frame, position) = (new.parameter(FRAME), new.int(position));
-        new.store(frame, word(self.layout.frame_position, alias::FRAME), position);
+        new.store(frame, frame_position(self.layout), position);
         new.int((slots.len() - self.slots.own.len()) as i64)
     }
 
@@ -258,7 +258,7 @@ impl Lowering<'_> {
         // Only a frame object can tell whether the constants are there.
         let new = &mut copier.new;
         let (frame, position) = (new.parameter(FRAME), new.int(position));
-        new.store(frame, word(self.layout.frame_position, alias::FRAME), position);
+        new.store(frame, frame_position(self.layout), position);
         if !uncounted.is_empty() {
             let is_seen = new.load(frame, word(self.layout.frame_object, alias::FRAME));
             new.choose(is_seen, Hint::False, |new, is_seen| {

@@ -19,7 +19,6 @@ use crate::build::virtuals::Form;
 use crate::emit::{Emit, WORD, byte, int32, word};
 use crate::intrinsic::Builtin;
 use crate::number::Number;
-use crate::operators::Python;
 use crate::{Dtype, Field, Leaf, NdArray, Reason, Types};
 
 type Kinds = SmallVec<[NdArray; 1]>;
@@ -390,7 +389,7 @@ impl FunctionBuilder<'_> {
             let row = self.graph.leaf(self.host, Leaf::NewRow, &arguments);
             let row = self.own_new(row, Types::NDARRAY);
             // The row holds the data, so no more than a view can die here.
-            self.graph.effect(Python::ReleaseQuietly, &[std::mem::replace(&mut view, row)]);
+            self.release_quietly(std::mem::replace(&mut view, row));
         }
         view
     }
