@@ -5,8 +5,8 @@ use std::rc::Rc;
 use pelamis_mir::{Action, Function, Kind};
 
 use super::FunctionBuilder;
-use super::blocks::{Blocks, suspends};
-use crate::{CodeId, Entry, Site, Unit, later_entries};
+use super::blocks::{Blocks, later_entries, suspends};
+use crate::{CodeId, Entry, Site, Unit};
 
 /// How many instructions a callee may have been seen to run.
 const CALLEE_STEPS: usize = 160;
@@ -40,14 +40,14 @@ impl<'a> FunctionBuilder<'a> {
         let blocks = self
             .inlinable
             .entry((code, entry))
-            .or_insert_with(|| survey(unit, entry, compile_unseen));
+            .or_insert_with(|| inlinable_blocks(unit, entry, compile_unseen));
         Some((unit, blocks.clone()?))
     }
 }
 
 /// A function's blocks, unless it is too long, has never run, needs a handler, takes its
 /// builtins to be a dict, or would only make a generator.
-fn survey(
+fn inlinable_blocks(
     Unit { function, feedback, .. }: Unit<'_>,
     entry: Entry,
     compile_unseen: bool,

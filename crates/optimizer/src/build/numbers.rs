@@ -5,7 +5,8 @@ use pelamis_mir::{BinaryOp, CompareOp, UnaryOp};
 
 use super::FunctionBuilder;
 use crate::emit::Emit;
-use crate::operators::{Number, Python};
+use crate::number::Number;
+use crate::operators::Python;
 use crate::{Reason, Types};
 
 const INT_OR_FLOAT: Types = Types::INT.union(Types::FLOAT);
@@ -91,7 +92,7 @@ impl FunctionBuilder<'_> {
             Types::BOOL => Raw::Int(self.unbox_bool(value)),
             Types::FLOAT => Raw::Float(self.unbox(value, Number::Float)),
             _ => {
-                let is_float = self.graph.effect(Python::IsNumber(Number::Float), &[value]);
+                let is_float = self.is_number(value, Number::Float);
                 let [result] = self.choose(is_float, |this, is_float| {
                     [this.with_number(
                         value,

@@ -4,12 +4,13 @@ use pelamis_graph::{Comparison, Edge, Hint, Machine, Memory, Node};
 use pelamis_mir::Action;
 
 use super::FunctionBuilder;
-use super::calls::FIRST;
 use super::exits::Values;
+use super::intrinsics::FIRST;
 use super::virtuals::Form;
 use crate::alias::{FIXED, TYPES};
 use crate::emit::{Emit, WORD, word};
-use crate::operators::{Lender, Number};
+use crate::number::Number;
+use crate::operators::Lender;
 use crate::{Call, Host, Reason, Receiver, Right, Route, Source};
 
 /// The paths on which a test has failed. Without them, a failure is an exit.
@@ -141,7 +142,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// The operand that is the callable, if the callee has no implicit argument.
-    fn lone_callable(&self) -> usize {
+    pub(super) fn lone_callable(&self) -> usize {
         usize::from(!self.layout.null_above_callable)
     }
 
@@ -201,7 +202,7 @@ impl FunctionBuilder<'_> {
 
     /// The call's arguments, the implicit one first. For a constructor that is the new instance.
     pub(super) fn arguments(&mut self, route: Route) -> Values {
-        let mut arguments: Values = (0..self.step.operands.len()).map(|i| self.value(i)).collect();
+        let mut arguments = self.values();
         let implicit = match route {
             Route::Getter { .. } | Route::Special { .. } | Route::Turn(_) => {
                 arguments.rotate_left(self.receiver_index());

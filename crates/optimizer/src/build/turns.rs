@@ -12,9 +12,8 @@ use super::exits::{Values, target};
 use super::frame::{Frame, Slot};
 use super::inlining::Returned;
 use super::{FunctionBuilder, Scope};
-use crate::alias::{FRAME, TYPES};
-use crate::emit::{ACTIVATION, Emit, frame_slot, word};
-use crate::operators::Python;
+use crate::alias::{self, TYPES};
+use crate::emit::{ACTIVATION, Emit, frame_position, frame_slot, word};
 use crate::{Call, Completion, Entry, Leaf, Reason, Resume, Route};
 
 impl<'a> FunctionBuilder<'a> {
@@ -71,12 +70,12 @@ impl<'a> FunctionBuilder<'a> {
 
     fn store_position(&mut self) {
         let position = self.position_value();
-        self.graph.store(self.frame.address, word(self.layout.frame_position, FRAME), position);
+        self.graph.store(self.frame.address, frame_position(self.layout), position);
     }
 
     /// Takes the references that a generator's frame holds.
     fn take_over_generator(&mut self, address: Node, callee: &Scope<'a>) -> Frame {
-        let function = self.graph.load(address, word(self.layout.frame_function, FRAME));
+        let function = self.graph.load(address, word(self.layout.frame_function, alias::FRAME));
         let mut frame = Frame::new(address, Some(self.borrow(function)));
         let (code, first) = (callee.unit.function, callee.blocks.successor(callee.block, 0));
         let point = callee.blocks.point(code, first).expect("a turn starts at a point");
@@ -109,7 +108,7 @@ impl<'a> FunctionBuilder<'a> {
         let item = self.value(0);
         let slots = std::mem::take(&mut self.frame.locals).into_iter().chain(operands);
         for (index, value) in slots.enumerate() {
-            let object = self.graph.effect(Python::Surrender, &[value]);
+            let object = self.surrender(value);
             self.graph.store(self.frame.address, frame_slot(self.host, index), object);
         }
         self.store_position();
@@ -122,12 +121,12 @@ impl<'a> FunctionBuilder<'a> {
         let (result, address) = (self.value(0), self.frame.address);
         let is_none = self.is(result, self.layout.none);
         self.require(is_none, Reason::Unsupported);
-        let frame_object = self.graph.load(address, word(self.layout.frame_object, FRAME));
+        let frame_object = self.graph.load(address, word(self.layout.frame_object, alias::FRAME));
         self.reject(frame_object, Reason::Unsupported);
-        let function = self.graph.load(address, word(self.layout.frame_function, FRAME));
+        let function = self.graph.load(address, word(self.layout.frame_function, alias::FRAME));
         let activation = self.graph.parameter(ACTIVATION);
         self.graph.leaf(self.host, Leaf::EndTurn, &[activation]);
-        self.graph.effect(Python::ReleaseQuietly, &[result]);
+        self.release_quietly(result);
         let (function, null) = (self.own(function, false), self.null());
         self.leave_callee(null, Some(function));
         Path::Ended
