@@ -8,8 +8,9 @@ use regalloc2::{
 };
 
 use crate::Error;
-use crate::exits::{ExitRecord, ExitTable, Handler, States, Storage};
+use crate::exits::{ExitRecord, ExitTable, Handler, States};
 use crate::program::{Argument, Program, from_physical, to_physical};
+use crate::storage::{Storage, Value};
 use crate::target::{RegisterSet, TargetNode};
 
 /// What one instruction may need of a class at once.
@@ -30,14 +31,6 @@ pub(crate) enum Step {
         to: Storage,
     },
     Instruction(Inst),
-}
-
-/// Where an instruction finds an input or leaves its result.
-#[derive(Clone, Copy)]
-pub(crate) enum Value {
-    Stored(Storage),
-    Literal(u64),
-    Absent,
 }
 
 pub(crate) fn allocate<O: TargetNode>(
@@ -202,13 +195,9 @@ impl<O> Allocated<O> {
     }
 
     fn usage(&self, step: Step) -> Usage {
-        let register = |storage| match storage {
-            Storage::Register(register) => register.into(),
-            Storage::Slot(_) => RegisterSet::default(),
-        };
         let inst = match step {
             Step::Move { from, to } => {
-                return Usage { read: register(from), written: register(to) };
+                return Usage { read: from.registers(), written: to.registers() };
             }
             Step::Instruction(inst) => inst,
         };

@@ -1,10 +1,11 @@
-//! What a node's entry in a `.spec` says, in the form that generated code gives it.
+//! What a node's entry in a `.spec` says, in the form that generated code gives it, and the
+//! helpers that generated constructors call.
 
 use pelamis_graph::linkage::Register;
 use pelamis_graph::{Builder, Drawing, Graph, Node, Rep};
 
-use crate::exits::constant_bits;
 use crate::target::TargetNode;
+use crate::values::constant_bits;
 
 /// One entry of `%nodes`. `docs/node-description.md` gives the meaning of each key and flag.
 pub(crate) struct Description {
@@ -86,29 +87,6 @@ impl FlagSet {
     pub(crate) fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
-}
-
-/// Whether the node is no instruction of its own, but is made again for each user.
-pub(crate) fn is_part_of_users<O: TargetNode>(graph: &Graph<O>, node: Node) -> bool {
-    match graph.op(node).description() {
-        Some(description) => description.is_unallocated(),
-        None => constant_bits(graph, node).is_some(),
-    }
-}
-
-/// The allocated values that a node reads, with those that the making of its flags reads.
-pub(crate) fn values_read<O: TargetNode>(
-    graph: &Graph<O>,
-    node: Node,
-) -> impl Iterator<Item = Node> {
-    let expanded = graph.values(node).iter().flat_map(|value| {
-        if is_part_of_users(graph, *value) {
-            graph.values(*value)
-        } else {
-            std::slice::from_ref(value)
-        }
-    });
-    expanded.copied().filter(|&value| !is_part_of_users(graph, value))
 }
 
 /// One order for the inputs of a commutative node, so that value numbering finds its mirror image.

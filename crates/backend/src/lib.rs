@@ -15,11 +15,13 @@ mod library;
 mod lower;
 mod order;
 mod program;
+mod storage;
 mod symbol_file;
 mod target;
 #[cfg(test)]
 mod toy;
 mod unwinding;
+mod values;
 mod x64;
 
 use std::sync::Arc;

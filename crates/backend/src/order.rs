@@ -17,8 +17,9 @@ use cranelift_entity::SecondaryMap;
 use pelamis_graph::{Cfg, Graph, Node, Schedule};
 use smallvec::SmallVec;
 
-use crate::description::{FlagSet, State, is_part_of_users, values_read};
+use crate::description::{FlagSet, State};
 use crate::target::TargetNode;
+use crate::values::{is_part_of_users, values_read};
 
 /// How many nodes are looked at.
 const WINDOW: usize = 8;

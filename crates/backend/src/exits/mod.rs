@@ -5,6 +5,7 @@
 
 mod record;
 mod table;
+mod taken;
 
 use std::ops::Range;
 
@@ -12,7 +13,9 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use pelamis_graph::{Common, Graph, Node, Operator, Rep};
 
-pub(crate) use table::{ExitRecord, ExitTable, Handler, Storage, leave};
+use crate::values::constant_bits;
+pub(crate) use table::{ExitRecord, ExitTable, Handler};
+pub(crate) use taken::leave;
 
 /// A state, or a value in one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,14 +125,5 @@ impl StateCollector {
         let item = self.states.items.push(data);
         self.items[node] = item.into();
         item
-    }
-}
-
-/// The bits of an IntConstant or a FloatConstant.
-pub(crate) fn constant_bits<O: Operator>(graph: &Graph<O>, node: Node) -> Option<u64> {
-    match graph.common(node)? {
-        Common::IntConstant(value) => Some(value as u64),
-        Common::FloatConstant(bits) => Some(bits.0),
-        _ => None,
     }
 }

@@ -6,7 +6,7 @@
 use pelamis_graph::{Common, Exit, ValueType};
 
 use super::{ExitRecord, ExitTable, Item};
-use crate::allocate::Value;
+use crate::storage::Value;
 
 /// The tags that follow those of the values, which are in the order of [`ValueType`].
 #[derive(Clone, Copy)]

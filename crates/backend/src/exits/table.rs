@@ -1,26 +1,17 @@
-//! Where each exit of a function finds its values, and how a taken one reads them.
+//! Where each exit of a function finds its values.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use pelamis_graph::linkage::{CallDescriptor, Register};
+use pelamis_graph::linkage::CallDescriptor;
 use pelamis_graph::runtime::Completion;
-use pelamis_graph::{CapturedFrame, Common, Exit, StateReader, ValueType};
+use pelamis_graph::{CapturedFrame, Common, Exit, ValueType};
 
 use super::{Item, ItemData, States};
-use crate::allocate::Value;
-use crate::library::services;
+use crate::storage::{Storage, Value};
 use crate::target::RegisterSet;
 
 pub(crate) type Handler = Arc<dyn Fn(Exit, CapturedFrame) -> Completion + Send + Sync>;
-
-/// Where the allocator put a value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Storage {
-    Register(Register),
-    /// A word of the frame, counted upwards.
-    Slot(u32),
-}
 
 pub(crate) struct ExitRecord {
     pub(crate) exit: Exit,
@@ -29,7 +20,7 @@ pub(crate) struct ExitRecord {
     pub(crate) places: Range<usize>,
 }
 
-/// All that a function's exit stub hands to [`leave`].
+/// All that a function's exit stub hands to [`leave`](super::leave).
 pub(crate) struct ExitTable {
     /// The function's own, from before it was legalized.
     pub(crate) descriptor: &'static CallDescriptor,
@@ -43,10 +34,7 @@ pub(crate) struct ExitTable {
 impl ExitTable {
     /// The registers that some exit reads.
     pub(crate) fn registers(&self) -> RegisterSet {
-        self.places.iter().fold(RegisterSet::default(), |set, &(_, storage)| match storage {
-            Storage::Register(register) => set | register.into(),
-            Storage::Slot(_) => set,
-        })
+        self.places.iter().fold(RegisterSet::default(), |set, (_, it)| set | it.registers())
     }
 
     pub(crate) fn has_handler(&self) -> bool {
@@ -84,74 +72,5 @@ impl ExitTable {
                 Value::Stored(places[found.expect("an exit places all its values")].1)
             }
         }
-    }
-}
-
-/// Captures the frame state of the exit at `index`, and writes how the handler ends the function.
-///
-/// A panic cannot unwind out of a C function, so it aborts before it reaches native code.
-///
-/// # Safety
-///
-/// `slots` must point to the slots of the frame that took the exit. `registers` must hold each of
-/// [`ExitTable::registers`] at its [`RegisterSet::index`]. `returned` must have room for each of
-/// [`CallDescriptor::returned`].
-pub(crate) unsafe extern "C" fn leave(
-    table: &ExitTable,
-    index: usize,
-    registers: *const u64,
-    slots: *const u64,
-    returned: *mut u64,
-) {
-    let (record, handler) =
-        (&table.exits[index], table.handler.as_ref().expect("the stub calls one"));
-    let frame = Taken { table, record, registers, slots }.frame(record.state);
-    let completion = handler(record.exit, frame);
-    if let Completion::Trap(id) = completion {
-        // SAFETY: this frame owns nothing now, and those below it are compiled ones.
-        unsafe { services::trap(id) }
-    }
-    let words =
-        table.descriptor.encode(&completion).expect("the handler ends as the descriptor allows");
-    // SAFETY: there is a word for each of `returned`, for which the caller made room.
-    unsafe { returned.copy_from(words.as_ptr(), words.len()) }
-}
-
-/// An exit that is being taken. Only [`leave`] makes one, from what its caller vouches for.
-struct Taken<'a> {
-    table: &'a ExitTable,
-    record: &'a ExitRecord,
-    registers: *const u64,
-    slots: *const u64,
-}
-
-impl StateReader for Taken<'_> {
-    type Item = Item;
-
-    fn state(&self, item: Item) -> (Common, &[Item]) {
-        self.table.state(item)
-    }
-
-    fn input_type(&self, state: Item, index: usize) -> ValueType {
-        self.table.input_type(state, index)
-    }
-
-    fn bits(&self, value: Item) -> u64 {
-        let (base, index) = match self.table.value(self.record, value) {
-            Value::Stored(Storage::Register(register)) => {
-                (self.registers, RegisterSet::index(register))
-            }
-            Value::Stored(Storage::Slot(slot)) => (self.slots, slot as usize),
-            Value::Literal(bits) => return bits,
-            Value::Absent => unreachable!("a captured value is somewhere"),
-        };
-        // SAFETY: the storage comes from the table, and the exit stub saved all that it names.
-        unsafe { base.add(index).read() }
-    }
-
-    fn words(&self, address: u64, count: u64) -> Vec<i64> {
-        let first = std::ptr::with_exposed_provenance::<i64>(address as usize);
-        // SAFETY: a SliceState reads as a Load does, and whoever runs the code vouches for those.
-        (0..count as usize).map(|index| unsafe { first.add(index).read_unaligned() }).collect()
     }
 }

@@ -11,9 +11,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use pelamis_graph::{Block, Cfg, Graph, Node, Rep};
 
 use super::unspillable;
-use crate::description::values_read;
 use crate::exits::StateCollector;
 use crate::target::TargetNode;
+use crate::values::{values_passed, values_read};
 
 /// A use is distant if it keeps its value live for more blocks than this.
 const NEAR_BLOCKS: usize = 128;
@@ -58,10 +58,7 @@ impl<'a> Distances<'a> {
                     states.values(graph, state).iter().copied().for_each(&mut note_use);
                 }
             }
-            if let [to] = cfg[block].successors[..] {
-                let edge = cfg.edge_index(block);
-                cfg[to].phis.iter().for_each(|&phi| note_use(graph.values(phi)[edge]));
-            }
+            values_passed(graph, cfg, block).for_each(note_use);
         }
         if this.chosen().count() <= FEW_VALUES {
             this.chosen.clear();

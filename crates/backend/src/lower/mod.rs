@@ -28,11 +28,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::description::{Input, Requirement};
-use crate::exits::{StateCollector, States, constant_bits};
+use crate::exits::{StateCollector, States};
 use crate::program::{
     Action, Argument, BlockCode, ExitSite, Flow, Instruction, Program, StackWord, to_physical,
 };
 use crate::target::{RegisterSet, TargetNode};
+use crate::values::constant_bits;
 use crate::{Error, order};
 use distant::Distances;
 use flags::HeldFlags;

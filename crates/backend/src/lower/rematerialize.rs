@@ -12,9 +12,10 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use pelamis_graph::{Block, Cfg, Common, Graph, Node};
 
-use crate::description::{FlagSet, values_read};
+use crate::description::FlagSet;
 use crate::exits::StateCollector;
 use crate::target::TargetNode;
+use crate::values::{values_passed, values_read};
 
 /// The latency of a load from the frame.
 const RELOAD_CYCLES: f32 = 4.0;
@@ -81,13 +82,7 @@ fn measure<O: TargetNode>(
             calls += u32::from(is_call && !cfg[block].cold);
             lives[node] = Life { block: Some(block), made: calls, ..Life::default() };
         }
-        if let [to] = cfg[block].successors[..] {
-            let edge = cfg.edge_index(block);
-            cfg[to]
-                .phis
-                .iter()
-                .for_each(|&phi| note_use(&mut lives[graph.values(phi)[edge]], calls));
-        }
+        values_passed(graph, cfg, block).for_each(|value| note_use(&mut lives[value], calls));
     }
     lives
 }

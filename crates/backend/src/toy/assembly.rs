@@ -6,10 +6,10 @@ use pelamis_graph::linkage::Register;
 
 use super::{FP_NAMES, GP_NAMES, Toy};
 use crate::Error;
-use crate::allocate::{Allocated, Step, Value, allocate};
-use crate::exits::Storage;
+use crate::allocate::{Allocated, Step, allocate};
 use crate::lower::lower;
 use crate::program::{Action, StackWord};
+use crate::storage::{Storage, Value};
 
 /// What a node's `emit` refers to.
 pub(super) struct Operands<'a> {

@@ -8,8 +8,8 @@ use pelamis_graph::linkage::{Location, Register};
 use pelamis_graph::runtime;
 
 use super::Emitter;
-use crate::allocate::Value;
 use crate::exits::{self, ExitTable};
+use crate::storage::Value;
 use crate::target::RegisterSet;
 use crate::x64::buffer::Label;
 use crate::x64::frame::{Frame, bytes};

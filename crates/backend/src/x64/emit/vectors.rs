@@ -6,8 +6,8 @@ use pelamis_graph::{Block, Cfg, Graph};
 use regalloc2::Inst;
 
 use super::Emitter;
-use crate::exits::Storage;
 use crate::program::Program;
+use crate::storage::Storage;
 use crate::x64::X64;
 
 /// Where the float registers may hold more than floats.
