@@ -9,7 +9,7 @@ mod tests;
 use pelamis_graph::linkage::{Abi, Register};
 use pelamis_graph::{AliasSet, Builder, Common, Drawing, Exit, Info, Node, Operator, Properties};
 
-use crate::description::{self};
+use crate::description;
 use crate::target::{RegisterSet, TargetNode};
 use assembly::Operands;
 

@@ -225,10 +225,12 @@ impl Assembler {
         }
         let (bytes, relocations, offset) = self.buffer.finish();
         let lines = format_lines(self.lines.as_deref().unwrap_or_default());
-        let mut counted = (0, 0);
+        // A stretch counts only the lines that the listing keeps.
+        let (mut seen, mut kept) = (0, 0);
         let stretch = |(position, line, source)| {
-            counted = (line, counted.1 + lines[counted.0..line].iter().flatten().count());
-            Stretch { offset: offset(position), line: counted.1, source }
+            kept += lines[seen..line].iter().flatten().count();
+            seen = line;
+            Stretch { offset: offset(position), line: kept, source }
         };
         let stretches = self.stretches.into_iter().flatten().map(stretch).collect();
         let listing = self.lines.map(|_| lines.into_iter().flatten().collect());

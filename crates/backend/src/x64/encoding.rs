@@ -72,7 +72,7 @@ impl Encoding {
 
     /// The register in the VEX.
     pub(super) fn third(self, register: Place) -> Self {
-        Self { third: register.number().expect("the operand is a register"), ..self }
+        Self { third: number_of(register), ..self }
     }
 
     /// The register operand has 8 bits, so that numbers 4 to 7 need a REX.
@@ -117,13 +117,13 @@ impl Encoding {
 
     /// A register, added to the opcode.
     pub(super) fn plus_register(self, register: Place) -> Self {
-        let number = register.number().expect("the operand is a register");
+        let number = number_of(register);
         Self { variant: number & 7, rex: self.rex | high_bit(Some(number), REX_B), ..self }
     }
 
     /// The register in ModRM's reg.
     pub(super) fn reg(self, register: Place) -> Self {
-        self.extension(register.number().expect("the operand is a register"))
+        self.extension(number_of(register))
     }
 
     /// The part of the opcode that is in ModRM's reg.
@@ -261,6 +261,10 @@ impl Encoding {
         }
         buffer.extend(&offset.to_le_bytes()[..offset_size]);
     }
+}
+
+fn number_of(register: Place) -> u8 {
+    register.number().expect("the operand is a register")
 }
 
 /// `bit`, if the register's number needs a fourth bit.

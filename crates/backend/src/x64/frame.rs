@@ -114,15 +114,16 @@ impl Frame {
         Place::at(RSP, -bytes(2))
     }
 
-    /// Tells unwinders that the code which follows runs in this frame, though that before it did not.
-    pub(super) fn resume(&self, assembler: &mut Assembler) {
+    /// Tells unwinders that the code which follows runs in this frame, though the code before it
+    /// has left the frame.
+    pub(super) fn unwind_as_entered(&self, assembler: &mut Assembler) {
         let saved = |(register, word)| cfi::saved(register, word);
         assembler.unwind(cfi::linked);
         assembler.unwind(|| self.pushed().into_iter().zip(1..).map(saved));
     }
 
     /// Tells unwinders that the code which follows is entered by a call, and has no frame yet.
-    pub(super) fn suspend(&self, assembler: &mut Assembler) {
+    pub(super) fn unwind_as_called(&self, assembler: &mut Assembler) {
         assembler.unwind(cfi::unlinked);
         assembler.unwind(|| self.pushed().into_iter().map(cfi::restored));
     }

@@ -21,7 +21,7 @@ use pelamis_graph::{
     AliasSet, Builder, Common, Drawing, Exit, Hint, Info, Node, Operator, Properties, Symbol,
 };
 
-use crate::description::{self};
+use crate::description;
 use crate::target::{RegisterSet, TargetNode};
 use buffer::{Buffer, Label};
 use condition::{Condition, Outcome};

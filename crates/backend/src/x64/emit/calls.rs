@@ -45,7 +45,7 @@ impl Emitter<'_> {
         let target = self.inputs(inst)[0];
         let target = self.frame.leave_keeping(&mut self.assembler, target);
         self.assembler.put(X64::JumpIndirect, &[target]);
-        self.frame.resume(&mut self.assembler);
+        self.frame.unwind_as_entered(&mut self.assembler);
     }
 
     pub(super) fn return_values(&mut self, inst: Inst) {
@@ -59,6 +59,6 @@ impl Emitter<'_> {
             self.assembler.compute(X64::LoadAddress(past(0)), &[RSP.into(), popped], RSP);
         }
         self.assembler.put(X64::Return, &[]);
-        self.frame.resume(&mut self.assembler);
+        self.frame.unwind_as_entered(&mut self.assembler);
     }
 }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod exits;
+mod slow_paths;
 mod stubs;
 mod table;
 mod vectors;
@@ -14,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::assembler::Assembler;
 use super::buffer::Label;
-use super::condition::{Condition, Outcome};
+use super::condition::Outcome;
 use super::frame::Frame;
 use super::operand::{Operands, Place};
 use super::{X64, index};
@@ -26,7 +27,8 @@ use crate::layout::Layout;
 use crate::program::{Action, StackWord};
 use crate::storage::{Storage, Value};
 use crate::target::{RegisterSet, TargetNode};
-use stubs::{CallStubs, Request, disturbed_by};
+use slow_paths::SlowPath;
+use stubs::disturbed_by;
 use vectors::VectorUse;
 
 /// The bytes hold the address of `exits`, which must stay where it is.
@@ -93,14 +95,6 @@ fn lay_out_frame(
     }
     let saved = changed - X64::clobbered_by(descriptor);
     Frame::new(saved, allocated.slots() + save_slots, allocated.program.outgoing, 0)
-}
-
-/// The out-of-line part of a CallIf.
-struct SlowPath {
-    instruction: Inst,
-    descriptor: &'static CallDescriptor,
-    start: Label,
-    resume: Label,
 }
 
 struct Emitter<'a> {
@@ -177,10 +171,7 @@ impl Emitter<'_> {
             X64::Common(Common::Throw) => self.assembler.put(X64::Undefined, &[]),
             X64::Common(Common::Retain) => {}
             X64::CallIf(_, outcome, descriptor) | X64::CheckedCallIf(_, outcome, descriptor, _) => {
-                let (start, resume) = (self.assembler.new_label(), self.assembler.new_label());
-                self.assembler.jump_if(outcome, start);
-                self.assembler.bind(resume);
-                self.slow_paths.push(SlowPath { instruction: inst, descriptor, start, resume });
+                self.call_if(inst, outcome, descriptor);
             }
             X64::SelectByJump(outcome) | X64::FloatSelect(outcome) => {
                 let (value, done) =
@@ -212,47 +203,6 @@ impl Emitter<'_> {
             if rarity(yes) > rarity(no) { (!outcome, no, yes) } else { (outcome, yes, no) };
         self.assembler.jump_if(outcome, self.blocks[first.index()]);
         self.jump(second, next);
-    }
-
-    fn slow_paths(&mut self) {
-        if self.slow_paths.is_empty() {
-            return;
-        }
-        self.assembler.note(|| "# slow paths".into());
-        let (allocated, mut stubs) = (self.allocated, CallStubs::default());
-        for SlowPath { instruction, descriptor, start, resume } in
-            std::mem::take(&mut self.slow_paths)
-        {
-            // A callee without a result neither replaces the word nor fails.
-            let returns = !descriptor.results.is_empty();
-            let result = self.place(allocated.result(instruction));
-            let exit = self.exit_of(instruction).filter(|_| returns);
-            let keeps_result = returns && result != Place::Absent;
-            let mut live = self.surviving[instruction.index()];
-            if let (Place::Register(word), false) = (result, returns) {
-                live |= word.into();
-            }
-            let request = Request { descriptor, keeps_result, checks: exit.is_some() };
-            let stub = stubs.find(request, live, &mut self.assembler);
-
-            self.attribute_to(Some(instruction));
-            self.assembler.bind(start);
-            for value in allocated.inputs(instruction).skip(index::N_CALL_IF_WORD + 1) {
-                self.push(value);
-            }
-            self.assembler.transfer(X64::CallLabel, stub);
-            if keeps_result {
-                self.assembler.compute(X64::Pop, &[], result);
-            }
-            if let Some(exit) = exit {
-                self.assembler.transfer(X64::JumpIf(Condition::Overflow), exit);
-            }
-            self.assembler.transfer(X64::Jump, resume);
-        }
-        self.attribute_to(None);
-        self.frame.suspend(&mut self.assembler);
-        stubs.emit(&mut self.assembler);
-        self.frame.resume(&mut self.assembler);
     }
 
     /// Gives the code that follows the source position of an instruction.
