@@ -47,7 +47,7 @@ pub struct Stretch {
 
 /// A compiled function. Dropping it frees its memory, so it must outlive its activations.
 pub struct Code {
-    /// Of the tables in `memory`, so it comes first and is dropped first.
+    /// It points into `memory`, so it is declared first in order to be dropped first.
     registration: Option<Registration>,
     memory: Mmap,
     /// Where in that the code starts.
@@ -55,6 +55,7 @@ pub struct Code {
     size: usize,
     listing: Option<String>,
     stretches: Vec<Stretch>,
+    /// The code holds its address.
     _exits: Option<Arc<ExitTable>>,
 }
 
@@ -126,7 +127,9 @@ impl Code {
 fn stagger(size: usize) -> usize {
     const PAGE: usize = 4096;
     const LINE: usize = 64;
+    /// In lines. A prime seldom divides the number of places, so most get used.
+    const STRIDE: usize = 23;
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let spare_lines = (size.next_multiple_of(PAGE) - size) / LINE;
-    LINE * (COUNT.fetch_add(23, Relaxed) % (spare_lines + 1))
+    LINE * (COUNT.fetch_add(STRIDE, Relaxed) % (spare_lines + 1))
 }

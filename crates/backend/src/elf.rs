@@ -48,6 +48,7 @@ pub fn object(module: &Module<Machine>, options: Options) -> Result<Vec<u8>, Err
             &code.relocations,
             host::elf::TO_ADDRESS_WORD,
         );
+        // The number is not read: `add_frames` relocates every entry against `.text`.
         frames.add(Address::Symbol { symbol: 0, addend: start as i64 }, &code);
     }
     for (name, words) in &module.data {
@@ -86,8 +87,8 @@ fn refused(error: write::Error) -> Error {
 /// Adds `.eh_frame`. It names each function by its place in `.text`, which no other library can
 /// override as it could a global symbol.
 fn add_frames(file: &mut Object<'_>, frames: &Frames) -> Result<(), Error> {
-    let Relocatable(bytes, relocations) =
-        frames.write(Relocatable(EndianVec::new(LittleEndian), Vec::new()))?;
+    let empty = Relocatable { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() };
+    let Relocatable { bytes, relocations } = frames.write(empty)?;
     let [text, section] =
         [StandardSection::Text, StandardSection::EhFrame].map(|it| file.section_id(it));
     file.set_section_data(section, bytes.into_vec(), TABLE_ALIGNMENT as u64);
@@ -101,21 +102,24 @@ fn add_frames(file: &mut Object<'_>, frames: &Frames) -> Result<(), Error> {
 }
 
 /// A section's bytes, and the fields in them that the linker is to fill.
-struct Relocatable(EndianVec<LittleEndian>, Vec<gimli::write::Relocation>);
+struct Relocatable {
+    bytes: EndianVec<LittleEndian>,
+    relocations: Vec<gimli::write::Relocation>,
+}
 
 impl RelocateWriter for Relocatable {
     type Writer = EndianVec<LittleEndian>;
 
     fn writer(&self) -> &Self::Writer {
-        &self.0
+        &self.bytes
     }
 
     fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.0
+        &mut self.bytes
     }
 
     fn relocate(&mut self, relocation: gimli::write::Relocation) {
-        self.1.push(relocation);
+        self.relocations.push(relocation);
     }
 }
 
@@ -147,7 +151,7 @@ pub fn assembly(module: &Module<Machine>, options: Options) -> Result<String, Er
     for (index, (name, graph)) in module.functions.iter().enumerate() {
         let listing = assemble(graph, options.listing(true), None)?.listing.unwrap_or_default();
         open(&mut text, ".text", *name);
-        // Each function numbers its labels from zero.
+        // Each function numbers its labels from zero. No symbol has a dot in it.
         _ = writeln!(text, "{}", listing.replace(".L", &format!(".L{index}_")));
     }
     for (name, words) in &module.data {

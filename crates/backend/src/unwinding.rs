@@ -27,6 +27,7 @@ pub(crate) struct Frames(FrameTable);
 
 impl Frames {
     pub(crate) fn add(&mut self, start: Address, function: &Assembled) {
+        // `.eh_frame` has versions of its own, whatever that of the rest of DWARF.
         let encoding = Encoding { format: Format::Dwarf32, version: 1, address_size: 8 };
         let mut common = host::cfi::common_entry(encoding);
         common.fde_address_encoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
@@ -52,10 +53,11 @@ pub(crate) fn refused(error: gimli::write::Error) -> Error {
 /// A function's `.eh_frame` and then its `.eh_frame_hdr`, to lie `distance` bytes after its start.
 pub(crate) fn tables(function: &Assembled, distance: usize) -> Result<Vec<u8>, Error> {
     let mut frames = Frames::default();
+    // The writer takes the section to be at address zero, which puts the function below that.
     frames.add(Address::Constant((distance as u64).wrapping_neg()), function);
     let mut bytes = frames.write(EndianVec::new(LittleEndian))?.into_vec();
     // The common entry comes first, and starts with its length. A length of zero ends the section.
-    let entry = 4 + i32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]);
+    let entry = 4 + i32::from_le_bytes(*bytes.first_chunk().expect("an entry was written"));
     bytes.extend([0; 4]);
 
     let (version, count, section) = (1, 1, -(bytes.len() as i32));
@@ -63,7 +65,7 @@ pub(crate) fn tables(function: &Assembled, distance: usize) -> Result<Vec<u8>, E
         [DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4];
     bytes.push(version);
     bytes.extend(encodings.map(|encoding| encoding.0));
-    // The first distance is from its own field, and the others from the header.
+    // The section's distance is from its own field. Those in the one row are from the header.
     let fields = [section - 4, count, section - distance as i32, section + entry];
     bytes.extend(fields.into_iter().flat_map(i32::to_le_bytes));
     Ok(bytes)
