@@ -48,6 +48,7 @@ impl Library {
         on_deoptimize: impl Fn(Exit, CapturedFrame) -> Completion + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         module.verify()?;
+        let options = options.unwinding(false);
         let handler: Handler = Arc::new(on_deoptimize);
         let (mut functions, mut invokers) = (FxHashMap::default(), FxHashMap::default());
         let mut size = 0;
@@ -150,4 +151,20 @@ fn link_code(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host_abi;
+
+    #[test]
+    fn a_library_registers_no_unwind_tables_even_if_asked() {
+        let text = "function f: c(Word) -> Word {\n  Return[1] 0, 7\n}";
+        let module = Module::parse(text, host_abi()).unwrap();
+        let options = Options::new().unwinding(true);
+        let library = Library::load(&module, options, &[], |_, _| unreachable!()).unwrap();
+        let tables = Vec::from_iter(library.invokers.values().map(Code::unwind_tables));
+        assert_eq!(tables, [None]);
+    }
 }
