@@ -53,8 +53,8 @@ pub struct Node {
     pub handler: Option<Handler>,
     /// Where the interpreter would start in order to do this node's work.
     ///
-    /// `None` for all but one node of an instruction, of which none can fail, and on the edges that only rename
-    /// the stack. A Join with several predecessors always has one.
+    /// Only one node of an instruction has it, and the others cannot fail. The nodes that only
+    /// rename the stack on an edge have none. A Join with several predecessors always has one.
     pub before: Option<Point>,
 }
 
