@@ -12,6 +12,7 @@
 
 mod builder;
 mod cfg;
+mod checkpoint;
 mod common;
 pub mod copy;
 mod deoptimization;

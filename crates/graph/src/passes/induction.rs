@@ -8,11 +8,13 @@
 
 use smallvec::SmallVec;
 
-use super::ranges::{Ordering, established, ordering};
+use super::ordering::{Ordering, established, ordering};
 use crate::{Block, Cfg, Common, EmbedsMachine, Graph, Machine, Node, Rep};
 
 /// The most bounds that a counter is given.
-const BOUND_LIMIT: usize = 4;
+pub(super) const BOUND_LIMIT: usize = 4;
+/// The most counters of one loop, so that the cost is not that of its phis times its conditions.
+const COUNTER_LIMIT: usize = 16;
 
 /// A phi that changes by a constant in each iteration.
 struct Counter {
@@ -31,9 +33,8 @@ pub fn find_induction_variables<O: EmbedsMachine>(graph: &mut Graph<O>) {
         if graph.common(head) != Some(Common::Loop(2)) {
             continue;
         }
-        // Only the first few, so that the cost is not that of the phis times the conditions.
         let counters = cfg[header].phis.iter().filter_map(|&phi| counter(graph, phi));
-        let mut counters: Vec<Counter> = counters.take(16).collect();
+        let mut counters: Vec<Counter> = counters.take(COUNTER_LIMIT).collect();
         for &phi in &cfg[header].phis {
             if let Some(counter) = counters.iter().find(|it| it.is_trailed_by(graph, phi)) {
                 let back = graph.int(counter.step.wrapping_neg());

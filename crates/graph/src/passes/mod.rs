@@ -1,11 +1,13 @@
 //! Optimizations that know no source language. They ask operators about their properties.
 //!
-//! Each takes a graph that passes [`Graph::verify`] and leaves one that does and means the same.
-//! They can run in any order, and each says what helps it. Two are not in the [`pipeline`], since
-//! they move exits, which only some languages allow: [`predicate_loops`] and [`defer_float_checks`].
-//! Nor is [`vectorize()`], which must be told about the processor.
+//! Each takes a graph that passes [`Graph::verify`], and leaves an equivalent one that passes too.
+//! They can run in any order, and each says what helps it.
+//!
+//! Two are not in the [`pipeline`], since they move exits, which only some languages allow:
+//! [`predicate_loops`] and [`defer_float_checks`]. Nor are [`vectorize()`] and [`legalize()`], which
+//! must be told about the processor.
 
-pub(crate) mod checkpoints;
+mod checkpoints;
 mod counted;
 mod dead_ends;
 mod dead_paths;
@@ -16,6 +18,7 @@ mod facts;
 mod induction;
 mod interval;
 mod legalize;
+mod ordering;
 mod peel;
 mod phis;
 mod predication;
@@ -66,7 +69,7 @@ pub fn pipeline<O: EmbedsMachine>() -> Vec<Pass<O>> {
     ]
 }
 
-/// Runs every pass.
+/// Runs the [`pipeline`].
 pub fn optimize<O: EmbedsMachine>(graph: &mut Graph<O>) {
     pipeline().into_iter().for_each(|(_, pass)| pass(graph));
 }

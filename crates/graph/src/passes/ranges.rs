@@ -11,11 +11,15 @@
 use std::cell::Cell;
 
 use super::facts::Facts;
+use super::induction::BOUND_LIMIT;
 use super::interval::Interval;
+use super::ordering::{Ordering, established, ordering};
 use crate::{Block, Cfg, Common, Comparison, EmbedsMachine, Graph, Machine, Node, Rep};
 
 /// How many nodes are looked at to find one range.
 const ALLOWANCE: u32 = 24;
+/// The most paths of a merge whose ranges are united.
+const PATH_LIMIT: u32 = 4;
 
 /// Removes the checks that cannot fail.
 pub fn remove_checks_by_range<O: EmbedsMachine>(graph: &mut Graph<O>) {
@@ -28,7 +32,7 @@ pub fn remove_checks_by_range<O: EmbedsMachine>(graph: &mut Graph<O>) {
         for &node in [data.head].iter().chain(&data.effects).chain(&data.terminator) {
             settled.extend(ranges.outcome(node, block).map(|truth| (node, truth)));
             exact.extend(ranges.without_check(node, block).map(|op| (node, op)));
-            ranges.pass(node, block);
+            ranges.learn_from(node, block);
         }
     }
 
@@ -43,44 +47,6 @@ pub fn remove_checks_by_range<O: EmbedsMachine>(graph: &mut Graph<O>) {
     };
     let unchecked: Vec<_> = exact.into_iter().map(unchecked).collect();
     graph.bypass(&unchecked);
-}
-
-/// `low < high` or `low <= high`.
-#[derive(Clone, Copy)]
-pub(super) struct Ordering {
-    pub(super) low: Node,
-    pub(super) high: Node,
-    pub(super) is_strict: bool,
-    pub(super) is_signed: bool,
-}
-
-/// The condition that a check or the side of a branch has tested, and how it came out.
-pub(super) fn established<O: EmbedsMachine>(graph: &Graph<O>, node: Node) -> Option<(Node, bool)> {
-    match graph.common(node)? {
-        side @ (Common::IfTrue | Common::IfFalse) => {
-            let fork = graph.controls(node)[0];
-            graph.common(fork).map(|_| (graph.values(fork)[0], side == Common::IfTrue))
-        }
-        check => check.requires().map(|truth| (graph.values(node)[0], truth)),
-    }
-}
-
-/// What it says of two values that `condition` came out as `truth`.
-pub(super) fn ordering<O: EmbedsMachine>(
-    graph: &Graph<O>,
-    condition: Node,
-    truth: bool,
-) -> Option<Ordering> {
-    let Machine::Compare(comparison) = graph.op(condition).machine()? else { return None };
-    let (is_strict, is_signed) = match comparison {
-        Comparison::Less => (true, true),
-        Comparison::LessEqual => (false, true),
-        Comparison::Below => (true, false),
-        Comparison::BelowEqual => (false, false),
-        Comparison::Equal | Comparison::NotEqual => return None,
-    };
-    let [low, high] = [!truth, truth].map(|second| graph.values(condition)[usize::from(second)]);
-    Some(Ordering { low, high, is_strict: is_strict == truth, is_signed })
 }
 
 struct Ranges<'a, O> {
@@ -126,7 +92,7 @@ impl<O: EmbedsMachine> Ranges<'_, O> {
     }
 
     /// Learns what follows from control's getting past `node`.
-    fn pass(&mut self, node: Node, block: Block) {
+    fn learn_from(&mut self, node: Node, block: Block) {
         let tested = established(self.graph, node);
         let Some(order) = tested.and_then(|(it, truth)| ordering(self.graph, it, truth)) else {
             return;
@@ -172,7 +138,7 @@ impl<O: EmbedsMachine> Ranges<'_, O> {
         };
         match graph.common(node) {
             Some(Common::InductionVariablePhi(_)) => return self.counter(values, block),
-            Some(Common::Phi(_, ..=4))
+            Some(Common::Phi(_, ..=PATH_LIMIT))
                 if matches!(graph.common(graph.controls(node)[0]), Some(Common::Merge(_))) =>
             {
                 return any_of(values);
@@ -198,7 +164,7 @@ impl<O: EmbedsMachine> Ranges<'_, O> {
         let (entry, step) =
             (self.explore(inputs[0], block), i128::from(self.graph.int_value(inputs[2])?));
         // What is known of a bound here is not known of it in an earlier iteration.
-        let bounds = inputs[3..].iter().take(4).map(|&bound| self.explore(bound, None));
+        let bounds = inputs[3..].iter().take(BOUND_LIMIT).map(|&bound| self.explore(bound, None));
         let reach = if step > 0 {
             Interval::new(entry.min, bounds.map(|it| it.max).min()? - 1 + step)
         } else {

@@ -8,8 +8,8 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::Verdict;
+use crate::checkpoint::checkpoints_in_force;
 use crate::linkage::Flags;
-use crate::passes::checkpoints::borrowed_checkpoints;
 use crate::{Block, Cfg, Common, Graph, Node, Operator};
 
 const OUT_OF_ORDER: &str = "does not follow the last effect on its path";
@@ -75,7 +75,7 @@ impl<O: Operator> Graph<O> {
             self.require(in_order, node, "is not on the effect chain of its path")?;
         }
         let unsupported = |node| self.broken(node, "has no Checkpoint in force");
-        borrowed_checkpoints(self, cfg).map(drop).map_err(unsupported)
+        checkpoints_in_force(self, cfg).map(drop).map_err(unsupported)
     }
 
     fn verify_regions(&self, effects: &[Node]) -> Verdict {
