@@ -244,7 +244,7 @@ impl<A: Operator, B: Operator> Copier<'_, A, B> {
     }
 
     /// The cases of the switch that ends the current block, in order, and the default's hint.
-    pub fn cases(&self) -> (Vec<(i64, Hint)>, Hint) {
+    pub(crate) fn cases(&self) -> (Vec<(i64, Hint)>, Hint) {
         let (mut cases, mut default) = (Vec::new(), Hint::None);
         for &to in &self.cfg[self.block].successors {
             match self.old.common(self.cfg[to].head) {

@@ -219,6 +219,16 @@ impl<O: Operator> Graph<O> {
         self.ops.keys().filter(|node| reached[node.index()]).collect()
     }
 
+    /// Each Merge or Loop that has an EffectPhi, and that phi. A [`Cfg`] does not list them.
+    pub fn effect_phis(&self) -> impl Iterator<Item = (Node, Node)> {
+        let phis = self.reachable().into_iter().filter(|&node| self.is_effect_phi(node));
+        phis.map(|phi| (self.controls(phi)[0], phi))
+    }
+
+    pub(crate) fn is_effect_phi(&self, node: Node) -> bool {
+        matches!(self.common(node), Some(Common::EffectPhi(_)))
+    }
+
     /// For each node, whether it is among `nodes`.
     pub(crate) fn marks(&self, nodes: impl IntoIterator<Item = Node>) -> Vec<bool> {
         let mut marks = vec![false; self.node_count()];

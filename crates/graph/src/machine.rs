@@ -264,7 +264,8 @@ impl Machine {
         })
     }
 
-    /// The operator with another exit, if it has one.
+    /// A guard, or checked arithmetic or a checked call, with another exit. Any other operator, a
+    /// Require or a Deoptimize included, stays as it is.
     pub fn with_exit(self, exit: Exit) -> Self {
         match self {
             Self::CheckedAdd(_) => Self::CheckedAdd(exit),

@@ -59,7 +59,7 @@ impl Value {
     }
 
     /// Whether the value can be held in this way.
-    pub fn fits(self, rep: Rep) -> bool {
+    pub(crate) fn fits(self, rep: Rep) -> bool {
         matches!(self, Self::Float(_)) == (rep == Rep::Float)
     }
 }

@@ -171,12 +171,7 @@ impl ValueType {
 
     /// Whether an input of this type may be held so.
     pub(crate) fn accepts(self, rep: Rep) -> bool {
-        match self {
-            Self::Bit | Self::Int32 | Self::Uint32 | Self::Int64 => rep == Rep::Word,
-            Self::Reference => rep == Rep::Word || rep == Rep::Tagged,
-            Self::Float32 | Self::Float64 => rep == Rep::Float,
-            Self::State => rep == Rep::State,
-        }
+        rep == self.rep() || rep == self.rep().untagged()
     }
 }
 

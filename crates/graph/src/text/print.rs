@@ -95,12 +95,8 @@ impl<O: Operator> Graph<O> {
         statements
     }
 
-    pub(super) fn is_effect_phi(&self, node: Node) -> bool {
-        matches!(self.common(node), Some(Common::EffectPhi(_)))
-    }
-
     /// The text of a constant that is written in place of a name.
-    pub(super) fn literal(&self, node: Node) -> Option<String> {
+    fn literal(&self, node: Node) -> Option<String> {
         match self.common(node)? {
             Common::IntConstant(value) if value.unsigned_abs() > u32::MAX.into() => {
                 Some(format!("{value:#x}"))

@@ -88,7 +88,7 @@ impl Value {
 }
 
 /// Only ASCII, and nothing raw, since other names are made from it.
-pub(super) fn identifier(text: &str) -> Option<Ident> {
+fn identifier(text: &str) -> Option<Ident> {
     let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     (plain && text.len() <= limits::RUST_BYTES).then(|| syn::parse_str(text).ok())?
 }

@@ -22,9 +22,7 @@ use self::linear::Linear;
 use self::memory::{Store, Touch};
 use self::values::Wide;
 use super::counted::Counted;
-use crate::{
-    Builder, Common, Comparison, Edge, Graph, Hint, Lanes, LoopEntry, Machine, Node, Operator,
-};
+use crate::{Builder, Comparison, Edge, Graph, Hint, Lanes, LoopEntry, Machine, Node, Operator};
 
 /// The most effects that a vectorized loop has.
 const EFFECT_LIMIT: usize = 400;
@@ -60,10 +58,7 @@ pub fn vectorize(graph: &mut Graph<Machine>, options: Vectorization) -> usize {
     if loops.is_empty() {
         return 0;
     }
-    let is_effect_phi = |&node: &Node| matches!(graph.common(node), Some(Common::EffectPhi(_)));
-    let effect_phis = graph.reachable().into_iter().filter(is_effect_phi);
-    let effect_phis: FxHashMap<Node, Node> =
-        effect_phis.map(|it| (graph.controls(it)[0], it)).collect();
+    let effect_phis: FxHashMap<Node, Node> = graph.effect_phis().collect();
 
     let mut builder = Builder::reopen(std::mem::replace(graph, Graph::new(graph.descriptor())));
     let mut attempt = |counted: &Counted<'_>, lanes| {
