@@ -67,13 +67,16 @@ fn assembly(graph: &Graph<Machine>) -> Result<Assembly, Error> {
 struct Lines<'a>(Vec<(usize, &'a str)>);
 
 impl<'a> Lines<'a> {
+    /// As for the parser, a lone carriage return ends a line too.
     fn of(text: &'a str) -> Self {
         let mut next = 0;
         let line = |line: &'a str| {
+            let start = next;
             next += line.len();
-            (next - line.len(), line.trim_end())
+            let ends_crlf = line == "\n" && text[..start].ends_with('\r');
+            (!ends_crlf).then_some((start, line.trim_end()))
         };
-        Self(text.split_inclusive('\n').map(line).collect())
+        Self(text.split_inclusive(['\n', '\r']).filter_map(line).collect())
     }
 
     /// The number of the line that has a byte.

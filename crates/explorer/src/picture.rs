@@ -39,7 +39,8 @@ impl From<Card> for (u32, Vec<usize>, bool, u32) {
 impl Picture {
     pub(crate) fn new<O: Operator>(graph: &Graph<O>, mut number: impl FnMut(O) -> u32) -> Self {
         let cfg = graph.cfg();
-        let mut rows = Rows { graph, cfg: &cfg, nodes: Vec::new(), row_of: SecondaryMap::new() };
+        let (nodes, row_of, latest_listed) = Default::default();
+        let mut rows = Rows { graph, cfg: &cfg, nodes, row_of, latest_listed };
         let blocks = rows.list_blocks();
         let mut picture = Self { blocks, operators: vec![], positions: vec![], inputs: vec![] };
         // Inputs that no block has are listed as they are met.
@@ -47,7 +48,8 @@ impl Picture {
             let row = picture.operators.len() as i32;
             picture.operators.push(number(graph.op(node)));
             picture.positions.push(graph.source(node).map_or(0, |it| it.as_u32() + 1));
-            let effects: Vec<_> = graph.effects(node).iter().map(|&it| rows.live(it)).collect();
+            let effects: Vec<_> =
+                graph.effects(node).iter().map(|&it| rows.skip_unused(it)).collect();
             let inputs = [graph.operands(node), &effects, graph.controls(node)];
             picture.inputs.extend(inputs.into_iter().flatten().map(|&it| row - rows.list(it)));
         }
@@ -64,17 +66,15 @@ struct Rows<'a, O> {
     cfg: &'a Cfg,
     nodes: Vec<Node>,
     row_of: SecondaryMap<Node, Option<i32>>,
+    /// What [`Self::skip_unused`] has found for each unused effect, so that none is passed twice.
+    latest_listed: SecondaryMap<Node, Option<Node>>,
 }
 
 impl<O: Operator> Rows<'_, O> {
     fn list_blocks(&mut self) -> Vec<Card> {
         let (graph, cfg) = (self.graph, self.cfg);
         let schedule = Schedule::new(graph, cfg);
-        let is_effect_phi = |&node: &Node| matches!(graph.common(node), Some(Common::EffectPhi(_)));
-        let effect_phis: FxHashMap<Node, Node> = (graph.reachable().into_iter())
-            .filter(is_effect_phi)
-            .map(|phi| (graph.controls(phi)[0], phi))
-            .collect();
+        let effect_phis: FxHashMap<Node, Node> = graph.effect_phis().collect();
         let card = |block: Block| {
             let (data, first) = (&cfg[block], self.nodes.len());
             for &node in [&data.head].into_iter().chain(effect_phis.get(&data.head)) {
@@ -127,11 +127,18 @@ impl<O: Operator> Rows<'_, O> {
         }
     }
 
-    /// The latest effect up to this one that is not dead.
-    fn live(&self, mut effect: Node) -> Node {
-        while let (None, &[earlier]) = (self.row_of[effect], self.graph.effects(effect)) {
-            effect = earlier;
+    /// The latest effect up to this one that its block has not left out.
+    ///
+    /// A path that is never taken has no blocks, and is not followed: its effects may form a cycle.
+    fn skip_unused(&mut self, mut effect: Node) -> Node {
+        let mut skipped = Vec::new();
+        while let (None, &[earlier]) = (self.row_of[effect], self.graph.effects(effect))
+            && self.cfg.block_of(effect).is_some()
+        {
+            skipped.push(effect);
+            effect = self.latest_listed[effect].unwrap_or(earlier);
         }
+        skipped.into_iter().for_each(|node| self.latest_listed[node] = Some(effect));
         effect
     }
 }

@@ -35,6 +35,32 @@ fn options_pick_the_function_and_the_passes() {
 }
 
 #[test]
+fn line_endings_do_not_change_the_page() {
+    let page = |ending| {
+        // The spaces keep every offset, and so every source position, the same.
+        let text = TWO_FUNCTIONS.replace('\n', &format!("{ending:>2}"));
+        Folder::with("a.graph", text).tool("explore a.graph").success()
+    };
+    assert!(page("\r\n") == page("\n") && page("\r") == page("\n"));
+}
+
+#[test]
+fn effects_may_form_a_cycle_on_a_path_that_is_never_taken() {
+    let text = "
+    function f: c(Word) -> Word {
+      x = Parameter[0, Word, x] start
+      dead = Dead
+      one = Load[I64 0 {0}] x effect other
+      other = Load[I64 8 {0}] x effect one
+      Merge[2] control start, dead
+      EffectPhi[2]
+      Return[1] 0, x
+    }";
+    let page = Folder::with("a.graph", text).tool("explore a.graph").success();
+    assert!(page.contains(r#""notices":[]"#));
+}
+
+#[test]
 fn the_text_cannot_end_its_element() {
     let page = Folder::with("a.graph", TWO_FUNCTIONS).tool("explore a.graph").success();
     assert!(page.contains(r"# \u003c/script>\u003c!--") && !page.contains("<!--"));
