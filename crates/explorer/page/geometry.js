@@ -50,7 +50,10 @@ function arrange({ blocks }, showsStates) {
   };
 }
 
-/** For each edge between blocks, the layers that it crosses and where. */
+/**
+ * For each edge between blocks, its upright runs beside or between them, from its source on.
+ * Each run heads down or up. A layer's left side moves out to take in the runs that cross it.
+ */
 function findRoutes(blocks, layers) {
   const routes = blocks.flatMap((from) =>
     from.successors.map((id, index) => {
@@ -58,28 +61,22 @@ function findRoutes(blocks, layers) {
       const isBack = to.layer <= from.layer;
       // A back edge starts below its source and ends above its target, so it passes both.
       const [first, last] = isBack ? [to.layer, from.layer] : [from.layer + 1, to.layer - 1];
-      const crossed = layers.slice(first, last + 1);
       let lanes = from.lanes[index];
       if (isBack && from === to) lanes = [from.left - BESIDE_BLOCK];
       else if (isBack && lanes)
         lanes = [beside(to, lanes[0]), ...lanes, beside(from, lanes.at(-1))];
       const top = layers[Math.min(from.layer, to.layer)].top - LAYER_GAP;
       const bottom = layers[Math.max(from.layer, to.layer)].bottom + LAYER_GAP;
-      return { from, to, isBack, crossed, lanes, top, bottom, start: layers[from.layer].bottom };
+      return { from, to, isBack, first, last, lanes, top, bottom, start: layers[from.layer].bottom };
     }),
   );
-  for (const { lanes, crossed } of routes) {
-    lanes?.forEach((x, index) => (crossed[index].left = Math.min(crossed[index].left, x)));
-  }
+  for (const route of routes.filter((it) => it.lanes)) route.runs = runAlongLanes(route, layers);
   // The shortest go innermost.
   const outer = routes
     .filter((it) => !it.lanes)
-    .sort((a, b) => a.crossed.length - b.crossed.length);
-  for (const route of outer) {
-    const x = route.crossed.reduce((least, it) => Math.min(least, it.left), route.from.left);
-    route.lanes = route.crossed.map((layer) => (layer.left = x - OUTER_LANE_GAP));
-  }
-  return routes.map((route) => ({ ...route, runs: runsOf(route) }));
+    .sort((a, b) => a.last - a.first - (b.last - b.first));
+  for (const route of outer) route.runs = runOutside(route, layers);
+  return routes;
 }
 
 /** Where a back edge passes a block, on the side that its lane is. */
@@ -87,14 +84,25 @@ function beside(block, lane = block.left) {
   return lane > block.right ? block.right + 1.5 * BESIDE_BLOCK : block.left - BESIDE_BLOCK;
 }
 
-/** A route's upright runs beside or between blocks, from its source on. Each heads down or up. */
-function runsOf({ isBack, crossed, lanes }) {
+function runAlongLanes({ isBack, first, lanes }, layers) {
   const runs = [];
-  crossed.forEach(({ top, bottom }, index) => {
-    if (runs.at(-1)?.x === lanes[index]) runs.at(-1).bottom = bottom;
-    else runs.push({ x: lanes[index], top, bottom, heading: isBack ? -1 : 1 });
+  lanes.forEach((x, index) => {
+    const layer = layers[first + index];
+    layer.left = Math.min(layer.left, x);
+    if (runs.at(-1)?.x === x) runs.at(-1).bottom = layer.bottom;
+    else runs.push({ x, top: layer.top, bottom: layer.bottom, heading: isBack ? -1 : 1 });
   });
   return isBack ? runs.reverse() : runs;
+}
+
+/** One straight run, left of all that its layers hold so far. It keeps nothing for each layer. */
+function runOutside({ from, isBack, first, last }, layers) {
+  if (last < first) return [];
+  let x = from.left;
+  for (let index = first; index <= last; index++) x = Math.min(x, layers[index].left);
+  x -= OUTER_LANE_GAP;
+  for (let index = first; index <= last; index++) layers[index].left = x;
+  return [{ x, top: layers[first].top, bottom: layers[last].bottom, heading: isBack ? -1 : 1 }];
 }
 
 /** The path of the effect or control chain from one block to another, as far as it is in an area. */
