@@ -12,8 +12,9 @@ use pelamis_backend::{Library, Options};
 use pelamis_graph::runtime::{Completion, Value};
 use pelamis_graph::{CapturedFrame, Evaluator, Exit, Machine, Module, Rep, Symbol};
 
+use crate::counted;
+use crate::output::print;
 use crate::source::{Failure, Source};
-use crate::{counted, print};
 
 /// The flag by which [`supervise`] tells its child to make the call itself.
 pub(crate) const IN_PROCESS: &str = "in-process";

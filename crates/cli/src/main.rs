@@ -2,10 +2,10 @@
 
 mod call;
 mod explore;
+mod output;
 mod passes;
 mod source;
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -15,6 +15,7 @@ use pelamis_backend::{Options, host_abi};
 use pelamis_graph::{Machine, Module};
 
 use call::Call;
+use output::{Output, print};
 use source::{Failure, Source};
 
 /// Checks, optimizes, runs and compiles `.graph` files, and reads `.spec` files.
@@ -111,13 +112,6 @@ struct Input {
     passes: Vec<String>,
 }
 
-#[derive(Args)]
-struct Output {
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-}
-
 impl Input {
     fn read(&self) -> Result<Source, Failure> {
         Source::read(&self.file, pelamis_graph::text::MAX_BYTES)
@@ -131,39 +125,14 @@ impl Input {
         }
         Ok((source, module))
     }
-
-    /// Writes to `output`, or else to standard output.
-    fn emit(&self, output: Option<PathBuf>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-        let Some(path) = output else { return print(bytes) };
-        if fs::canonicalize(&path).is_ok_and(|it| fs::canonicalize(&self.file).ok() == Some(it)) {
-            return Err(Failure::at(&path, "the output would replace the input"));
-        }
-        fs::write(&path, bytes).map_err(|error| Failure::at(&path, error))
-    }
-}
-
-impl Output {
-    /// Fails if the file cannot be written. It is left as it was found.
-    fn probe(&self) -> Result<(), Failure> {
-        let Some(path) = &self.output else { return Ok(()) };
-        let probe = match fs::metadata(path) {
-            // Opening a pipe would be taken for the output.
-            Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
-            Ok(_) => File::options().append(true).open(path).map(drop),
-            Err(_) if path.is_symlink() => Ok(()),
-            Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)),
-        };
-        probe.map_err(|error| Failure::at(path, error))
-    }
 }
 
 fn main() -> ExitCode {
-    Command::parse_from(std::env::args_os().map(call::shield_number)).run().unwrap_or_else(
-        |failure| {
-            _ = writeln!(io::stderr(), "{failure}");
-            ExitCode::FAILURE
-        },
-    )
+    let command = Command::parse_from(std::env::args_os().map(call::shield_number));
+    command.run().unwrap_or_else(|failure| {
+        _ = writeln!(io::stderr(), "{failure}");
+        ExitCode::FAILURE
+    })
 }
 
 impl Command {
@@ -174,30 +143,29 @@ impl Command {
             Self::Run { input, in_process: false, .. } => return call::supervise(&input.file),
             Self::Run { input, call, .. } => return call.run(&input.load()?),
             Self::Opt { input, output } => {
-                input.emit(output.output, input.load()?.1.to_text(host_abi()))?
+                let (_, module) = input.load()?;
+                output.write(&input.file, module.to_text(host_abi()))?;
             }
             Self::Asm { input, output } => {
                 let (source, module) = input.load()?;
                 let text = pelamis_backend::assembly(&module, Options::new());
-                input.emit(output.output, text.map_err(|error| source.failure(error))?)?;
+                output.write(&input.file, text.map_err(|error| source.failure(error))?)?;
             }
             Self::Obj { input, output } => {
                 let (source, module) = input.load()?;
                 let bytes = pelamis_backend::object(&module, Options::new());
                 let usual =
                     || Path::new(input.file.file_name().unwrap_or_default()).with_extension("o");
-                input.emit(
-                    Some(output.unwrap_or_else(usual)),
-                    bytes.map_err(|it| source.failure(it))?,
-                )?;
+                let output = Output::to(output.unwrap_or_else(usual));
+                output.write(&input.file, bytes.map_err(|error| source.failure(error))?)?;
             }
             Self::Dot { input, function, selected, output } => {
-                input.emit(output.output, dot(&input.load()?, function.as_deref(), selected)?)?;
+                output.write(&input.file, dot(&input.load()?, function.as_deref(), selected)?)?;
             }
             Self::Explore { input, function, output } => {
                 output.probe()?;
                 let page = explore::page(&input.read()?, &input.passes, function.as_deref())?;
-                input.emit(output.output, page)?;
+                output.write(&input.file, page)?;
             }
             Self::Spec { file, json } => spec(&file, json)?,
         }
@@ -238,15 +206,4 @@ fn spec(file: &Path, json: bool) -> Result<(), Failure> {
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A reader that stops early, as `head` does, is no failure.
-fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-    let mut out = io::stdout();
-    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::at("standard output".as_ref(), error))
-        }
-        _ => Ok(()),
-    }
 }
