@@ -14,7 +14,7 @@ pub struct Page {
     pub title: String,
     /// What the reader must know before trusting it, such as what was left out.
     pub notices: Vec<String>,
-    /// The words to emphasize in source.
+    /// The words to emphasize in source. They must be identifiers.
     pub keywords: Vec<String>,
     /// Names to show in place of addresses.
     pub addresses: BTreeMap<i64, String>,
@@ -57,13 +57,13 @@ pub struct Version {
     pub function: usize,
     /// What tells it from the function's other versions, such as how it is entered.
     pub entry: String,
-    /// Whether it is not the program's own code. That is listed first.
+    /// Whether it is a library's code, which is listed after the program's own.
     pub is_library: bool,
     /// Whether it was thrown away.
     pub is_discarded: bool,
     /// The meaning of each source position, by its number.
     pub places: BTreeMap<u32, Place>,
-    /// Its graphs.
+    /// Its graphs, of which there must be at least one.
     pub graphs: Graphs,
     /// Its code.
     pub assembly: Assembly,
@@ -88,7 +88,7 @@ pub struct Place {
     pub line: Option<u32>,
     /// An index into its steps.
     pub step: Option<u32>,
-    /// The position of the call that was inlined.
+    /// The position of the call that was inlined. It must be lower than this place's own.
     pub caller: Option<SourcePosition>,
 }
 

@@ -49,8 +49,8 @@ pub struct Description {
     /// `%nodes` as indented JSON with sorted keys and a final newline. Every scalar is a string,
     /// `undef` is `null`, and a subroutine is `"<code>"`.
     pub json: String,
-    /// Source for a target to `include!`. `None` if no register class has the mode `Word` or
-    /// `Float`: such a description is taken to hold C for libFirm, and is only evaluated.
+    /// Source for a target to `include!`. `None` if no register class has the mode `Word`, `Float`
+    /// or `Vector`: such a description is taken to hold C for libFirm, and is only evaluated.
     pub rust: Option<String>,
 }
 
