@@ -371,6 +371,7 @@ static void callables(void) {
         FIELD(co_posonlyargcount, u32);
         FIELD(co_kwonlyargcount, u32);
         FIELD(co_stacksize, u32);
+        FIELD(co_firstlineno, c_int);
         FIELD(co_nlocalsplus, u32);
         FIELD(co_localsplusnames, Object);
         FIELD(co_name, Object);

@@ -24,7 +24,7 @@ pub(crate) fn bind(
     named.iter_mut().zip(fitting).for_each(|(place, &value)| *place = Some(value));
 
     let others = code.gathers_keywords().then(allocate::dict);
-    let name = |index: usize| code.0.co_localsplusnames.items().unwrap_or_default()[index];
+    let name = |index: usize| code.local_names()[index];
     for (&keyword, &value) in keywords.iter().zip(by_name) {
         // Names are nearly always interned, so try identity on all before equality on any.
         let mut indices = code.0.co_posonlyargcount as usize..named.len();

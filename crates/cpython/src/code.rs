@@ -1,10 +1,10 @@
 //! Code objects.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 use std::mem::offset_of;
 
 use crate::mirror::{PyCodeObject, PyTupleObject, Ref};
-use crate::{Object, allocate, ffi};
+use crate::{Object, Text, allocate, ffi};
 
 const OPTIMIZED: c_int = 0x1;
 const VARIABLE_POSITIONAL: c_int = 0x4;
@@ -98,7 +98,7 @@ impl Code {
 
     /// One of its constants.
     pub fn constant(self, index: u32) -> Object {
-        item(self.0.co_consts, index)
+        items(self.0.co_consts)[index as usize]
     }
 
     /// One of the constants that the interpreter keeps for all code.
@@ -111,22 +111,32 @@ impl Code {
 
     /// One of the names of the globals and attributes that it uses.
     pub fn name(self, index: u32) -> Object {
-        item(self.0.co_names, index)
+        items(self.0.co_names)[index as usize]
+    }
+
+    /// The name of each local slot.
+    pub fn local_names<'a>(self) -> &'a [Object] {
+        items(self.0.co_localsplusnames)
     }
 
     /// Its `co_name`.
-    pub fn short_name(self) -> String {
+    pub fn short_name(self) -> Text {
         text(self.0.co_name)
     }
 
     /// Its `co_qualname`.
-    pub fn qualified_name(self) -> String {
+    pub fn qualified_name(self) -> Text {
         text(self.0.co_qualname)
     }
 
     /// Its `co_filename`.
-    pub fn file_name(self) -> String {
+    pub fn file_name(self) -> Text {
         text(self.0.co_filename)
+    }
+
+    /// The line on which its definition starts.
+    pub fn first_line(self) -> Option<u32> {
+        self.0.co_firstlineno.try_into().ok()
     }
 
     /// The source line of an instruction.
@@ -156,19 +166,13 @@ impl Code {
     }
 }
 
-fn item(tuple: Object, index: u32) -> Object {
+fn items<'a>(tuple: Object) -> &'a [Object] {
     // SAFETY: a code object's constants and names are tuples.
-    unsafe { tuple.cast::<PyTupleObject>() }.items()[index as usize]
+    unsafe { tuple.cast::<PyTupleObject>() }.items()
 }
 
-fn text(string: Object) -> String {
-    let utf8 = ffi::PyUnicode_AsUTF8(string);
-    if utf8.is_null() {
-        ffi::PyErr_Clear();
-        return char::REPLACEMENT_CHARACTER.into();
-    }
-    // SAFETY: the string keeps its encoded form, which ends in a zero.
-    unsafe { CStr::from_ptr(utf8) }.to_string_lossy().into()
+fn text(name: Object) -> Text {
+    Text::of(name).unwrap_or_default()
 }
 
 pub(crate) fn bytes<'a>(object: Object) -> &'a [u8] {

@@ -245,6 +245,7 @@ unsafe extern "C" {
     pub(crate) safe fn PyUnicode_AsUTF8(string: Object) -> *const c_char;
     pub(crate) safe fn PyUnicode_FromOrdinal(character: u32) -> Option<Owned>;
     pub(crate) fn PyUnicode_InternFromString(text: *const c_char) -> Option<Owned>;
+    pub(crate) safe fn PyUnicode_GetLength(string: Object) -> isize;
     pub(crate) safe fn PyUnicode_ReadChar(string: Object, index: isize) -> u32;
     pub(crate) fn PyUnicode_Substring(string: Object, start: isize, stop: isize) -> Option<Owned>;
     pub(crate) fn _PyUnicode_Equal(a: Object, b: Object) -> c_int;

@@ -55,6 +55,7 @@ pub mod sequence;
 mod spares;
 mod stack_ref;
 mod state;
+mod text;
 mod thread;
 pub mod unwinding;
 mod versions;
@@ -69,6 +70,7 @@ pub use gil::GilBound;
 pub use lookup::clear_lookups;
 pub use object::{Class, Object, Owned, Raised};
 pub use recursion::Toll;
+pub use text::Text;
 pub use thread::Thread;
 
 /// The major and minor version of the interpreter.

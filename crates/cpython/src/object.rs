@@ -224,6 +224,16 @@ impl Object {
         crate::ints::long_value(int, digits, sign < 0)
     }
 
+    /// Whether it is `None`.
+    pub fn is_none(self) -> bool {
+        self == Self::none()
+    }
+
+    /// The value of a bool.
+    pub fn as_bool(self) -> Option<bool> {
+        (self.class() == Class::bool()).then(|| self == Self::true_object())
+    }
+
     /// The value of an exact float.
     #[inline]
     pub fn as_float(self) -> Option<f64> {

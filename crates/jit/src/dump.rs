@@ -19,7 +19,8 @@ pub(crate) fn logs(code: Code) -> bool {
 /// Whether its stages are.
 pub(crate) fn covers(code: Code) -> bool {
     WANTED.as_deref().is_some_and(|wanted| {
-        wanted == "*" || wanted == code.short_name() || wanted == code.qualified_name()
+        let names = || [code.short_name(), code.qualified_name()];
+        wanted == "*" || names().iter().any(|name| name.to_string() == wanted)
     })
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use pelamis_cpython::Text;
 use pelamis_explorer::{Function, Place, Step};
 use pelamis_mir::{Line, NodeId};
 use rustc_hash::FxHashMap;
 
-use super::spelling::{Spelling, Text};
+use super::spelling;
 use crate::callees::WeakCode;
 use crate::record::Record;
 
@@ -28,8 +29,8 @@ pub(super) struct Snapshot {
 impl Snapshot {
     pub(super) fn of(record: &Record) -> Option<Self> {
         let (code, mir) = (record.code, record.analysis()?.function());
-        let spelling = Spelling::of(code)?;
-        let listing = mir.listing(&|action| spelling.action(action));
+        let file = code.file_name();
+        let listing = mir.listing(&|action| spelling::action(code, action));
         let steps =
             listing.iter().zip(0..).filter_map(|(it, step)| Some((it.node?, step))).collect();
         let sites = mir.nodes.iter().filter_map(|(id, it)| Some((it.before.as_ref()?.offset, id)));
@@ -39,16 +40,15 @@ impl Snapshot {
             Step { text, line }
         };
         let rows: Vec<Step> = listing.into_iter().map(step).collect();
-        let lines = rows.iter().filter_map(|step| step.line).chain([spelling.first_line]);
+        let lines = rows.iter().filter_map(|step| step.line).chain(code.first_line());
         let function = Function {
-            name: spelling.name.to_string(),
-            file: spelling.file.to_string(),
+            name: code.qualified_name().escaped(),
+            file: file.escaped(),
             source: with_gaps_filled(lines.collect()).into_iter().map(|it| (it, None)).collect(),
             steps: rows,
-            addresses: spelling.addresses(mir),
+            addresses: spelling::addresses(code, mir),
         };
-        let (file, sites) = (spelling.file, sites.collect());
-        Some(Self { function, file, steps, sites, _identity: record.weak.clone() })
+        Some(Self { function, file, steps, sites: sites.collect(), _identity: record.weak.clone() })
     }
 
     /// Where a node is, given this function's index.

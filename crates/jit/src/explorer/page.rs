@@ -43,7 +43,8 @@ fn notices(all: &Collection) -> Vec<String> {
 
 fn with_source(snapshot: Snapshot, read_lines: &Bound<'_, PyAny>) -> PyResult<Function> {
     let numbers: Vec<u32> = snapshot.function.source.iter().map(|&(number, _)| number).collect();
-    let texts: Vec<Option<String>> = read_lines.call1((snapshot.file.0, &numbers))?.extract()?;
+    let texts: Vec<Option<String>> =
+        read_lines.call1((snapshot.file.code_points(), &numbers))?.extract()?;
     Ok(Function { source: numbers.into_iter().zip(texts).collect(), ..snapshot.function })
 }
 

@@ -7,7 +7,7 @@ use pelamis_graph::{Exit, Graph, Machine, Operator};
 use pelamis_optimizer::{Entry, Provenance, Reason};
 
 use super::quota::Extent;
-use super::{COLLECTION, Exhibit, Kept, spelling};
+use super::{COLLECTION, Exhibit, Kept};
 use crate::compile::Version;
 use crate::record::Record;
 use crate::restore;
@@ -24,7 +24,7 @@ impl Recording {
     pub(crate) fn start(code: Code) -> Option<Self> {
         let mut collection = COLLECTION.borrow_mut();
         let all = collection.as_mut()?;
-        let file = spelling::file(code)?.to_string();
+        let file = code.file_name().escaped();
         let is_library = all.library_marks.iter().any(|mark| file.contains(mark));
         let extent = all.quota(is_library).extent();
         Some(Self { is_library, extent, graphs: Graphs::default(), latest_pass: None })

@@ -30,7 +30,7 @@ pub(crate) fn is_library(code: Code) -> bool {
     match KEPT.borrow().get(&CodeKey::of(code)) {
         Some(&(_, is_library)) => is_library,
         None => {
-            let file = code.file_name();
+            let file = code.file_name().to_string();
             LIBRARIES.borrow().iter().any(|prefix| file.starts_with(prefix))
         }
     }

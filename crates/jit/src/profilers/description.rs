@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pelamis_backend::{SourceLine, Stretch};
-use pelamis_cpython::Code;
+use pelamis_cpython::{Code, Text};
 use pelamis_graph::SourcePosition;
 use pelamis_optimizer::Entry;
 
@@ -87,15 +87,13 @@ fn file(code: Code) -> String {
 }
 
 /// A program can give code any name, but a perf map has one line for each.
-fn printable(name: &str) -> String {
-    match name {
-        "" => "?".into(),
-        _ => name.chars().fold(String::new(), |mut text, character| {
-            match character.is_control() {
-                true => text.extend(character.escape_default()),
-                false => text.push(character),
-            }
-            text
-        }),
+fn printable(name: &Text) -> String {
+    let mut text = String::new();
+    for character in name.to_string().chars() {
+        match character.is_control() {
+            true => text.extend(character.escape_default()),
+            false => text.push(character),
+        }
     }
+    if text.is_empty() { "?".into() } else { text }
 }
