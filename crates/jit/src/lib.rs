@@ -292,6 +292,7 @@ mod _native {
         #[pyfunction]
         fn in_child() {
             ledger::close();
+            sampler::disown();
             sampler::restart();
         }
         static IS_WATCHING: AtomicBool = AtomicBool::new(false);

@@ -78,6 +78,12 @@ pub(crate) fn dismiss() -> Option<Sampler> {
     SAMPLER.take().inspect(|sampler| sampler.is_dismissed.store(true, Relaxed))
 }
 
+/// Forgets the parent's sampler in a forked child, which has no such thread to join. Another thread
+/// can have started one between this thread's hook and its `fork`.
+pub(crate) fn disown() {
+    std::mem::forget(SAMPLER.take());
+}
+
 /// Whether tiering or the ledger needs the sampler.
 pub(crate) fn is_wanted() -> bool {
     RUNTIME.is_sampling() || ledger::is_open()
