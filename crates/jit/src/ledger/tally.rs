@@ -13,6 +13,9 @@ use super::marks;
 
 /// How many frames a sample holds at most.
 const FRAME_LIMIT: usize = 8;
+/// How many distinct samples are kept, since a program can make new code without end. The time of
+/// any more is not placed.
+const SAMPLE_LIMIT: usize = 200_000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Sample {
@@ -75,7 +78,7 @@ pub(crate) fn sample() {
     let (mut frames, mut wants_visit) = (Vec::new(), false);
     for (key, offset) in glimpse.frames().take(DEPTH) {
         let is_library = tally.known.get(&key).copied();
-        wants_visit |= is_library.is_none() && tally.note_stranger(key);
+        wants_visit |= is_library.is_none() && !tally.is_full() && tally.note_stranger(key);
         if frames.is_empty() || is_library != Some(true) {
             frames.push((key, offset));
         }
@@ -84,7 +87,7 @@ pub(crate) fn sample() {
         }
     }
     let time = now - tally.latest.replace(now).unwrap_or(now);
-    *tally.times.entry(Sample { occupation, frames, mark }).or_default() += time;
+    tally.credit(Sample { occupation, frames, mark }, time);
     drop(tally);
     if wants_visit {
         glimpse.follow_up(codes::visit);
@@ -92,6 +95,17 @@ pub(crate) fn sample() {
 }
 
 impl Tally {
+    fn is_full(&self) -> bool {
+        self.times.len() >= SAMPLE_LIMIT
+    }
+
+    fn credit(&mut self, mut sample: Sample, time: Duration) {
+        if self.is_full() && !self.times.contains_key(&sample) {
+            sample = Sample { frames: Vec::new(), mark: None, ..sample };
+        }
+        *self.times.entry(sample).or_default() += time;
+    }
+
     /// Says whether to look for the code. It may be gone by then, so this asks ever less often.
     fn note_stranger(&mut self, key: CodeKey) -> bool {
         let count = self.strangers.entry(key).or_default();
