@@ -36,7 +36,7 @@ FAULTS = {
         "Receiver::Metaclassed { .. } => self.graph.differs(class, self.layout.module_type),",
     ),
     "a frame is missing from a caught traceback": (
-        "crates/jit/src/leaf.rs",
+        "crates/jit/src/execution/leaf.rs",
         "Thread::current().add_traceback()",
         "Thread::current().is_raising()",
     ),

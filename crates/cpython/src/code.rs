@@ -166,6 +166,12 @@ impl Code {
     }
 }
 
+impl From<Code> for Object {
+    fn from(code: Code) -> Self {
+        code.0.object()
+    }
+}
+
 fn items<'a>(tuple: Object) -> &'a [Object] {
     // SAFETY: a code object's constants and names are tuples.
     unsafe { tuple.cast::<PyTupleObject>() }.items()

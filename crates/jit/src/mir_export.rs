@@ -3,7 +3,6 @@
 //! `_native.pyi` describes the table.
 
 use std::fmt::Display;
-use std::panic::{self, AssertUnwindSafe};
 
 use pelamis_cpython::Code;
 use pelamis_mir::{Constant, Function, Kind, Name, NodeId, Parameter};
@@ -12,7 +11,7 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyCode, PyTuple};
 
-use crate::mir;
+use crate::{bridge, mir};
 
 #[derive(IntoPyObject)]
 pub(crate) struct Table<'py> {
@@ -32,16 +31,17 @@ struct Row<'py> {
     code_unit: u32,
 }
 
-/// The verified MIR of a code object, which `handle` also refers to.
-pub(crate) fn table<'py>(code: &Bound<'py, PyCode>, handle: Code) -> PyResult<Table<'py>> {
-    let exporter = Exporter::new(code, handle)?;
-    let export = AssertUnwindSafe(|| {
-        let function = mir::build(handle).map_err(|error| exporter.malformed(error))?;
+/// The code's MIR, built and verified afresh.
+#[pyfunction]
+pub(crate) fn mir_table<'py>(code: &Bound<'py, PyCode>) -> PyResult<Table<'py>> {
+    bridge::require_layout()?;
+    let exporter = Exporter::new(code)?;
+    bridge::contain(&format!("the MIR of {}", exporter.handle.qualified_name()), || {
+        let function = mir::build(exporter.handle).map_err(|error| exporter.malformed(error))?;
         function.verify().map_err(|error| exporter.fault(error))?;
         let rows = function.nodes.keys().map(|id| exporter.row(&function, id));
         Ok(Table { entry: function.entry.as_u32(), rows: rows.collect::<PyResult<_>>()? })
-    });
-    panic::catch_unwind(export).unwrap_or_else(|_| Err(exporter.fault("a panic")))
+    })?
 }
 
 /// Replaces the indexes in actions with what they stand for.
@@ -53,18 +53,10 @@ struct Exporter<'py> {
 }
 
 impl<'py> Exporter<'py> {
-    fn new(code: &Bound<'py, PyCode>, handle: Code) -> PyResult<Self> {
+    fn new(code: &Bound<'py, PyCode>) -> PyResult<Self> {
+        let (py, handle) = (code.py(), bridge::handle(code));
         let tuple = |name| PyResult::Ok(code.getattr(name)?.cast_into::<PyTuple>()?);
-        let variables = tuple("co_varnames")?;
-        let mut locals: Vec<_> = variables.iter().collect();
-        for cell in tuple("co_cellvars")? {
-            // A parameter that is also a cell keeps its slot.
-            if !variables.contains(&cell)? {
-                locals.push(cell);
-            }
-        }
-        locals.extend(tuple("co_freevars")?);
-        let locals = PyTuple::new(code.py(), locals)?;
+        let locals = PyTuple::new(py, handle.local_names().iter().map(|&it| bridge::bind(py, it)))?;
         Ok(Self { handle, constants: tuple("co_consts")?, names: tuple("co_names")?, locals })
     }
 
@@ -97,9 +89,7 @@ impl<'py> Exporter<'py> {
                 self.item(&self.constants, "constant", index)
             }
             Parameter::Constant(shared) => {
-                let object = mir::constant(self.handle, shared).address() as *mut _;
-                // SAFETY: the interpreter keeps these objects for ever.
-                Ok(unsafe { Bound::from_borrowed_ptr(self.py(), object) })
+                Ok(bridge::bind(self.py(), mir::constant(self.handle, shared)))
             }
             Parameter::NameAndFlag(index, flag) => {
                 (self.item(&self.names, "name", index)?, flag).into_bound_py_any(self.py())

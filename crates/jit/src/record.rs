@@ -12,16 +12,18 @@ use pelamis_cpython::{Code, CodeSlot, Control, Frame, Interpreter, Scope, genera
 use pelamis_optimizer::{Entry, Signature};
 
 use crate::analysis::Analysis;
-use crate::callees::WeakCode;
 use crate::compile::{self, Failure, Version};
-use crate::exits::History;
-use crate::pace::Pace;
-use crate::price::{Price, Quote};
-use crate::profile::Profile;
+use crate::execution::entry;
+use crate::execution::exits::History;
+use crate::execution::turns::Turns;
+use crate::feedback::callees::WeakCode;
+use crate::feedback::profile::Profile;
+use crate::report::ledger;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::sampler::BUSY_TICKS;
-use crate::turns::Turns;
-use crate::{budget, entry, ledger};
+use crate::tiering::budget;
+use crate::tiering::pace::Pace;
+use crate::tiering::price::{Price, Quote};
+use crate::tiering::sampler::BUSY_TICKS;
 
 /// A generator's turns must average this many instructions to repay the trip from the interpreter.
 const WORTHWHILE_TURN: u64 = 64;

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use pelamis_cpython::{Code, Control, GilBound, Interpreter, Scope, Thread, check};
 
+use crate::execution::entry;
+use crate::feedback::window;
 use crate::record::Record;
-use crate::{entry, window};
 
 /// Under stress, this many guards pass between failures on average, and as many opaque calls.
 const STRESS_INTERVAL: i64 = 200;

@@ -17,7 +17,7 @@ use pelamis_optimizer::{Inspector, Stage};
 use super::Version;
 use crate::explorer::{Exhibit, Recording};
 use crate::record::Record;
-use crate::sampler::BUSY_TICKS;
+use crate::tiering::sampler::BUSY_TICKS;
 use crate::{dump, profilers};
 
 pub(super) struct Observer {

@@ -8,7 +8,7 @@ use pelamis_mir::{Line, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::spelling;
-use crate::callees::WeakCode;
+use crate::feedback::callees::WeakCode;
 use crate::record::Record;
 
 /// A longer run of lines without code, as in a class that a module defines, is left out.

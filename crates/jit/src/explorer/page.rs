@@ -1,16 +1,15 @@
 //! Turns the collection into the page, once the program has ended.
 
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
 
 use pelamis_explorer::{Departure, Function, Page, Version};
 use pelamis_optimizer::Reason;
-use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use super::function::Snapshot;
 use super::{COLLECTION, Collection, Kept};
-use crate::explain::cause;
+use crate::bridge;
+use crate::report::explain::cause;
 
 /// The page, which ends the exploring. `read_lines` is given the code points of a file's name and
 /// some line numbers, and returns the text of each or None.
@@ -27,8 +26,7 @@ pub(crate) fn explorer_page(
     let functions = all.functions.into_iter().map(|it| with_source(it, read_lines));
     let functions = functions.collect::<PyResult<_>>()?;
     let page = Page { title, notices, keywords, addresses, functions, versions };
-    let html = panic::catch_unwind(AssertUnwindSafe(|| page.to_html()));
-    html.map_err(|_| PyRuntimeError::new_err("internal error in the explorer"))
+    bridge::contain("the explorer", || page.to_html())
 }
 
 fn notices(all: &Collection) -> Vec<String> {

@@ -9,8 +9,8 @@ use pelamis_optimizer::{Entry, Provenance, Reason};
 use super::quota::Extent;
 use super::{COLLECTION, Exhibit, Kept};
 use crate::compile::Version;
+use crate::execution::restore;
 use crate::record::Record;
-use crate::restore;
 
 pub(crate) struct Recording {
     is_library: bool,

@@ -17,11 +17,10 @@ use std::path::PathBuf;
 use pelamis_cpython::{Code, GilBound};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use pyo3::types::IntoPyDict;
 
 use crate::compile::{self, Version};
-use crate::dump;
 use crate::runtime::RUNTIME;
+use crate::{bridge, dump};
 use description::Description;
 use files::Files;
 
@@ -69,8 +68,7 @@ pub(crate) fn start_perf(py: Python<'_>) -> PyResult<()> {
     }
     let folder = files::jitdump_folder();
     let files = Some(Files::create(&folder).map_err(PyOSError::new_err)?);
-    let hooks = [("after_in_child", wrap_pyfunction!(in_child, py)?)].into_py_dict(py)?;
-    py.import("posix")?.call_method("register_at_fork", (), Some(&hooks))?;
+    bridge::register_at_fork(py, [("after_in_child", wrap_pyfunction!(in_child, py)?)])?;
     let (process, live) = (std::process::id(), BTreeMap::new());
     PROFILERS.replace(Some(Profilers { folder, process, files, live }));
     Ok(())

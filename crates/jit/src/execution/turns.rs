@@ -4,8 +4,8 @@ use pelamis_cpython::generator::{Batch, Reply, Taker, Turn};
 use pelamis_cpython::native_stack;
 use pelamis_optimizer::Entry;
 
-use crate::activation::Activation;
-use crate::entry::{self, DEPTH_MARGIN};
+use super::activation::Activation;
+use super::entry::{self, DEPTH_MARGIN};
 use crate::record::Record;
 
 pub(crate) struct Turns;

@@ -10,12 +10,14 @@ use std::rc::Rc;
 use pelamis_cpython::{Control, Event, Frame, GilBound, Interpreter, Scope, Thread};
 use pelamis_optimizer::Entry;
 
+use super::callees;
 use crate::analysis::{Analysis, Step};
 use crate::compile::Version;
-use crate::pace::Pace;
+use crate::execution::entry;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::{budget, callees, entry, hotness};
+use crate::tiering::pace::Pace;
+use crate::tiering::{budget, hotness};
 
 /// How many events a window lasts.
 const LENGTH: u32 = 6_000;

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use pelamis_cpython::{Code, Control, GilBound, Interpreter, Scope};
 
-use crate::gain::Reading;
+use super::budget;
+use super::gain::Reading;
+use super::sampler::{self, BUSY_TICKS, PERIOD};
+use crate::execution::entry;
 use crate::runtime::RUNTIME;
-use crate::sampler::{self, BUSY_TICKS, PERIOD};
-use crate::{budget, entry};
 
 /// What routing adds to a call that it was not asked for, where it slows those.
 const PASS_COST: Duration = Duration::from_nanos(30);

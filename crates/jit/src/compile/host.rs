@@ -11,8 +11,10 @@ use pelamis_optimizer::{
     Constant, ConstantValue, Feedback, Host, Layout, Leaf, NumPy, Offer, Opaque, Unit,
 };
 
-use crate::callees::WeakCode;
-use crate::{leaf, mir, observe, opaque};
+use crate::execution::{leaf, opaque};
+use crate::feedback::callees::WeakCode;
+use crate::feedback::observe;
+use crate::mir;
 
 /// What compiled code refers to by address. No program can tell that any of it is kept.
 #[derive(Default)]

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use pelamis_cpython::GilBound;
 
-use crate::gain::Reading;
-use crate::sampler::{BUSY_TICKS, PERIOD};
+use super::gain::Reading;
+use super::sampler::{BUSY_TICKS, PERIOD};
 
 const TICKS_PER_EVENT: f64 = 200e-6;
 /// The ticks that may be spent before prices rise, and the share of the run that is added to them.

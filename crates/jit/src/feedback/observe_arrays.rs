@@ -6,8 +6,8 @@ use pelamis_cpython::{Frame, Object};
 use pelamis_mir::Action;
 use pelamis_optimizer::{Dtype, Field, NdArray, Site, Types, Walk};
 
+use super::observe::describe;
 use crate::analysis::Step;
-use crate::observe::describe;
 
 /// Comes after the operands' types have been noted. Says whether it has described an attribute.
 pub(crate) fn step(site: &mut Site, step: &Step, frame: Frame) -> bool {

@@ -5,7 +5,7 @@ use pelamis_cpython::operations::{completion, special};
 use pelamis_cpython::{Continuation, Control, Frame, Interpreter, Owned, Raised, Thread, Toll};
 use pelamis_optimizer::{Completion, Target};
 
-use crate::callees;
+use crate::feedback::callees;
 
 /// A frame that is whole, and waits for the frame above it.
 pub(crate) struct PendingCall {

@@ -9,9 +9,11 @@ use pelamis_mir::{Action, Kind, Parameter};
 use pelamis_optimizer::Site;
 use pyo3::prelude::*;
 
-use crate::ledger::{self, Entry, Purpose};
+use super::explain;
+use super::ledger::{self, Entry, Purpose};
+use crate::bridge::bind;
+use crate::mir;
 use crate::record::Record;
-use crate::{explain, mir};
 
 #[derive(IntoPyObject)]
 pub(crate) struct Facts<'py> {
@@ -79,11 +81,11 @@ impl<'py> FunctionFacts<'py> {
                 Purpose::Waiting => &mut step.waiting,
             } += time;
             if !matches!(entry.purpose, Purpose::Native | Purpose::Compiling) {
-                step.callers.extend(entry.caller.map(|it| (object(py, it.code), it.offset, time)));
+                step.callers.extend(entry.caller.map(|it| (bind(py, it.code), it.offset, time)));
             }
         }
         Self {
-            code: object(py, code),
+            code: bind(py, code),
             is_library: ledger::is_library(code),
             obstacle: explain::obstacle(code),
             was_native: record.is_some_and(|it| it.is_marked.get()),
@@ -137,10 +139,4 @@ fn traits(site: &Site) -> Vec<&'static str> {
         ("raises", site.raises || site.escapes),
     ];
     all.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect()
-}
-
-fn object(py: Python<'_>, code: Code) -> Bound<'_, PyAny> {
-    let pointer = std::ptr::with_exposed_provenance_mut(code.address() as usize);
-    // SAFETY: a handle's target is alive.
-    unsafe { Bound::from_borrowed_ptr(py, pointer) }
 }

@@ -12,10 +12,10 @@ use pelamis_mir::Action;
 use pelamis_optimizer::{Feedback, Site, Types};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::callees::WeakCode;
+use super::observe::{self, Acquaintances};
+use super::sightings::Sightings;
 use crate::analysis::Step;
-use crate::callees::WeakCode;
-use crate::observe::{self, Acquaintances};
-use crate::sightings::Sightings;
 
 static REVISION: GilBound<Cell<u64>> = GilBound::new(Cell::new(0));
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use pelamis_cpython::Code;
 use pelamis_optimizer::Draft;
 
-use crate::budget;
-use crate::sampler::BUSY_TICKS;
+use super::budget;
+use super::sampler::BUSY_TICKS;
 
 /// The heat of one tick in the interpreter.
 pub(crate) const TICK_HEAT: u32 = 8_000;

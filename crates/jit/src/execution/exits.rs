@@ -11,13 +11,15 @@ use pelamis_mir::Action;
 use pelamis_optimizer::{Daring, Entry, Reason};
 use rustc_hash::FxHashMap;
 
-use crate::activation::{Activation, Departure};
+use super::activation::{Activation, Departure};
 use crate::analysis::Step;
 use crate::compile::Failure;
+use crate::feedback::{profile, window};
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::sampler::BUSY_TICKS;
-use crate::{budget, dump, explorer, profile, window};
+use crate::tiering::budget;
+use crate::tiering::sampler::BUSY_TICKS;
+use crate::{dump, explorer};
 
 /// How often a guard may fail with nothing new to see before its site becomes generic.
 const TOLERATED_FAILURES: u32 = 3;

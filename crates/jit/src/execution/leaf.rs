@@ -16,9 +16,9 @@ use pelamis_cpython::{
 use pelamis_graph::Machine;
 use pelamis_optimizer::{Leaf, Unboxed};
 
-use crate::activation::{Activation, Leaving};
-use crate::entry::DEPTH_MARGIN;
-use crate::numbers;
+use super::activation::{Activation, Leaving};
+use super::entry::DEPTH_MARGIN;
+use super::numbers;
 
 /// A result as compiled code reads it.
 trait Word {

@@ -5,11 +5,12 @@ use pelamis_cpython::{
 };
 use pelamis_optimizer::INLINING_DEPTH;
 
-use crate::price::{self, TICK_HEAT};
+use super::price::{self, TICK_HEAT};
+use super::{budget, routing};
+use crate::execution::turns::Turns;
+use crate::feedback::window;
 use crate::record::{Bar, Record};
 use crate::runtime::RUNTIME;
-use crate::turns::Turns;
-use crate::{budget, routing, window};
 
 /// What a window for profiling is paid for with.
 const WINDOW_HEAT: u32 = TICK_HEAT;

@@ -16,9 +16,9 @@ use pelamis_optimizer::{
 };
 use rustc_hash::FxHashMap;
 
+use super::callees::{self, WeakCode};
+use super::{observe_arrays, quiet};
 use crate::analysis::Step;
-use crate::callees::{self, WeakCode};
-use crate::{observe_arrays, quiet};
 
 /// The address of the class that had each version. It is only ever compared.
 type Versions = FxHashMap<u32, i64>;

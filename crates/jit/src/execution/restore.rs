@@ -9,10 +9,10 @@ use pelamis_graph::runtime::{self, Completion};
 use pelamis_graph::{CapturedFrame, Exit};
 use pelamis_optimizer::{FrameSnapshot, Origin, Resume, Snapshot, Unboxed, Value};
 
-use crate::activation::{Activation, Departure, Leaving};
+use super::activation::{Activation, Departure, Leaving};
+use super::inlined::PendingCall;
+use super::numbers;
 use crate::compile::Version;
-use crate::inlined::PendingCall;
-use crate::numbers;
 use crate::record::Record;
 
 /// The exits of direct calls, innermost first. Nothing runs until their callers have left too.

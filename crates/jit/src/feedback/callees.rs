@@ -12,9 +12,9 @@ use pelamis_optimizer::{
 };
 use rustc_hash::FxHashMap;
 
+use super::profile::Profile;
 use crate::analysis::Step;
-use crate::host::{CodeHost, Holdings};
-use crate::profile::Profile;
+use crate::compile::host::{CodeHost, Holdings};
 use crate::record::{Extent, Record};
 
 /// A function with a larger frame is not inlined, so that there is always a chunk for one.

@@ -1,5 +1,7 @@
 //! Runs the compiler on a code object. No panic gets past it.
 
+pub(crate) mod allowance;
+pub(crate) mod host;
 mod observer;
 
 use std::cell::RefCell;
@@ -16,16 +18,20 @@ use pelamis_optimizer::{
     self as optimizer, CodeId, Draft, Entry, Provenances, Request, Resume, Signature, Stage,
 };
 
-use crate::allowance::Allowance;
-use crate::callees::Candidates;
+use crate::execution::restore;
 use crate::explorer::Exhibit;
-use crate::host::{CodeHost, Holdings};
-use crate::price::Quote;
+use crate::feedback::callees::Candidates;
+use crate::feedback::profile;
 use crate::record::{Extent, Record};
+use crate::report::ledger;
 use crate::runtime::{Counter, Mode, RUNTIME};
-use crate::sampler::{BUSY_TICKS, PERIOD};
-use crate::trial::Trial;
-use crate::{dump, gain, ledger, profile, profilers, restore, sampler};
+use crate::tiering::price::Quote;
+use crate::tiering::sampler::{BUSY_TICKS, PERIOD};
+use crate::tiering::trial::Trial;
+use crate::tiering::{gain, sampler};
+use crate::{dump, profilers};
+use allowance::Allowance;
+use host::{CodeHost, Holdings};
 use observer::Observer;
 
 /// A thread with less machine stack left than this only runs what others have compiled.

@@ -11,11 +11,11 @@ use pelamis_cpython::{
 use pelamis_graph::Exit;
 use pelamis_optimizer::Opaque;
 
+use super::inlined::PendingCall;
 use crate::compile::Version;
-use crate::inlined::PendingCall;
+use crate::feedback::window;
 use crate::record::Record;
 use crate::runtime::RUNTIME;
-use crate::window;
 
 /// The first argument of compiled code, which passes it on to opaque functions and exits.
 #[repr(C)]

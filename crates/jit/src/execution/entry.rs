@@ -13,12 +13,14 @@ use pelamis_cpython::{
 };
 use pelamis_optimizer::{Entry, INLINING_DEPTH, Reason};
 
-use crate::activation::{Activation, Departure, Leaving};
+use super::activation::{Activation, Departure, Leaving};
+use super::exits;
 use crate::compile::Version;
+use crate::feedback::window;
 use crate::record::Record;
 use crate::runtime::{Mode, RUNTIME};
-use crate::trial::Ruling;
-use crate::{exits, gain, hotness, window};
+use crate::tiering::trial::Ruling;
+use crate::tiering::{gain, hotness};
 
 /// Comparisons and built-ins take levels of recursion that their native forms do not. So the last
 /// frames before the limit are interpreted, and a RecursionError comes from where it would have.

@@ -3,19 +3,20 @@
 //! It leaves native code alone, and only counts the time spent there. Time is counted in ticks.
 //! Waking costs a few percent of a tick, so while nothing is being compiled it takes longer strides.
 
-use std::cell::Cell;
-use std::io;
+mod lifetime;
+
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
-use std::sync::{Arc, LazyLock};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use pelamis_cpython::sampling::{self, Activity};
-use pelamis_cpython::{GilBound, Thread, arenas, own_thread};
+use pelamis_cpython::{Thread, arenas};
 
-use crate::runtime::RUNTIME;
-use crate::{gain, hotness, ledger};
+use super::{gain, hotness};
+use crate::report::ledger;
+pub(crate) use lifetime::{is_wanted, restart, start, stop};
 
 pub(crate) const PERIOD: Duration = Duration::from_millis(1);
 /// The period doubles up to this while nobody holds the GIL.
@@ -39,24 +40,6 @@ pub(crate) static BUSY_TICKS: AtomicU64 = AtomicU64::new(0);
 /// When the latest visit was asked for.
 static ASKED_AT: AtomicU64 = AtomicU64::new(0);
 
-static SAMPLER: GilBound<Cell<Option<Sampler>>> = GilBound::new(Cell::new(None));
-
-pub(crate) struct Sampler {
-    thread: JoinHandle<i32>,
-    is_dismissed: Arc<AtomicBool>,
-}
-
-impl Sampler {
-    /// Waits for a dismissed sampler to end. The GIL must not be held.
-    pub(crate) fn wait(self) {
-        self.thread.thread().unpark();
-        // A panic there has been reported already.
-        if let Ok(id) = self.thread.join() {
-            own_thread::wait_until_gone(id);
-        }
-    }
-}
-
 /// Goes back to the shortest stride, since where one function turns hot others tend to.
 pub(crate) fn quicken() {
     LAST_NEWS.store(BUSY_TICKS.load(Relaxed), Relaxed);
@@ -65,50 +48,6 @@ pub(crate) fn quicken() {
 /// How many ticks have passed since the latest compilation.
 pub(crate) fn quiet_ticks() -> u64 {
     BUSY_TICKS.load(Relaxed).saturating_sub(LAST_NEWS.load(Relaxed))
-}
-
-/// Starts the sampler, unless it is running.
-pub(crate) fn start() -> io::Result<()> {
-    SAMPLER.set(Some(SAMPLER.take().map_or_else(spawn, Ok)?));
-    Ok(())
-}
-
-/// Tells the sampler to end.
-pub(crate) fn dismiss() -> Option<Sampler> {
-    SAMPLER.take().inspect(|sampler| sampler.is_dismissed.store(true, Relaxed))
-}
-
-/// Forgets the parent's sampler in a forked child, which has no such thread to join. Another thread
-/// can have started one between this thread's hook and its `fork`.
-pub(crate) fn disown() {
-    std::mem::forget(SAMPLER.take());
-}
-
-/// Whether tiering or the ledger needs the sampler.
-pub(crate) fn is_wanted() -> bool {
-    RUNTIME.is_sampling() || ledger::is_open()
-}
-
-/// Starts the sampler again after it was dismissed, if it is still wanted. Without it the program only
-/// runs more slowly.
-pub(crate) fn restart() {
-    if is_wanted() {
-        drop(start());
-    }
-}
-
-fn spawn() -> io::Result<Sampler> {
-    let is_dismissed = Arc::new(AtomicBool::new(false));
-    let flag = Arc::clone(&is_dismissed);
-    let builder = thread::Builder::new().name("pelamis-sampler".into());
-    let tiers = RUNTIME.is_sampling();
-    let thread = own_thread::with_signals_blocked(|| {
-        builder.spawn(move || {
-            run(&flag, tiers);
-            own_thread::id()
-        })
-    })?;
-    Ok(Sampler { thread, is_dismissed })
 }
 
 fn nanoseconds() -> u64 {

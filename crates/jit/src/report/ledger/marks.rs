@@ -12,8 +12,8 @@ use pelamis_optimizer::{Entry, Marker, Provenances};
 use rustc_hash::FxHashMap;
 
 use super::{Spot, codes, tally};
-use crate::callees::WeakCode;
 use crate::compile::Version;
+use crate::feedback::callees::WeakCode;
 use crate::record::Record;
 
 /// The values below those of any version.

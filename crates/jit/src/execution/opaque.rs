@@ -12,10 +12,10 @@ use pelamis_cpython::{Code, Exposure, Frame, Object, Owned};
 use pelamis_mir::{Action, BinaryOp, Conversion, UnaryOp};
 use pelamis_optimizer::Opaque;
 
-use crate::activation::Activation;
-use crate::entry;
+use super::activation::Activation;
+use super::entry;
+use super::turns::Turns;
 use crate::record::Record;
-use crate::turns::Turns;
 
 /// Wraps an operation. The longer forms pass it a way to run frames, or an argument of a given type.
 macro_rules! opaque {
