@@ -115,6 +115,7 @@ impl Code {
     }
 
     /// The name of each local slot.
+    #[inline]
     pub fn local_names<'a>(self) -> &'a [Object] {
         items(self.0.co_localsplusnames)
     }
@@ -172,6 +173,7 @@ impl From<Code> for Object {
     }
 }
 
+#[inline]
 fn items<'a>(tuple: Object) -> &'a [Object] {
     // SAFETY: a code object's constants and names are tuples.
     unsafe { tuple.cast::<PyTupleObject>() }.items()

@@ -404,6 +404,7 @@ impl Class {
     pub(crate) const TYPE: c_ulong = 1 << 31;
 
     /// The object as a type, if it is one.
+    #[inline]
     pub fn new(object: Object) -> Option<Self> {
         // SAFETY: the flag says that it starts as a type does.
         object.class().has(Self::TYPE).then(|| Self(unsafe { object.cast() }))

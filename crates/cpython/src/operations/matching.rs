@@ -1,7 +1,7 @@
 //! Mapping and class patterns, for the versions that do not export their own.
 
 use super::{complain, wrong_type};
-use crate::mirror::{PyASCIIObject, PyTupleObject, PyTypeObject};
+use crate::mirror::{PyASCIIObject, PyTupleObject};
 use crate::object::{Interned, answer, status};
 use crate::{Class, Object, Owned, Thread, allocate, ffi};
 
@@ -37,17 +37,15 @@ pub(super) fn attributes(
     positional: usize,
     keywords: Object,
 ) -> Option<Owned> {
-    if !class.class().has(Class::TYPE) {
+    let Some(class) = Class::new(class) else {
         let complaint = match cfg!(Py_3_12) {
             true => c"called match pattern must be a class",
             false => c"called match pattern must be a type",
         };
         complain(ffi::PyExc_TypeError, complaint);
         return None;
-    }
-    (ffi::PyObject_IsInstance(subject, class) > 0).then_some(())?;
-    // SAFETY: it is a type.
-    let class = Class(unsafe { class.cast::<PyTypeObject>() });
+    };
+    (ffi::PyObject_IsInstance(subject, class.0.object()) > 0).then_some(())?;
     let declared = if positional > 0 { positional_names(class, positional)? } else { None };
     let names = declared.as_ref().and_then(|it| it.items()).map(|names| &names[..positional]);
     let mut found =

@@ -4,7 +4,7 @@ use super::{Quiet, constant, exactly};
 use crate::attribute::{self, Access, Location, Storage};
 use crate::dict::Dict;
 use crate::lookup::{self, Finding};
-use crate::mirror::{PyTypeObject, Slot};
+use crate::mirror::Slot;
 use crate::{Class, Object, Owned, ffi};
 
 /// What a load comes to.
@@ -74,9 +74,7 @@ pub(super) fn find(owner: Object, name: Object) -> Option<Found> {
     if let Some(descriptor) = finding.inherited.filter(|it| comes_first(it.class())) {
         return through_descriptor(owner, descriptor, name);
     }
-    let base = if class.has(Class::TYPE) {
-        // SAFETY: its type says that it is one.
-        let own = Class(unsafe { owner.cast::<PyTypeObject>() });
+    let base = if let Some(own) = Class::new(owner) {
         if let Some(value) = lookup::find(own, name)?.inherited {
             return from_class(value, None, own);
         }

@@ -113,12 +113,12 @@ pub(crate) fn review(activation: &Activation<'_>, departure: &Departure) -> bool
     let (site, reason) = (departure.exit.site, Reason::of(departure.exit));
     *record.history.borrow_mut().exits.entry((site, reason)).or_default() += 1;
     explorer::note_exit(activation.version, record, departure.exit);
-    let (entry, name) = (activation.version.entry, || record.code.qualified_name());
     if dump::logs(activation.record.code) {
+        let entry = activation.version.entry;
         let within = if departure.frame == activation.frame {
             String::new()
         } else {
-            format!(" of {}", name())
+            format!(" of {}", record.code.qualified_name())
         };
         dump::log(
             activation.record.code,
