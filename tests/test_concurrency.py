@@ -221,3 +221,47 @@ def test_works_as_without_pelamis(compare, program, mode):
     warm_up = "work(2_000_000 * (__name__ == '__main__'))" if mode == "default" else ""
     stats = compare(f"{WORK}\n{warm_up}\n{program}", mode)
     assert stats["native_entries"] + stats["osr_entries"] > 0
+
+
+def test_each_child_of_forks_that_overlap_has_a_sampler(python):
+    program = """
+import os, threading, pelamis
+
+def fork_often():
+    for _ in range(40):
+        if not (child := os.fork()):
+            threads = len(os.listdir("/proc/self/task"))
+            pelamis.disable()
+            os._exit(threads)
+        counts.add(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+counts = set()
+threads = [threading.Thread(target=fork_often) for _ in range(3)]
+[thread.start() for thread in threads]
+[thread.join() for thread in threads]
+print(counts)
+"""
+    assert python("-m", "pelamis", "-c", program).stdout == "{2}\n"
+
+
+def test_the_report_runs_nothing_on_the_sampler_and_takes_no_descriptor(python):
+    program = """
+import gc, os, threading, time
+
+def work():
+    known.add(threading.get_ident())
+    for _ in range(200):
+        exec(compile("kept.append([]); time.sleep(0.001)", "caf\\udce9.py", "exec"))
+        for _ in range(50):
+            descriptors.add(descriptor := os.open(os.devnull, os.O_RDONLY))
+            os.close(descriptor)
+
+known, collectors, descriptors, kept = {threading.get_ident()}, set(), set(), []
+gc.callbacks.append(lambda *_: collectors.add(threading.get_ident()))
+gc.set_threshold(1)
+thread = threading.Thread(target=work)
+thread.start()
+thread.join()
+print(collectors - known, len(descriptors))
+"""
+    assert python("-m", "pelamis", "--report", "-c", program).stdout == "set() 1\n"

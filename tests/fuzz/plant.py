@@ -182,7 +182,7 @@ def is_found(file, text, fault):
         environment = os.environ | {"PYTHONPATH": str(build())}
     finally:
         (COPY / file).write_text(original, "utf-8")
-    command = [sys.executable, ROOT / "tests/fuzz/run.py", str(PROGRAMS), "--jobs", "1"]
+    command = [sys.executable, ROOT / "tests/fuzz/run.py", str(PROGRAMS), "--jobs", "1", "--whole"]
     run = subprocess.run(command, cwd=COPY, env=environment, stdout=subprocess.PIPE, text=True)
     print(run.stdout)
     return run.stdout.endswith(" 1 differed\n")

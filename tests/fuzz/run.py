@@ -27,7 +27,7 @@ def program(family, seed):
     return arrays.program(seed)
 
 
-def try_seeds(mode, family, folder, seeds):
+def try_seeds(mode, family, folder, shrinks, seeds):
     """How many programs were tried, ran natively and were vectorized, and if the last differed."""
     tried = native = vectorized = 0
     try:
@@ -51,7 +51,7 @@ def try_seeds(mode, family, folder, seeds):
             vectorized += verdict.is_vectorized
             if verdict.difference:
                 name = mode if family == "general" else f"{family}-{mode}"
-                report(comparer, source, seed, folder / f"{name}-{seed}.py")
+                report(comparer, source, seed, folder / f"{name}-{seed}.py", shrinks)
                 return tried, native, vectorized, True
     return tried, native, vectorized, False
 
@@ -63,17 +63,18 @@ def is_due_to_warmth(verdict, mode, family, source, seed):
     return not second.difference and second.output == verdict.output
 
 
-def report(comparer, original, seed, path):
+def report(comparer, original, seed, path, shrinks):
     def differs(source):
         try:
             return comparer.judge(source, seed).difference
         except InvalidProgram:
             return None
 
-    source = reduce(original, differs)
+    source = reduce(original, differs) if shrinks else original
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(comparer.family.script(source), "utf-8")
-    print(f"Seed {seed} differs, and is saved as {path}", source, differs(source), sep="\n")
+    print(f"Seed {seed} differs, and is saved as {path}", *[source] * shrinks, sep="\n")
+    print(differs(source))
     sys.stdout.flush()
 
 
@@ -85,13 +86,14 @@ def main():
     parser.add_argument("--family", choices=FAMILIES, default="general")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--save", type=Path, default="target/fuzz", metavar="FOLDER")
+    parser.add_argument("--whole", action="store_true", help="do not shrink what differs")
     options = parser.parse_args()
 
     seeds = range(options.first, options.first + options.count)
     share = -(-len(seeds) // options.jobs)
     shares = [seeds[start : start + share] for start in range(0, len(seeds), share)]
     with ProcessPoolExecutor(options.jobs) as pool:
-        work = partial(try_seeds, options.mode, options.family, options.save)
+        work = partial(try_seeds, options.mode, options.family, options.save, not options.whole)
         results = list(pool.map(work, shares))
     tried, native, vectorized, different = map(sum, zip(*results, strict=True))
     print(f"{tried} programs, {native} ran natively, {vectorized} vectorized, {different} differed")

@@ -16,6 +16,7 @@ use crate::compile::{self, Failure, Version};
 use crate::execution::entry;
 use crate::execution::exits::History;
 use crate::execution::turns::Turns;
+use crate::explorer;
 use crate::feedback::callees::WeakCode;
 use crate::feedback::profile::Profile;
 use crate::report::ledger;
@@ -266,8 +267,7 @@ impl Record {
         if self.refusal.set(failure.to_string()).is_ok() {
             compile::report(self.code, failure);
             self.weak.unlink();
-            self.call_version.take();
-            self.later_versions.take();
+            self.versions().into_iter().for_each(|version| self.discard(version.entry));
         }
     }
 
@@ -419,7 +419,9 @@ impl Record {
 
     /// Stops entering a version. Its memory goes with its last activation.
     pub(crate) fn discard(&self, entry: Entry) {
-        if matches!(entry, Entry::Direct(_)) && self.version(entry).is_some() {
+        let Some(version) = self.version(entry) else { return };
+        explorer::note_discard(&version);
+        if matches!(entry, Entry::Direct(_)) {
             self.weak.unlink();
         }
         match entry {

@@ -59,7 +59,7 @@ pub struct Glimpse {
 }
 
 impl Glimpse {
-    /// `None` if there is no thread.
+    /// `None` if there is no thread. Only the sampler may call this, since it loses its open files.
     pub fn take() -> Option<Self> {
         let is_locked = gil().gil_locked.load(Relaxed) != 0;
         let holder = ThreadId(gil().gil_holder.load(Relaxed) as i64);
@@ -132,7 +132,16 @@ fn read(base: usize, offset: usize) -> Option<usize> {
 
 /// Whether a thread of this process has a processor, or is only waiting for one.
 fn is_running(thread: c_ulong) -> bool {
+    thread_local!(static HAS_OWN_DESCRIPTORS: () = forgo_descriptors());
+    HAS_OWN_DESCRIPTORS.with(|()| ());
     let status = std::fs::read(format!("/proc/self/task/{thread}/stat")).unwrap_or_default();
     // The state follows the thread's name, which is in parentheses and may hold some.
     status.rsplit(|&byte| byte == b')').next().is_some_and(|rest| rest.starts_with(b" R"))
+}
+
+/// Gives this thread an empty table of file descriptors, so that it takes no number that the program
+/// expects to get. Kernels before 5.9 leave it the shared one.
+fn forgo_descriptors() {
+    // SAFETY: the sampler's thread owns no descriptor, and those of other threads stay open.
+    unsafe { libc::syscall(libc::SYS_close_range, 0, u32::MAX, libc::CLOSE_RANGE_UNSHARE) };
 }

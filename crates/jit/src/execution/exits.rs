@@ -342,7 +342,6 @@ fn discard(activation: &Activation<'_>) -> bool {
         return false;
     }
     record.discard(version.entry);
-    explorer::note_discard(version);
     record.prepay();
     record.history.borrow_mut().discards += 1;
     if record.history.borrow().discards >= DISCARD_LIMIT {

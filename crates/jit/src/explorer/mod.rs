@@ -36,8 +36,8 @@ struct Collection {
     /// Libraries have their own, so that importing them cannot crowd the program out.
     program: Quota,
     libraries: Quota,
-    /// A file is a library's if its name contains one of these.
-    library_marks: Vec<String>,
+    /// A file is a library's if its name starts with one of these.
+    library_prefixes: Vec<String>,
 }
 
 struct Kept {
@@ -55,12 +55,12 @@ pub(crate) struct Exhibit(usize);
 pub(crate) fn start_exploring(
     program_rows: usize,
     library_rows: usize,
-    library_marks: Vec<String>,
+    library_prefixes: Vec<String>,
 ) {
     let mut collection = COLLECTION.borrow_mut();
     let all = collection.get_or_insert_default();
     (all.program, all.libraries) = (Quota::new(program_rows), Quota::new(library_rows));
-    all.library_marks = library_marks;
+    all.library_prefixes = library_prefixes;
 }
 
 /// Counts an exit of a version. Its site is in the code of `record`, which may be inlined.

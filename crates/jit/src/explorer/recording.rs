@@ -25,7 +25,7 @@ impl Recording {
         let mut collection = COLLECTION.borrow_mut();
         let all = collection.as_mut()?;
         let file = code.file_name().escaped();
-        let is_library = all.library_marks.iter().any(|mark| file.contains(mark));
+        let is_library = all.library_prefixes.iter().any(|prefix| file.starts_with(prefix));
         let extent = all.quota(is_library).extent();
         Some(Self { is_library, extent, graphs: Graphs::default(), latest_pass: None })
     }
