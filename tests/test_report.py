@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import termios
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -22,11 +23,15 @@ EXPECTED = {
     "exceptions": ("prices[order]", "`prices[order]` raised exceptions", "test for the case"),
     "finalizer": ("ticket = Ticket(number)", "`__del__`", "drop the finalizer"),
     "frame_reader": ("locals()", "`locals()` asks for the function's variables", "by name"),
+    "frozen_dataclass": ("class Point", "`Point` is frozen", "drop `frozen=True`"),
+    "global_variables": ("for number in", "assigns to globals", "into a function"),
     "import_in_loop": ("from math import", "import is done again", "top of the module"),
     "library_call": ("json.dumps", "C code inside json/encoder.py", "keep a result"),
     "list_queue": ("queue.pop(0)", "moves every other item", "deque"),
     "list_search": ("not in seen", "`seen` is a list", "a set"),
     "many_classes": ("shape.size", "`shape` had too many classes", "use one class"),
+    "packed_arguments": ("+= area(", "takes `**kwargs`", "name the parameters"),
+    "pattern_lookup": ("re.match(", "find or compile its pattern", "`re.compile`"),
     "string_copies": ("page.text +=", "`page.text` is a str", "join them once"),
     "waiting": ("time.sleep", "`time.sleep(0.02)` was waiting", "overlap the waits"),
 }
@@ -121,6 +126,70 @@ def test_waiting_in_a_library_is_blamed_on_its_caller(report):
     assert "was waiting" in findings(text)[0][1]
 
 
+def loop(body, count, before=""):
+    """A program that repeats the body in a function."""
+    body = textwrap.indent(body, " " * 8)
+    return f"{before}\ndef run():\n    for i in range({count}):\n{body}\nrun()"
+
+
+@pytest.mark.parametrize(
+    ("program", "cause", "advice"),
+    [
+        (loop("key = word + ':' + word", 300_000, "word = 'x' * 9000"), "C code", None),
+        (loop("key = sorted(range(i, i + 5000))", 3000), "C code", None),
+        ("data = [0.5] * 9**6\n[0 for _ in set(map(str, data * 2))]", "C code", None),
+        (loop("data.sort(key=abs)", 3000, "data = list(range(5000))"), "C code", None),
+        (loop("a = (i * 6364136223846793005 + 1) & 0xFF", 2_000_000), "was cut down", None),
+        (loop("i in table.values()", 5000, "table = dict.fromkeys(range(5000))"), "view", "a set"),
+        (loop("-1 in list(table)", 5000, "table = set(range(5000))"), "is a list", "build it anew"),
+        (loop("same(*[i])", 2_000_000, "def same(a): return a"), "unpacks", "one by one"),
+        ("import asyncio\nasyncio.run(asyncio.sleep(3))", "waiting for other tasks", None),
+        (
+            "def grow(out):\n    for i in range(15_000):\n        out = out + [i]\ngrow([])",
+            "`out` is a list",
+            "in place",
+        ),
+    ],
+    ids=[
+        "key",
+        "varies",
+        "iterated",
+        "effect",
+        "masked",
+        "values",
+        "copy",
+        "star",
+        "asyncio",
+        "accumulates",
+    ],
+)
+def test_advice_is_given_only_where_it_applies(report, program, cause, advice):
+    words, _, given = findings(report(program))[0][1].partition("Try:")
+    assert cause in words
+    assert advice in given if advice else not given
+
+
+def test_a_library_s_parameters_are_not_the_user_s_to_change(report):
+    text = report(loop("copy = json.loads('1', strict=False)", 100_000, "import json"))
+    assert "json.loads" in findings(text)[0][1]
+    assert "name the parameters" not in text
+
+
+def test_freeing_a_function_s_variables_is_not_called_c_code(report):
+    text = report("def build():\n    rows = [(str(i),) for i in range(2_000_000)]\nbuild()")
+    assert "free its variables" in dict(findings(text))["app.py:3"]
+
+
+def test_an_expression_on_several_lines_is_shown_whole(report):
+    text = report(SEARCH.replace("item in items\n    return", "(item\n  in items)\n    return"))
+    assert findings(text)[0][1].startswith("found += (item in items) `items` is a list")
+
+
+def test_an_expression_too_deep_to_quote(report):
+    text = report(SEARCH.replace("+= item in", f"+= item in [{'+'.join('0' * 400)}] * 0 +"))
+    assert findings(text)[0][0] == "app.py:5"
+
+
 def test_a_thread_is_followed(report):
     start = "import threading\nthreading.Thread(target=search, args=[list(range(6000))]).start()"
     text = report(SEARCH.replace("search(list(range(6000)))", start))
@@ -169,6 +238,42 @@ def test_source_cannot_steer_the_terminal(report):
     text = report(SEARCH.replace("+= item in items", "+= item in items  # \x1b[2J"))
     assert "# \\x1b[2J" in text
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["unlink()", "write_text('# New.\\n' + path.read_text())", "write_bytes(b'\\xff\\0\\n' * 9)"],
+    ids=["deleted", "moved", "garbled"],
+)
+def test_source_that_has_changed_is_not_quoted(report, change):
+    text = report(f"{SEARCH}import pathlib\npath = pathlib.Path(__file__)\npath.{change}")
+    assert dict(findings(text))["app.py:5"].startswith("The container is a list")
+
+
+@pytest.mark.parametrize(
+    "mischief",
+    ["sys.setrecursionlimit(20)", "sys.stderr = io.TextIOWrapper(sys.stderr.detach())"],
+    ids=["recursion limit", "detached"],
+)
+def test_what_the_program_leaves_behind_does_not_stop_the_report(report, mischief):
+    text = report(f"{SEARCH}import io, sys\n{mischief}")
+    assert text.startswith("Pelamis: ")
+    assert "`items` is a list" in text
+
+
+@pytest.mark.parametrize(
+    "mischief",
+    [
+        "os.close(2)",
+        "os.dup2(os.open('/dev/full', os.O_WRONLY), 2)",
+        "os.dup2(writer, 2)",
+        "os.dup2(writer, 2); signal.signal(signal.SIGPIPE, signal.SIG_DFL)",
+    ],
+    ids=["closed", "full", "broken pipe", "fatal broken pipe"],
+)
+def test_a_report_that_cannot_be_written_leaves_the_status_alone(report, mischief):
+    setup = "import os, signal\nreader, writer = os.pipe()\nos.close(reader)"
+    assert report(f"{SEARCH}{setup}\n{mischief}") == ""
 
 
 def test_code_without_source(python):
@@ -231,6 +336,12 @@ print(pelamis.explain(mean))
     ((place, finding),) = findings(text)
     assert place == "app.py:6"
     assert finding.startswith("total += value `total` was an int, then a float. Try: ")
+
+
+def test_explain_says_that_a_function_was_inlined(python):
+    program = loop("double(i)", 20_000_000, "def double(a): return 2 * a")
+    program += "\nimport pelamis\nprint(pelamis.explain(double))"
+    assert "it has been inlined" in python("-m", "pelamis", "--report", "-c", program).stdout
 
 
 def test_explain_has_shares_while_the_run_is_timed(python):

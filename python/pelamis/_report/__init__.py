@@ -1,7 +1,8 @@
 """The report: where the time went, and what held the code back.
 
 The extension module supplies facts. `accounts` sorts their time, `findings` ranks the lines that
-lost some, `causes` words each in terms of its `source`, and `layout` fits it all on a screen.
+lost some, `causes` words each in terms of its `source`, and `layout` fits it all on a screen,
+for `output` to write.
 """
 
 from __future__ import annotations
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
     from pelamis._native import _Facts
 
+# Imports and parsing need room, whatever limit the program has left.
+_LEAST_RECURSION_LIMIT = 1000
+
 
 def prepare() -> None:
     """Have the code that is compiled from now on give a later report its lines."""
@@ -35,17 +39,22 @@ def start() -> None:
 
 
 def finish(stream: TextIO | None) -> None:
-    """Stop measuring, and print the report."""
-    if obstacle := _runtime.obstacle():
-        text = f"Pelamis compiled nothing: {obstacle}\n"
-    else:
+    """Stop measuring, and print the report. If the stream cannot take it, it is lost."""
+    if not (obstacle := _runtime.obstacle()):
         native.stop_timing()
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _LEAST_RECURSION_LIMIT))
+    try:
         with StandardImports():
-            from pelamis._report import layout
+            from pelamis._report import layout, output
 
-            text = layout.report(_facts(None), layout.Screen.of(stream))
-    if stream is not None and not stream.closed:
-        print(text, end="", file=stream, flush=True)
+            if obstacle:
+                text = f"Pelamis compiled nothing: {obstacle}\n"
+            else:
+                text = layout.report(_facts(None), layout.Screen.of(stream))
+            output.write(text, stream)
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def explain(code: CodeType) -> str:

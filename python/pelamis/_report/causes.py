@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pelamis._report.source import called_name, operands, quote
+from pelamis._report.source import Place, called_name, operands, quote
 
 if TYPE_CHECKING:
     from pelamis._native import _StepFacts
@@ -20,6 +20,7 @@ _ARITHMETIC = {"Binary", "InPlace"}
 _OPERATORS = {*_ARITHMETIC, "Compare", "CompareToBool"}
 _LOOKUPS = {"LoadAttribute", "LoadMethod", "StoreAttribute"}
 _SEARCHES = {"count", "index", "remove"}
+_COPIERS = {"list", "sorted", "tuple"}
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,26 @@ class Cause:
     advice: str = ""
     is_vague: bool = False
     """It says where the time went, but not why."""
+    is_wait: bool = False
+
+
+GLOBALS = Cause(
+    "This code assigns to globals, and each value has to be stored in the module.",
+    "move the loop into a function, and work on local variables.",
+)
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """An instruction, with the expression that it performs if that is known."""
+    """An instruction, with its place in the source."""
 
     step: _StepFacts
-    node: ast.AST | None
+    place: Place
+    calls_library: bool = False
+
+    @property
+    def node(self) -> ast.AST | None:
+        return self.place.node
 
     @property
     def action(self) -> str:
@@ -62,10 +75,15 @@ def diagnose(suspect: Suspect) -> Cause | None:
     return next(filter(None, (rule(suspect) for rule in _RULES)), None)
 
 
-def waiting(node: ast.AST | None) -> Cause:
+def waiting(node: ast.AST | None, is_concurrent: bool = False) -> Cause:
+    subject = quote(node, "This line")
+    if is_concurrent:
+        words = f"{subject} was waiting for other tasks, threads or processes, or for a timer."
+        return Cause(words, is_wait=True)
     return Cause(
-        f"{quote(node, 'This line')} was waiting, which no compiler can shorten.",
+        f"{subject} was waiting, which no compiler can shorten.",
         "wait less, or overlap the waits with threads or asyncio.",
+        is_wait=True,
     )
 
 
@@ -76,20 +94,44 @@ def importing() -> Cause:
     )
 
 
-def c_code(node: ast.AST | None, library: str = "") -> Cause:
+def c_code(place: Place | None, library: str = "") -> Cause:
+    """Without a place, it is about a whole line."""
+    subject = quote(place.node if place else None, "This line")
     within = f" inside {library}" if library else ""
-    words = f"{quote(node, 'This line')} spent its time in C code{within}"
-    advice = "call it less often: keep a result that does not change, or hand it more work at once."
-    is_call = isinstance(node, ast.Call)
-    return Cause(f"{words}, which Pelamis does not speed up.", advice * is_call, is_vague=True)
+    advice = "if it gives the same each time, keep a result from before the loop."
+    return Cause(
+        f"{subject} spent its time in C code{within}, which Pelamis does not speed up.",
+        advice if place and place.repeats_itself() else "",
+        is_vague=True,
+    )
+
+
+def pattern_lookup(node: ast.AST | None) -> Cause:
+    return Cause(
+        f"{quote(node, 'This line')} has to find or compile its pattern on each call.",
+        "`re.compile` the pattern once, and call the result's methods.",
+    )
+
+
+def frozen_dataclass(name: str) -> Cause:
+    subject = f"`{name}`" if name else "A dataclass"
+    return Cause(
+        f"{subject} is frozen, so making one sets each field by a slow call.",
+        "drop `frozen=True`, unless its instances must be hashed.",
+    )
+
+
+def cleaning_up(node: ast.AST | None) -> Cause:
+    words = f"{quote(node, 'A call here')} took this long to enter and to free its variables."
+    return Cause(words, is_vague=True)
 
 
 def time_outside(suspect: Suspect) -> Cause:
     """What can be said of any time that an instruction has spent outside compiled code."""
     if not suspect.has("calls Python"):
-        return c_code(suspect.node)
+        return c_code(suspect.place)
     return Cause(
-        f"{suspect.whole('A call here')} was not built into its caller, so it needs a frame.",
+        f"{suspect.whole('A call here')} was not built into its caller, so each call has a cost.",
         "call it less often, with more work in each call.",
         is_vague=True,
     )
@@ -122,7 +164,8 @@ def _finalizes(suspect: Suspect) -> Cause | None:
     if not suspect.has("finalizes"):
         return None
     return Cause(
-        "An object dies here, and runs its `__del__` or a weak reference's callback.",
+        "An object dies here and runs a finalizer: its `__del__`, a weak reference's callback, or"
+        " the closing of a generator.",
         "drop the finalizer, or make fewer such objects.",
     )
 
@@ -199,10 +242,15 @@ def _outgrows_64_bits(suspect: Suspect) -> Cause | None:
     big = [index for index in (0, 1) if "big int" in suspect.classes(index)]
     if suspect.action not in _OPERATORS or not (big or suspect.exits("Overflow")):
         return None
+    if suspect.place.is_reduced():
+        return Cause(
+            "An int here outgrew 64 bits before it was cut down, and such ints are computed by"
+            " slower C code."
+        )
     subject = suspect.operand(big[0], "An int here") if big else suspect.whole("An int here")
     return Cause(
         f"{subject} outgrew 64 bits, and such ints are computed by slower C code.",
-        "keep it small, by taking a remainder or masking at each step.",
+        "if only a remainder is needed in the end, take it at each step.",
     )
 
 
@@ -218,13 +266,28 @@ def _changes_type(suspect: Suspect) -> Cause | None:
 
 
 def _searches_a_sequence(suspect: Suspect) -> Cause | None:
-    if suspect.action != "Contains" or suspect.classes(1) not in (["list"], ["tuple"]):
+    if suspect.action != "Contains":
         return None
-    return Cause(
-        f"{suspect.operand(1, 'The container')} is a {suspect.classes(1)[0]}, so `in` goes through"
-        " its items one by one.",
-        "make it a set.",
-    )
+    name, container = suspect.operand(1, "The container"), operands(suspect.node, "Contains")[1]
+    advice = "make it a set."
+    match suspect.classes(1), container:
+        case _, ast.List(items) | ast.Tuple(items) if not all(map(_is_literal, items)):
+            return None  # A set of these would have to be built each time, which costs more.
+        case ["list" | "tuple"], ast.List():
+            kind = "a list"  # CPython has made it a tuple.
+        case ["dict_values"], _:
+            kind, advice = "a view of a dict's values", "keep a set of the values beside the dict."
+        case ["list" | "tuple" as sequence], _:
+            kind = f"a {sequence}"
+            if isinstance(container, ast.ListComp) or called_name(container) in _COPIERS:
+                advice = "ask a set or a dict, and do not build it anew for each test."
+        case _:
+            return None
+    return Cause(f"{name} is {kind}, so `in` goes through its items one by one.", advice)
+
+
+def _is_literal(node: ast.AST) -> bool:
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
 
 
 def _walks_a_list(suspect: Suspect) -> Cause | None:
@@ -243,6 +306,8 @@ def _walks_a_list(suspect: Suspect) -> Cause | None:
 def _copies_a_sequence(suspect: Suspect) -> Cause | None:
     if suspect.action not in _ARITHMETIC or suspect.step["symbol"] != "+":
         return None
+    if suspect.action == "Binary" and not suspect.place.accumulates():
+        return None
     match suspect.classes(0):
         case ["bytes" | "str" as kind]:
             advice = "collect the pieces in a list, and join them once."
@@ -253,7 +318,7 @@ def _copies_a_sequence(suspect: Suspect) -> Cause | None:
         case _:
             return None
     name = suspect.operand(0, "The left side")
-    return Cause(f"{name} is {_with_article(kind)}, and `+` makes a new one each time.", advice)
+    return Cause(f"{name} is {_with_article(kind)}, and each `+` may copy all of it.", advice)
 
 
 def _computes_with_objects(suspect: Suspect) -> Cause | None:
@@ -270,6 +335,27 @@ def _computes_with_objects(suspect: Suspect) -> Cause | None:
     return None
 
 
+def _packs_arguments(suspect: Suspect) -> Cause | None:
+    callees = suspect.classes(0) or suspect.classes(1)
+    is_own = callees in (["function"], ["method"]) and not suspect.calls_library
+    if not is_own or suspect.has("calls Python"):
+        return None
+    call = suspect.whole("A call here")
+    if suspect.action == "CallUnpacked":
+        words = f"{call} unpacks its arguments with `*` or `**`, which makes for a slow call."
+        return Cause(words, "pass the arguments one by one, if their number is fixed.")
+    if suspect.action == "Call" and suspect.has("generic"):
+        words = f"{call} is a slow kind of call, as when the function takes `**kwargs`."
+        return Cause(words, "if it or its decorator takes them, name the parameters instead.")
+    return None
+
+
+def _assigns_a_global(suspect: Suspect) -> Cause | None:
+    if suspect.action not in ("StoreGlobal", "StoreName") or not suspect.step["called_out"]:
+        return None
+    return GLOBALS
+
+
 def _fails_a_guess(suspect: Suspect) -> Cause | None:
     failures = [exit for exit in suspect.step["exits"] if exit[0] not in ROUTINE_EXITS]
     if not failures or suspect.step["called_out"] or suspect.step["waiting"]:
@@ -282,9 +368,8 @@ def _fails_a_guess(suspect: Suspect) -> Cause | None:
 
 def _with_article(name: str) -> str:
     name = name.rpartition(".")[2]
-    return (
-        "None" if name == "NoneType" else f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"
-    )
+    article = "an" if name[:1].lower() in "aeiou" else "a"
+    return "None" if name == "NoneType" else f"{article} {name}"
 
 
 _RULES: list[Callable[[Suspect], Cause | None]] = [
@@ -302,5 +387,7 @@ _RULES: list[Callable[[Suspect], Cause | None]] = [
     _walks_a_list,
     _copies_a_sequence,
     _computes_with_objects,
+    _packs_arguments,
+    _assigns_a_global,
     _fails_a_guess,
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 # About what one exit from compiled code loses.
 _EXIT_SECONDS = 6e-6
+# A call of `re` is blamed on finding its pattern if that takes this part of its time.
+_PATTERN_PART = 0.1
 _HANDLING = {"Catch", "EnterHandler", "ExceptionMatches", "LeaveHandler", "Reraise"}
 # For the reasons why a function stays interpreted that something can be done about.
 _ADVICE = {
@@ -28,6 +31,8 @@ _ADVICE = {
     "turns": "yield more at a time, or move the loop into the code that consumes it.",
     "watched": "run without that tool, for which Pelamis stands down.",
 }
+# Whoever waits in these modules has no need to hear of threads or asyncio.
+_CONCURRENCY = {"asyncio", "concurrent", "multiprocessing", "queue.py", "threading.py"}
 
 
 @dataclass
@@ -46,6 +51,9 @@ class _LibraryCall:
     waiting: float = 0
     in_c: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     """By the file that called the C code."""
+    on_patterns: float = 0
+    """Finding or compiling regular expressions, as opposed to matching them."""
+    is_concurrent: bool = False
 
 
 class Search:
@@ -55,6 +63,8 @@ class Search:
         self._accounts = accounts
         self._least = least
         self._sources = Sources()
+        codes = (account.facts["code"] for account in accounts)
+        self._functions = {(code.co_filename, code.co_qualname) for code in codes}
         self._class_stores = {
             name: (account.facts["code"], step)
             for account in accounts
@@ -63,21 +73,26 @@ class Search:
         }
 
     def run(self, only: CodeType | None = None) -> list[Finding]:
-        """A line gets all the time that it lost, and one cause."""
+        """A line gets one finding for all the time that it lost, and one for its waits."""
         wanted = [it for it in self._accounts if only is None or it.facts["code"] is only]
-        found = [finding for account in wanted for finding in self._in_function(account)]
-        found += (it for it in self._in_libraries() if only is None or it.place.code is only)
-        by_line: dict[tuple[str, int], Finding] = {}
-        for finding in sorted(found, key=_weight, reverse=True):
-            first = by_line.setdefault(
-                (finding.place.code.co_filename, finding.place.line), finding
-            )
-            if first is not finding:
-                first.seconds += finding.seconds
-        return sorted(by_line.values(), key=lambda finding: finding.seconds, reverse=True)
+        has_own_code = any(not it.facts["is_library"] for it in wanted)
+        found = [it for it in self._in_libraries() if only is None or it.place.code is only]
+        library_calls = {it.place.node for it in found if it.place.node}
+        for account in wanted:
+            is_foreign = has_own_code and account.facts["is_library"]
+            findings = _with_globals_as_one(list(self._in_function(account, library_calls)))
+            found += (it for it in findings if not (is_foreign and it.cause.is_vague))
+        by_line: dict[tuple[str, int, bool], list[Finding]] = defaultdict(list)
+        for it in found:
+            by_line[it.place.code.co_filename, it.place.line, it.cause.is_wait].append(it)
+        return sorted(map(_merge, by_line.values()), key=lambda it: it.seconds, reverse=True)
 
-    def _in_function(self, account: Account) -> Iterator[Finding]:
+    def _in_function(self, account: Account, library_calls: set[ast.AST]) -> Iterator[Finding]:
         code, steps = account.facts["code"], account.facts["steps"]
+        if _is_frozen_initializer(code):
+            if account.seconds and account.seconds >= self._least:
+                yield self._frozen_dataclass(account)
+            return
         unexplained = account.uses[Use.INTERPRETER]
         if obstacle := self._obstacle(account):
             yield obstacle
@@ -91,8 +106,32 @@ class Search:
             if seconds >= self._least and has_history:
                 blamed_code, blamed = self._spoiler(step) or (code, step)
                 place = self._sources.instruction(blamed_code, blamed["offset"])
-                if cause := _cause(Suspect(blamed, place.node), outside):
+                suspect = Suspect(blamed, place, calls_library=place.node in library_calls)
+                if cause := self._cause(suspect, outside):
                     yield Finding(place, cause, seconds)
+
+    def _cause(self, suspect: Suspect, outside: float) -> Cause | None:
+        if 2 * suspect.step["waiting"] > outside:
+            return causes.waiting(suspect.node)
+        if cause := causes.diagnose(suspect):
+            return cause
+        if not outside:
+            return None
+        # Cold code has no history to say what it calls, so the name has to.
+        match suspect.node:
+            case ast.Call(ast.Name(name)) if not any(suspect.step["classes"]):
+                if (suspect.place.code.co_filename, name) in self._functions:
+                    return causes.cleaning_up(suspect.node)
+        return causes.time_outside(suspect)
+
+    def _frozen_dataclass(self, account: Account) -> Finding:
+        """The class takes the blame. Its instance is the first argument of each call."""
+        code = account.facts["code"]
+        calls = (step for step in account.facts["steps"] if step["action"] == "Call")
+        name = next((name for step in calls for name in step["classes"][2]), "")
+        own = (it.facts["code"] for it in self._accounts if not it.facts["is_library"])
+        place = self._sources.class_named(name, own) or Place(code, code.co_firstlineno, "")
+        return Finding(place, causes.frozen_dataclass(name), account.seconds)
 
     def _spoiler(self, step: _StepFacts) -> tuple[CodeType, _StepFacts] | None:
         """The assignment to a class that has made a lookup slow, if one has."""
@@ -109,10 +148,12 @@ class Search:
                 yield Finding(place, causes.importing(), call.seconds)
                 continue
             if call.waiting:
-                yield Finding(place, causes.waiting(place.node), call.waiting)
-            if call.in_c:
-                library = _short_name(max(call.in_c, key=call.in_c.__getitem__))
-                yield Finding(place, causes.c_code(place.node, library), sum(call.in_c.values()))
+                yield Finding(place, causes.waiting(place.node, call.is_concurrent), call.waiting)
+            if call.on_patterns > _PATTERN_PART * call.seconds and _is_call_of_re(place.node):
+                yield Finding(place, causes.pattern_lookup(place.node), call.seconds - call.waiting)
+            elif call.in_c:
+                library = short_name(max(call.in_c, key=call.in_c.__getitem__))
+                yield Finding(place, causes.c_code(place, library), sum(call.in_c.values()))
 
     def _obstacle(self, account: Account) -> Finding | None:
         """What keeps the whole function interpreted, unless it has only not run for long."""
@@ -127,18 +168,16 @@ class Search:
             return Finding(place, causes.frame_reader(place.node), seconds)
         place = self._sources.search(code, lambda it: kind == "turns" and isinstance(it, ast.Yield))
         advice = "" if account.facts["is_library"] else _ADVICE.get(kind, "")
-        cause = Cause(f"`{code.co_name}` stays interpreted: {reason}.", advice, not advice)
+        name = f"`{code.co_name}`"
+        if code.co_name == "<genexpr>":
+            name = "The generator expression"
+            advice = "write it as a `for` loop." if advice and kind == "turns" else advice
+        cause = Cause(f"{name} stays interpreted: {reason}.", advice, is_vague=not advice)
         return Finding(place, cause, seconds)
 
 
 def is_import_system(file: str) -> bool:
     return file.startswith("<frozen importlib.")
-
-
-def _cause(suspect: Suspect, outside: float) -> Cause | None:
-    if 2 * suspect.step["waiting"] > outside:
-        return causes.waiting(suspect.node)
-    return causes.diagnose(suspect) or (causes.time_outside(suspect) if outside else None)
 
 
 def _own_seconds(account: Account) -> list[float]:
@@ -158,16 +197,37 @@ def _own_seconds(account: Account) -> list[float]:
 def _library_calls(accounts: list[Account]) -> dict[tuple[CodeType, int], _LibraryCall]:
     calls: dict[tuple[CodeType, int], _LibraryCall] = defaultdict(_LibraryCall)
     for account in accounts:
+        file = account.facts["code"].co_filename
+        finds_patterns = (file, account.facts["code"].co_name) == (re.__file__, "_compile")
         for step, outside in zip(account.facts["steps"], account.outside, strict=True):
             whole = step["interpreted"] + step["called_out"] + step["waiting"]
             for code, offset, seconds in step["callers"] if whole else ():
                 call, share = calls[code, offset], seconds / whole
-                call.is_import |= is_import_system(account.facts["code"].co_filename)
+                call.is_import |= is_import_system(file)
                 call.seconds += seconds
                 call.waiting += share * step["waiting"]
+                call.on_patterns += seconds if finds_patterns else 0
+                call.is_concurrent |= not _CONCURRENCY.isdisjoint(file.split(os.sep))
                 if in_c := outside - step["waiting"]:
-                    call.in_c[account.facts["code"].co_filename] += share * in_c
+                    call.in_c[file] += share * in_c
     return calls
+
+
+def _with_globals_as_one(findings: list[Finding]) -> list[Finding]:
+    """One change mends all of a function's assignments to globals, so the first stands for all."""
+    stores = [it for it in findings if it.cause is causes.GLOBALS]
+    if not stores:
+        return findings
+    first = min((it.place for it in stores), key=lambda place: place.line)
+    others = (it for it in findings if it.cause is not causes.GLOBALS)
+    return [*others, Finding(first, causes.GLOBALS, sum(it.seconds for it in stores))]
+
+
+def _merge(findings: list[Finding]) -> Finding:
+    """One finding for several on a line. A small part of it is not named as if it were all."""
+    chief, seconds = max(findings, key=_weight), sum(finding.seconds for finding in findings)
+    is_minor = chief.cause.is_vague and 2 * chief.seconds < seconds
+    return Finding(chief.place, causes.c_code(None) if is_minor else chief.cause, seconds)
 
 
 def _weight(finding: Finding) -> float:
@@ -186,7 +246,20 @@ def _reads_the_frame(node: ast.AST) -> bool:
     return is_peek or called_name(node) in causes.FRAME_READERS
 
 
-def _short_name(path: str) -> str:
+def _is_call_of_re(node: ast.AST | None) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(ast.Name("re"), name)):
+            return name != "compile"
+    return False
+
+
+def _is_frozen_initializer(code: CodeType) -> bool:
+    """`dataclasses` writes such a function, and its source is nowhere."""
+    is_generated = code.co_filename == "<string>" and code.co_name == "__init__"
+    return is_generated and "__dataclass_builtins_object__" in code.co_freevars
+
+
+def short_name(path: str) -> str:
     """Such as `json/encoder.py` or `threading.py`."""
     folder, file = os.path.split(path)
     is_package = folder and os.path.exists(os.path.join(folder, "__init__.py"))

@@ -9,7 +9,7 @@ from types import CodeType
 from typing import TYPE_CHECKING, TextIO
 
 from pelamis._report.accounts import Account, Use
-from pelamis._report.findings import Finding, Search, is_import_system
+from pelamis._report.findings import Finding, Search, is_import_system, short_name
 
 if TYPE_CHECKING:
     from pelamis._native import _Facts
@@ -39,12 +39,14 @@ class Screen:
 
     @classmethod
     def of(cls, stream: TextIO | None) -> Screen:
-        if stream is None or stream.closed or not stream.isatty():
-            return cls()
         try:
+            if stream is None or not stream.isatty():
+                return cls()
             columns, rows = os.get_terminal_size(stream.fileno())
         except OSError:  # A program's own stream may only claim to be a terminal.
             columns = rows = 0
+        except ValueError:  # It is closed or detached.
+            return cls()
         has_colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         return cls(min(max(columns or cls.columns, 40), _WIDEST), rows or cls.rows, has_colour)
 
@@ -62,7 +64,7 @@ def report(facts: _Facts, screen: Screen) -> str:
     total = _total(accounts, facts)
     if total < _SHORTEST_RUN:
         return "Pelamis: the run was too short to measure.\n"
-    lines = [screen.paint(_BOLD, line) for line in screen.wrap(_summary(accounts, total))]
+    lines = [screen.paint(_BOLD, line) for line in screen.wrap(_summary(accounts, total, screen))]
     lines += ["", *_table(accounts, total, screen)]
     least = max(_LEAST_SECONDS, _LEAST_SHARE * total)
     findings = [it for it in Search(accounts, _LEAST_PART * total).run() if it.seconds >= least]
@@ -86,6 +88,8 @@ def explanation(history: str, facts: _Facts, code: CodeType) -> str:
     own = next(account for account in accounts if account.facts["code"] is code)
     total, screen = _total(accounts, facts) if own.seconds else 0, Screen()
     lines = [history]
+    if own.facts["was_native"] and own.facts["obstacle"] and not own.facts["compile_seconds"]:
+        lines.append("  but it has been inlined, and there runs as part of its compiled caller")
     if (seconds := own.facts["compile_seconds"]) >= 0.0001:
         lines.append(f"  compiling took {_duration(seconds)}")
     if total:
@@ -101,11 +105,16 @@ def _total(accounts: list[Account], facts: _Facts) -> float:
     return facts["unplaced"] + sum(account.seconds for account in accounts)
 
 
-def _summary(accounts: list[Account], total: float) -> str:
+def _summary(accounts: list[Account], total: float, screen: Screen) -> str:
     uses = [(sum(account.uses[use] for account in accounts), use.value) for use in Use]
     uses = [*sorted(uses, reverse=True), (total - sum(seconds for seconds, _ in uses), "other")]
-    shares = [f"{seconds / total:.0%} {name}" for seconds, name in uses if seconds >= total / 100]
-    return f"Pelamis: {_duration(total)} = {', '.join(shares)}"
+
+    def listing(least: float) -> str:
+        shares = (f"{it / total:.0%} {name}" for it, name in uses if it >= least * total)
+        return f"Pelamis: {_duration(total)} = {', '.join(shares)}"
+
+    full = listing(0.01)
+    return full if len(full) <= screen.columns else listing(_LEAST_SHARE)
 
 
 def _table(accounts: list[Account], total: float, screen: Screen) -> list[str]:
@@ -135,7 +144,8 @@ def _row(account: Account) -> _Row:
         state = "compiled"
     elif account.facts["was_native"] and 2 * account.uses[Use.INTERPRETER] < account.seconds:
         state = "compiled" if cost else "inlined"
-    name, where = _printable(code.co_qualname), _where(code, code.co_firstlineno)
+    name = _printable(code.co_qualname.replace(".<locals>", ""))
+    where = _where(code, code.co_firstlineno)
     return account.seconds, (name, where, state, _duration(cost) if cost else "-")
 
 
@@ -152,7 +162,9 @@ def _block(finding: Finding, total: float, screen: Screen) -> list[str]:
 
 
 def _where(code: CodeType, line: int) -> str:
-    return _printable(f"{os.path.basename(code.co_filename)}:{line}")
+    file = os.path.basename(code.co_filename)
+    is_telling = file not in ("__init__.py", "__main__.py")
+    return _printable(f"{file if is_telling else short_name(code.co_filename)}:{line}")
 
 
 def _cut_start(text: str, width: int) -> str:

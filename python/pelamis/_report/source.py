@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import linecache
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from types import CodeType
@@ -14,6 +14,7 @@ from types import CodeType
 _LONGEST_QUOTE = 32
 # The kinds of node that have an instruction of their own.
 _OPERATIONS = (ast.Attribute, ast.AugAssign, ast.BinOp, ast.Call, ast.Compare, ast.Subscript)
+_LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 @dataclass(frozen=True)
@@ -24,61 +25,130 @@ class Place:
     line: int
     text: str
     node: ast.AST | None = None
+    enclosing: tuple[ast.AST, ...] = ()
+    """The nodes around that one, innermost first."""
+
+    def repeats_itself(self) -> bool:
+        """Whether this is a call in a loop, for a result, with arguments that seem not to vary."""
+        loop = next((it for it in self.enclosing if isinstance(it, _LOOPS)), None)
+        if not loop or not isinstance(self.node, ast.Call) or not self.node.args:
+            return False
+        is_discarded = isinstance(self.enclosing[0], ast.Expr)
+        headers = (it for it in self.enclosing if isinstance(it, ast.For | ast.comprehension))
+        is_iterated = any(self.node in ast.walk(header.iter) for header in islice(headers, 1))
+        varies = _names(self.node, ast.Load) & _names(loop, ast.Store)
+        return not (is_discarded or is_iterated or varies)
+
+    def accumulates(self) -> bool:
+        """Whether this is the first `+` of something like `text = text + word + " "`."""
+        statement = next((it for it in self.enclosing if not isinstance(it, ast.BinOp)), None)
+        match statement, self.node:
+            case ast.Assign([target]), ast.BinOp(left):
+                return _unparse(target) == _unparse(left)
+        return False
+
+    def is_reduced(self) -> bool:
+        """Whether the expression goes on to take a remainder, or to mask."""
+        nodes = (it for it in (self.node, *self.enclosing) if isinstance(it, ast.BinOp))
+        return any(isinstance(node.op, ast.Mod | ast.BitAnd) for node in nodes)
+
+
+class _File:
+    """A source file as it is now. If it does not parse, it has no nodes."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                everything = list(ast.walk(ast.parse("".join(lines))))
+        except (MemoryError, RecursionError, SyntaxError, ValueError):
+            everything = []
+        # Outer ones first.
+        self.nodes = [node for node in everything if isinstance(node, ast.expr | ast.stmt)]
+        self._parents = {child: it for it in everything for child in ast.iter_child_nodes(it)}
+        self._ends = {(node.end_lineno, node.end_col_offset) for node in self.nodes}
+
+    def is_source_of(self, code: CodeType) -> bool:
+        """Most instructions end where a node does, unless an edit has moved the function."""
+        ends = {(line, column) for _, line, _, column in code.co_positions() if column}
+        return 2 * len(ends & self._ends) >= len(ends)
+
+    def place(self, code: CodeType, line: int, node: ast.AST | None) -> Place:
+        """An operation that is spread over several lines is shown on one."""
+        last = node.end_lineno if isinstance(node, _OPERATIONS) else line
+        text = " ".join(map(str.strip, self.lines[line - 1 : last]))
+        return Place(code, line, text, node, tuple(self._around(node)))
+
+    def _around(self, node: ast.AST | None) -> Iterator[ast.AST]:
+        while node and (node := self._parents.get(node)):
+            yield node
 
 
 class Sources:
     """Parses each file once."""
 
     def __init__(self) -> None:
-        self._nodes: dict[str, list[ast.expr | ast.stmt]] = {}
-
-    def line(self, code: CodeType, line: int, node: ast.AST | None = None) -> Place:
-        return Place(code, line, linecache.getline(code.co_filename, line).strip(), node)
+        self._files: dict[str, _File] = {}
 
     def instruction(self, code: CodeType, offset: int) -> Place:
-        positions = islice(code.co_positions(), offset, None)
+        file, positions = self._file(code), islice(code.co_positions(), offset, None)
         line, end_line, column, end_column = next(positions, (None,) * 4)
         if not line:
-            return self.line(code, code.co_firstlineno)
+            return file.place(code, code.co_firstlineno, None)
         # A method's call and an attribute start at the name, if that is on a later line.
         ending = [
             node
-            for node in self._parse(code.co_filename)
+            for node in file.nodes
             if (node.end_lineno, node.end_col_offset) == (end_line, end_column)
             and isinstance(node, _OPERATIONS)
         ]
         exact = [node for node in ending if (node.lineno, node.col_offset) == (line, column)]
         longer = [node for node in ending if node.lineno < line]
-        return self.line(code, line, next(iter(exact or longer[::-1]), None))
+        return file.place(code, line, next(iter(exact or longer[::-1]), None))
 
     def search(self, code: CodeType, is_wanted: Callable[[ast.AST], bool]) -> Place:
         """The first such node on the function's own lines, or else its first line."""
-        lines = {line for *_, line in code.co_lines()}
-        nodes = (node for node in self._parse(code.co_filename) if node.lineno in lines)
+        file, lines = self._file(code), {line for *_, line in code.co_lines()}
+        nodes = (node for node in file.nodes if node.lineno in lines)
         node = min(filter(is_wanted, nodes), key=lambda node: node.lineno, default=None)
-        return self.line(code, code.co_firstlineno if node is None else node.lineno, node)
+        return file.place(code, code.co_firstlineno if node is None else node.lineno, node)
 
-    def _parse(self, file: str) -> list[ast.expr | ast.stmt]:
-        if file not in self._nodes:
-            self._nodes[file] = list(_nodes_of("".join(linecache.getlines(file))))
-        return self._nodes[file]
+    def class_named(self, name: str, neighbours: Iterable[CodeType]) -> Place | None:
+        """The first definition of such a class in the files of these functions."""
+        for code in neighbours:
+            file = self._file(code)
+            for node in file.nodes:
+                if isinstance(node, ast.ClassDef) and node.name == name:
+                    return file.place(code, node.lineno, node)
+        return None
+
+    def _file(self, code: CodeType) -> _File:
+        """No source is better than another function's."""
+        name = code.co_filename
+        if name not in self._files:
+            self._files[name] = _File(linecache.getlines(name))
+        return self._files[name] if self._files[name].is_source_of(code) else _File([])
 
 
-def _nodes_of(source: str) -> Iterator[ast.expr | ast.stmt]:
-    """Outer ones first. There are none if the file has since become something else."""
+def _names(node: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    """Those that are loaded, or stored. A store to an item or attribute counts for its owner."""
+    kinds = (ast.Name, ast.Attribute, ast.Subscript)
+    uses = (it for it in ast.walk(node) if isinstance(it, kinds) and isinstance(it.ctx, use))
+    return {name.id for it in uses for name in ast.walk(it) if isinstance(name, ast.Name)}
+
+
+def _unparse(node: ast.AST) -> str:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (RecursionError, SyntaxError, ValueError):
-        return
-    yield from (node for node in ast.walk(tree) if isinstance(node, ast.expr | ast.stmt))
+        return ast.unparse(node)
+    except (RecursionError, ValueError):  # A long chain of operators, or an odd f-string.
+        return ""
 
 
 def quote(node: ast.AST | None, otherwise: str) -> str:
     """An expression in backticks, or other words if it is unknown or long."""
-    text = ast.unparse(node) if node else ""
+    text = _unparse(node) if node else ""
     if isinstance(node, ast.Call) and len(text) > _LONGEST_QUOTE:
-        text = f"{ast.unparse(node.func)}(...)"
+        text = f"{_unparse(node.func)}(...)"
     return f"`{text}`" if 0 < len(text) <= _LONGEST_QUOTE else otherwise
 
 
