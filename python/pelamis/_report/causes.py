@@ -20,7 +20,7 @@ _ARITHMETIC = {"Binary", "InPlace"}
 _OPERATORS = {*_ARITHMETIC, "Compare", "CompareToBool"}
 _LOOKUPS = {"LoadAttribute", "LoadMethod", "StoreAttribute"}
 _SEARCHES = {"count", "index", "remove"}
-_COPIERS = {"list", "sorted", "tuple"}
+_LIST_MAKERS = {"list", "sorted"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def diagnose(suspect: Suspect) -> Cause | None:
 def waiting(node: ast.AST | None, is_concurrent: bool = False) -> Cause:
     subject = quote(node, "This line")
     if is_concurrent:
-        words = f"{subject} was waiting for other tasks, threads or processes, or for a timer."
+        words = f"{subject} was waiting for other tasks, threads or processes, input or a timer."
         return Cause(words, is_wait=True)
     return Cause(
         f"{subject} was waiting, which no compiler can shorten.",
@@ -121,13 +121,12 @@ def frozen_dataclass(name: str) -> Cause:
     )
 
 
-def cleaning_up(node: ast.AST | None) -> Cause:
-    words = f"{quote(node, 'A call here')} took this long to enter and to free its variables."
-    return Cause(words, is_vague=True)
-
-
 def time_outside(suspect: Suspect) -> Cause:
     """What can be said of any time that an instruction has spent outside compiled code."""
+    # Cold code has no history to say what it calls, so the source has to.
+    if not any(suspect.step["classes"]) and suspect.place.calls_own_function():
+        words = f"{suspect.whole('A call here')} took this long to enter and to free its variables."
+        return Cause(words, is_vague=True)
     if not suspect.has("calls Python"):
         return c_code(suspect.place)
     return Cause(
@@ -265,6 +264,20 @@ def _changes_type(suspect: Suspect) -> Cause | None:
     return Cause(f"{name} was {kinds}.", "keep it to one type, converting values as they come in.")
 
 
+def _copies_to_search(suspect: Suspect) -> Cause | None:
+    """The copy and the search have the same cause, whichever took longer."""
+    for node in (suspect.node, *suspect.place.enclosing[:1]):
+        match node:
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [copy]) if suspect.node in (node, copy):
+                if isinstance(copy, ast.ListComp) or called_name(copy) in _LIST_MAKERS:
+                    return Cause(
+                        f"{quote(copy, 'The container')} is a list, built and then searched item"
+                        " by item.",
+                        "ask a set or a dict, and do not build it anew for each test.",
+                    )
+    return None
+
+
 def _searches_a_sequence(suspect: Suspect) -> Cause | None:
     if suspect.action != "Contains":
         return None
@@ -279,8 +292,6 @@ def _searches_a_sequence(suspect: Suspect) -> Cause | None:
             kind, advice = "a view of a dict's values", "keep a set of the values beside the dict."
         case ["list" | "tuple" as sequence], _:
             kind = f"a {sequence}"
-            if isinstance(container, ast.ListComp) or called_name(container) in _COPIERS:
-                advice = "ask a set or a dict, and do not build it anew for each test."
         case _:
             return None
     return Cause(f"{name} is {kind}, so `in` goes through its items one by one.", advice)
@@ -383,6 +394,7 @@ _RULES: list[Callable[[Suspect], Cause | None]] = [
     _computes_an_attribute,
     _outgrows_64_bits,
     _changes_type,
+    _copies_to_search,
     _searches_a_sequence,
     _walks_a_list,
     _copies_a_sequence,

@@ -32,7 +32,7 @@ _ADVICE = {
     "watched": "run without that tool, for which Pelamis stands down.",
 }
 # Whoever waits in these modules has no need to hear of threads or asyncio.
-_CONCURRENCY = {"asyncio", "concurrent", "multiprocessing", "queue.py", "threading.py"}
+_CONCURRENCY = {"asyncio", "concurrent", "multiprocessing", "selectors.py", "threading.py"}
 
 
 @dataclass
@@ -63,8 +63,6 @@ class Search:
         self._accounts = accounts
         self._least = least
         self._sources = Sources()
-        codes = (account.facts["code"] for account in accounts)
-        self._functions = {(code.co_filename, code.co_qualname) for code in codes}
         self._class_stores = {
             name: (account.facts["code"], step)
             for account in accounts
@@ -107,22 +105,8 @@ class Search:
                 blamed_code, blamed = self._spoiler(step) or (code, step)
                 place = self._sources.instruction(blamed_code, blamed["offset"])
                 suspect = Suspect(blamed, place, calls_library=place.node in library_calls)
-                if cause := self._cause(suspect, outside):
+                if cause := _cause(suspect, outside):
                     yield Finding(place, cause, seconds)
-
-    def _cause(self, suspect: Suspect, outside: float) -> Cause | None:
-        if 2 * suspect.step["waiting"] > outside:
-            return causes.waiting(suspect.node)
-        if cause := causes.diagnose(suspect):
-            return cause
-        if not outside:
-            return None
-        # Cold code has no history to say what it calls, so the name has to.
-        match suspect.node:
-            case ast.Call(ast.Name(name)) if not any(suspect.step["classes"]):
-                if (suspect.place.code.co_filename, name) in self._functions:
-                    return causes.cleaning_up(suspect.node)
-        return causes.time_outside(suspect)
 
     def _frozen_dataclass(self, account: Account) -> Finding:
         """The class takes the blame. Its instance is the first argument of each call."""
@@ -180,6 +164,12 @@ def is_import_system(file: str) -> bool:
     return file.startswith("<frozen importlib.")
 
 
+def _cause(suspect: Suspect, outside: float) -> Cause | None:
+    if 2 * suspect.step["waiting"] > outside:
+        return causes.waiting(suspect.node)
+    return causes.diagnose(suspect) or (causes.time_outside(suspect) if outside else None)
+
+
 def _own_seconds(account: Account) -> list[float]:
     """Each step's time outside, unless a caller takes the blame. What raised pays for handlers."""
     steps = account.facts["steps"]
@@ -198,6 +188,7 @@ def _library_calls(accounts: list[Account]) -> dict[tuple[CodeType, int], _Libra
     calls: dict[tuple[CodeType, int], _LibraryCall] = defaultdict(_LibraryCall)
     for account in accounts:
         file = account.facts["code"].co_filename
+        is_concurrent = not _CONCURRENCY.isdisjoint(file.split(os.sep))
         finds_patterns = (file, account.facts["code"].co_name) == (re.__file__, "_compile")
         for step, outside in zip(account.facts["steps"], account.outside, strict=True):
             whole = step["interpreted"] + step["called_out"] + step["waiting"]
@@ -207,7 +198,7 @@ def _library_calls(accounts: list[Account]) -> dict[tuple[CodeType, int], _Libra
                 call.seconds += seconds
                 call.waiting += share * step["waiting"]
                 call.on_patterns += seconds if finds_patterns else 0
-                call.is_concurrent |= not _CONCURRENCY.isdisjoint(file.split(os.sep))
+                call.is_concurrent |= is_concurrent and step["waiting"] > whole / 2
                 if in_c := outside - step["waiting"]:
                     call.in_c[file] += share * in_c
     return calls

@@ -39,6 +39,14 @@ class Place:
         varies = _names(self.node, ast.Load) & _names(loop, ast.Store)
         return not (is_discarded or is_iterated or varies)
 
+    def calls_own_function(self) -> bool:
+        """Whether this calls a function that its module defines, with no decorator."""
+        match self.node, self.enclosing:
+            case ast.Call(ast.Name(name)), (*_, ast.Module(body)):
+                functions = (it for it in body if isinstance(it, ast.FunctionDef))
+                return any(it.name == name and not it.decorator_list for it in functions)
+        return False
+
     def accumulates(self) -> bool:
         """Whether this is the first `+` of something like `text = text + word + " "`."""
         statement = next((it for it in self.enclosing if not isinstance(it, ast.BinOp)), None)
