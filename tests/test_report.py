@@ -100,6 +100,16 @@ def test_a_fast_program_has_its_function_listed_and_nothing_blamed(report):
     assert text.endswith("No one line held the program back.\n")
 
 
+def test_time_that_has_no_place_is_not_a_clean_bill(python):
+    facts = {"functions": [], "unplaced": 1.0}
+    program = f"from pelamis._report.layout import *\nprint(report({facts}, Screen()), end='')"
+    assert python("-c", program).stdout.splitlines() == [
+        "Pelamis: 1.00 s = 100% other",
+        "",
+        "Most of the time went into code that could not be identified.",
+    ]
+
+
 def test_a_function_that_is_too_long(report):
     body = "".join(f"    a = a * 3 % {number + 2}\n" for number in range(2000))
     text = report(f"def huge(a):\n{body}    return a\nfor i in range(4000):\n    huge(i)")
@@ -137,7 +147,7 @@ def loop(body, count, before=""):
     [
         (loop("key = word + ':' + word", 300_000, "word = 'x' * 9000"), "C code", None),
         (loop("key = sorted(range(i, i + 5000))", 3000), "C code", None),
-        ("data = [0.5] * 9**6\n[0 for _ in set(map(str, data * 2))]", "C code", None),
+        (loop("[0 for _ in set(data)]", 300, "data = [0.5] * 100_000"), "C code", None),
         (loop("data.sort(key=abs)", 3000, "data = list(range(5000))"), "C code", None),
         (loop("a = (i * 6364136223846793005 + 1) & 0xFF", 2_000_000), "was cut down", None),
         (loop("i in table.values()", 5000, "table = dict.fromkeys(range(5000))"), "view", "a set"),

@@ -65,7 +65,8 @@ def report(facts: _Facts, screen: Screen) -> str:
     if total < _SHORTEST_RUN:
         return "Pelamis: the run was too short to measure.\n"
     lines = [screen.paint(_BOLD, line) for line in screen.wrap(_summary(accounts, total, screen))]
-    lines += ["", *_table(accounts, total, screen)]
+    if facts["unplaced"] < (1 - _LEAST_SHARE) * total:
+        lines += ["", *_table(accounts, total, screen)]
     least = max(_LEAST_SECONDS, _LEAST_SHARE * total)
     findings = [it for it in Search(accounts, _LEAST_PART * total).run() if it.seconds >= least]
     blocks = [["", *_block(finding, total, screen)] for finding in findings]
@@ -77,7 +78,9 @@ def report(facts: _Facts, screen: Screen) -> str:
             )
             break
         lines += block
-    if not blocks:
+    if not blocks and 2 * facts["unplaced"] > total:
+        lines += ["", *screen.wrap("Most of the time went into code that could not be identified.")]
+    elif not blocks:
         lines += ["", "No one line held the program back."]
     return "\n".join(lines) + "\n"
 
