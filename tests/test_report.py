@@ -76,6 +76,8 @@ def test_every_slow_program_is_listed():
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_the_worst_finding_has_the_right_line_and_cause(python, name):
+    if name == "frame_reader" and sys.version_info >= (3, 13):
+        pytest.skip("`locals()` gives a copy, and no longer holds a function back")
     code, cause, advice = EXPECTED[name]
     lines = (SLOW / f"{name}.py").read_text().splitlines()
     (number,) = (number for number, line in enumerate(lines, 1) if code in line)
@@ -351,7 +353,12 @@ print(pelamis.explain(mean))
 def test_explain_says_that_a_function_was_inlined(python):
     program = loop("double(i)", 20_000_000, "def double(a): return 2 * a")
     program += "\nimport pelamis\nprint(pelamis.explain(double))"
-    assert "it has been inlined" in python("-m", "pelamis", "--report", "-c", program).stdout
+    for options in [], ["--report"]:
+        assert "it has been inlined" in python("-m", "pelamis", *options, "-c", program).stdout
+
+
+def test_a_program_that_turns_pelamis_off_for_its_children(report):
+    assert findings(report("import os\nos.environ['PELAMIS'] = '0'" + SEARCH))
 
 
 def test_explain_has_shares_while_the_run_is_timed(python):

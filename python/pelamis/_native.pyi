@@ -39,7 +39,7 @@ class _FunctionFacts(TypedDict):
     code: CodeType
     is_library: bool
     obstacle: tuple[str, str] | None  # Why it has no native code: a kind, and the wording.
-    was_native: bool  # Whether it has been compiled or inlined since timing was prepared.
+    was_native: bool  # Whether it has been inlined, or compiled since timing was prepared.
     compile_seconds: float  # Ever, while `compiling` is the part that was timed.
     native: float
     compiling: float

@@ -162,6 +162,7 @@ mod _native {
         code: &Bound<'py, PyCode>,
         globals: &Bound<'py, PyDict>,
     ) -> PyResult<Bound<'py, PyAny>> {
+        ledger::note_main(handle(code));
         let (py, code, globals) = (code.py(), code.as_ptr(), globals.as_ptr());
         // SAFETY: they are a code object and a dict, and the result is a new reference or null.
         as_main(|| unsafe {

@@ -62,6 +62,7 @@ pub(crate) struct Record {
     pub(crate) bar: Cell<Option<Bar>>,
     /// Whether a version that runs it tells the ledger what it is doing.
     pub(crate) is_marked: Cell<bool>,
+    pub(crate) was_inlined: Cell<bool>,
     pub(crate) compile_time: Cell<Duration>,
     /// A version for direct calls could not be made.
     pub(crate) needs_frame: Cell<bool>,
@@ -141,6 +142,7 @@ impl Record {
             shunning: Cell::new(None),
             bar: Cell::new(None),
             is_marked: Cell::new(false),
+            was_inlined: Cell::new(false),
             compile_time: Cell::default(),
             needs_frame: Cell::new(false),
             traced_turns: Counter::new(),

@@ -7,11 +7,10 @@ for `output` to write.
 
 from __future__ import annotations
 
-import os
 import sys
 from types import CodeType, FunctionType
 
-from pelamis import _runtime
+from pelamis import _libraries, _runtime
 from pelamis._compiler import native
 from pelamis._late_imports import StandardImports
 
@@ -24,6 +23,9 @@ if TYPE_CHECKING:
 # Imports and parsing need room, whatever limit the program has left.
 _LEAST_RECURSION_LIMIT = 1000
 
+# As it was at the start: a program may set PELAMIS=0 for its children.
+_obstacle: str | None = None
+
 
 def prepare() -> None:
     """Have the code that is compiled from now on give a later report its lines."""
@@ -33,14 +35,15 @@ def prepare() -> None:
 
 def start() -> None:
     """Measure where the time goes, from now on, and forget any earlier measurement."""
-    if _runtime.obstacle() is None:
-        native.start_timing(_library_prefixes())
+    global _obstacle
+    if (_obstacle := _runtime.obstacle()) is None:
+        native.start_timing(_libraries.prefixes())
         _runtime.finish_at_exit()
 
 
 def finish(stream: TextIO | None) -> None:
     """Stop measuring, and print the report. If the stream cannot take it, it is lost."""
-    if not (obstacle := _runtime.obstacle()):
+    if not _obstacle:
         native.stop_timing()
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _LEAST_RECURSION_LIMIT))
@@ -48,8 +51,8 @@ def finish(stream: TextIO | None) -> None:
         with StandardImports():
             from pelamis._report import layout, output
 
-            if obstacle:
-                text = f"Pelamis compiled nothing: {obstacle}\n"
+            if _obstacle:
+                text = f"Pelamis compiled nothing: {_obstacle}\n"
             else:
                 text = layout.report(_facts(None), layout.Screen.of(stream))
             output.write(text, stream)
@@ -72,10 +75,3 @@ def _facts(subject: CodeType | None) -> _Facts:
         return facts
     native.offer_codes([it.__code__ for it in gc.get_objects() if type(it) is FunctionType])
     return native.facts(subject)
-
-
-def _library_prefixes() -> list[str]:
-    """How the names of files start that are not the program's own."""
-    packages = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
-    folders = [os.path.dirname(os.__file__), os.path.dirname(_runtime.__file__), *packages]
-    return ["<frozen ", *(os.path.join(folder, "") for folder in folders)]

@@ -86,6 +86,13 @@ impl Version {
         self.holdings.callees.iter().find(|it| it.id() == id)?.record()
     }
 
+    /// The functions that it has inlined, each at least once.
+    pub(crate) fn inlined_records(&self) -> impl Iterator<Item = (CodeId, &Record)> {
+        let mut ids: Vec<_> = self.provenances.0.values().filter_map(|step| step.callee).collect();
+        ids.dedup();
+        ids.into_iter().filter_map(|id| Some((id, self.callee(id)?)))
+    }
+
     /// Makes the versions that its direct calls lack, for the callees that are ready. Says whether
     /// they all have one.
     pub(crate) fn link_callees(&self, is_ready: impl Fn(&Record) -> bool) -> bool {
@@ -247,6 +254,7 @@ pub(crate) fn version(record: &Record, entry: Entry) -> Option<Version> {
     RUNTIME.counters.compile_time.update(|time| time.saturating_sub(observer.paused()));
     quote.into_iter().for_each(|quote| quote.spend(observer.elapsed()));
     let mut version = compiled.inspect_err(|failure| record.refuse(failure)).ok()??;
+    version.inlined_records().for_each(|(_, callee)| callee.was_inlined.set(true));
     ledger::note_version(code, &version);
     profilers::announce(code, &mut version);
     sampler::quicken();

@@ -13,7 +13,7 @@ pub(crate) fn history(code: Code) -> String {
     let Some(record) = Record::of(code) else { return state(code) };
     let line = |offset| match code.line(offset) {
         Some(line) => format!("line {line}"),
-        None => "the prologue".into(),
+        None => "its start".into(),
     };
     let mut lines = vec![state(code)];
     for version in record.versions() {

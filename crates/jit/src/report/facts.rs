@@ -88,7 +88,7 @@ impl<'py> FunctionFacts<'py> {
             code: bind(py, code),
             is_library: ledger::is_library(code),
             obstacle: explain::obstacle(code),
-            was_native: record.is_some_and(|it| it.is_marked.get()),
+            was_native: record.is_some_and(|it| it.is_marked.get() || it.was_inlined.get()),
             compile_seconds: record.map_or(0.0, |it| it.compile_time.get().as_secs_f64()),
             native,
             compiling,

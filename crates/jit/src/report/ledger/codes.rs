@@ -52,6 +52,13 @@ pub(crate) fn offer(code: Code) {
     }
 }
 
+/// Keeps the program's main code if the ledger is open. It could end before any visit.
+pub(crate) fn note_main(code: Code) {
+    if tally::is_open() {
+        keep(code);
+    }
+}
+
 pub(super) fn keep(code: Code) {
     if find(CodeKey::of(code)).is_none() {
         let (key, is_library) = (CodeKey::reserve(code), is_library(code));

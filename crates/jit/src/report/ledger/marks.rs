@@ -63,8 +63,7 @@ fn next_base() -> usize {
 /// Notes the version that has been made with the latest [`marker`].
 pub(crate) fn note_version(code: Code, version: &Version) {
     let Some(own) = Record::of(code).filter(|_| IS_MARKING.get()) else { return };
-    let callees = version.provenances.0.values().filter_map(|step| step.callee);
-    let callees = callees.filter_map(|id| Some((Some(id), version.callee(id)?)));
+    let callees = version.inlined_records().map(|(id, record)| (Some(id), record));
     let records: FxHashMap<_, _> = callees.chain([(None, own)]).collect();
     for record in records.values() {
         record.is_marked.set(true);

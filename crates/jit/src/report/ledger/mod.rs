@@ -13,7 +13,7 @@ use std::time::Duration;
 use pelamis_cpython::Code;
 use pelamis_cpython::sampling::Occupation;
 
-pub(crate) use self::codes::{is_library, offer, visit};
+pub(crate) use self::codes::{is_library, note_main, offer, visit};
 use self::marks::Mark;
 pub(crate) use self::marks::{marker, note_version, start_marking, while_compiling};
 use self::tally::Sample;
