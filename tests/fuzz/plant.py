@@ -191,7 +191,8 @@ def is_found(file, text, fault):
 def main():
     for folder in "crates", "python":
         unwanted = shutil.ignore_patterns("*.so")
-        shutil.copytree(ROOT / folder, COPY / folder, ignore=unwanted, dirs_exist_ok=True)
+        shutil.rmtree(COPY / folder, ignore_errors=True)
+        shutil.copytree(ROOT / folder, COPY / folder, ignore=unwanted)
     for file in "Cargo.toml", "Cargo.lock":
         shutil.copy2(ROOT / file, COPY)
     missed = []
