@@ -19,6 +19,7 @@ FRAME_READERS = {"eval", "exec", "locals", "vars"}
 _ARITHMETIC = {"Binary", "InPlace"}
 _OPERATORS = {*_ARITHMETIC, "Compare", "CompareToBool"}
 _LOOKUPS = {"LoadAttribute", "LoadMethod", "StoreAttribute"}
+_GLOBAL_STORES = {"StoreGlobal", "StoreName"}
 _SEARCHES = {"count", "index", "remove"}
 _LIST_MAKERS = {"list", "sorted"}
 
@@ -361,8 +362,12 @@ def _packs_arguments(suspect: Suspect) -> Cause | None:
     return None
 
 
+def stores_a_global_number(step: _StepFacts) -> bool:
+    return step["action"] in _GLOBAL_STORES and bool({"float", "int"} & {*step["classes"][0]})
+
+
 def _assigns_a_global(suspect: Suspect) -> Cause | None:
-    if suspect.action not in ("StoreGlobal", "StoreName") or not suspect.step["called_out"]:
+    if suspect.action not in _GLOBAL_STORES or not suspect.step["called_out"]:
         return None
     return GLOBALS
 

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 # About what one exit from compiled code loses.
 _EXIT_SECONDS = 6e-6
 # A call of `re` is blamed on finding its pattern if that takes this part of its time.
-_PATTERN_PART = 0.1
+_PATTERN_PART = 0.015
+# In compiled code, a number's store in a global takes about as long as this many operations.
+_GLOBAL_STORE_COST = 4
 _HANDLING = {"Catch", "EnterHandler", "ExceptionMatches", "LeaveHandler", "Reraise"}
 # For the reasons why a function stays interpreted that something can be done about.
 _ADVICE = {
@@ -91,6 +93,7 @@ class Search:
             if account.seconds and account.seconds >= self._least:
                 yield self._frozen_dataclass(account)
             return
+        yield from self._numbers_in_globals(account)
         unexplained = account.uses[Use.INTERPRETER]
         if obstacle := self._obstacle(account):
             yield obstacle
@@ -107,6 +110,20 @@ class Search:
                 suspect = Suspect(blamed, place, calls_library=place.node in library_calls)
                 if cause := _cause(suspect, outside):
                     yield Finding(place, cause, seconds)
+
+    def _numbers_in_globals(self, account: Account) -> Iterator[Finding]:
+        """Compiled code's own time has no lines, so its part in these stores is an estimate."""
+        code, seconds = account.facts["code"], account.uses[Use.NATIVE]
+        profiled = [step for step in account.facts["steps"] if any(step["classes"])]
+        stores = list(filter(causes.stores_a_global_number, profiled))
+        if not stores or not seconds or seconds < self._least:
+            return
+        lines = self._sources.innermost_loops(code)
+        places = (self._sources.instruction(code, step["offset"]) for step in stores)
+        hot = [place for place in places if place.line in lines]
+        operations = len(profiled) + (_GLOBAL_STORE_COST - 1) * len(hot)
+        for place in hot:
+            yield Finding(place, causes.GLOBALS, seconds * _GLOBAL_STORE_COST / operations)
 
     def _frozen_dataclass(self, account: Account) -> Finding:
         """The class takes the blame. Its instance is the first argument of each call."""

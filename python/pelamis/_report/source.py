@@ -121,6 +121,12 @@ class Sources:
         node = min(filter(is_wanted, nodes), key=lambda node: node.lineno, default=None)
         return file.place(code, code.co_firstlineno if node is None else node.lineno, node)
 
+    def innermost_loops(self, code: CodeType) -> set[int]:
+        """The lines of the loops that have no other within them, in the code's file."""
+        loops = (it for it in self._file(code).nodes if isinstance(it, _LOOPS))
+        inner = (it for it in loops if sum(isinstance(node, _LOOPS) for node in ast.walk(it)) == 1)
+        return {line for it in inner for line in range(it.lineno, (it.end_lineno or 0) + 1)}
+
     def class_named(self, name: str, neighbours: Iterable[CodeType]) -> Place | None:
         """The first definition of such a class in the files of these functions."""
         for code in neighbours:

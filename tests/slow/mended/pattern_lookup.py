@@ -11,4 +11,4 @@ def count_numbers(words):
     return count
 
 
-print(count_numbers(["sea", "snake", "42"] * 250_000))
+print(count_numbers(["sea", "snake", "42"] * 600_000))
