@@ -66,6 +66,9 @@ class Viewport {
       this.#isDue = false;
       const [left, top] = [this.x, this.y].map(Math.round);
       this.world.style.transform = `translate(${left}px, ${top}px) scale(${this.across}, ${this.scale})`;
+      // The browser would thin the edges along with everything else.
+      const pixel = 1 / Math.sqrt(this.across * this.scale);
+      this.world.querySelector(".control").style.setProperty("--pixel", pixel);
       this.onMove();
     });
   }
