@@ -8,6 +8,8 @@ import pytest
 pytestmark = pytest.mark.skipif(not hasattr(sys, "gettotalrefcount"), reason="needs a debug build")
 
 PROGRAMS = sorted((Path(__file__).parent / "conformance").glob("*.py"))
+# Objects that are kept to be used again make the number of blocks waver by less than this.
+SPARE_BLOCKS = 32
 
 # Repeats a program until two runs in a row add nothing to the total, and prints what the last two
 # added. The first ones fill caches: Pelamis's own strings, and the bytes of code that turns hot.
@@ -21,6 +23,15 @@ def run(code, main=sys.modules["__main__"]):
     exec(code, vars(module))
     sys.modules["__main__"] = main
 
+def total():
+    if not (numpy := sys.modules.get("numpy")):
+        return sys.gettotalrefcount() - (native.held_constants() if native else 0)
+    # NumPy is a release build, whose references the total misses. A leak would still keep an object
+    # of the run alive, or add to the count of one that outlives it.
+    classes = list(numpy.sctypeDict.values())
+    lasting = [*vars(numpy).values(), *classes, *map(numpy.dtype, classes), None, True, False]
+    return sys.getallocatedblocks() + sum(map(sys.getrefcount, lasting))
+
 with open(sys.argv[1], "rb") as source:
     code = compile(source.read(), sys.argv[1], "exec")
 native = sys.modules.get("pelamis._native")
@@ -33,7 +44,7 @@ for turn in range(len(totals)):
         native.clear_lookups()
     while gc.collect():
         pass
-    totals[turn] = sys.gettotalrefcount() - (native.held_constants() if native else 0)
+    totals[turn] = total()
     if turn > 1 and totals[turn] == totals[turn - 1] == totals[turn - 2]:
         break
 stats = sys.modules["pelamis"].stats() if "pelamis" in sys.modules else {}
@@ -55,5 +66,8 @@ def growth(python, program, *launcher):
 def test_the_total_count_stays_flat(python, program, options):
     changes, entries = growth(python, program, "-m", "pelamis", *options)
     assert entries > 0
-    # NumPy is a release build, and keeps no total.
-    assert changes == [0, 0] or changes == growth(python, program)[0]
+    if not program.stem.startswith("numpy"):
+        assert changes == [0, 0]
+    else:
+        # NumPy keeps a few blocks from each run itself.
+        assert sum(changes) <= sum(growth(python, program)[0]) + SPARE_BLOCKS
