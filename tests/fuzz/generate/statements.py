@@ -86,7 +86,11 @@ class Writer:
     def object(self):
         if self.calls and self.rarely(0.3):
             return self.pick(
-                "Noisy({ivar})", "[Noisy({fvar})]", "(Noisy(0), Noisy(1))", "Watched()"
+                "Noisy({ivar})",
+                "[Noisy({fvar})]",
+                "(Noisy(0), Noisy(1))",
+                "Watched()",
+                "{{0, Noisy({ivar})}}",
             )
         return self.pick(
             "{ovar}", "None", "L[-1]", "L[0]", "o.w", "({int}, {float})", "[{fvar}, L[0]]",
