@@ -4,11 +4,13 @@ import marshal
 import os
 import re
 import signal
+import struct
 import subprocess
 import sys
 import warnings
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -17,6 +19,7 @@ MODES = {"stress": ["--stress", "0"], "eager": ["--eager"], "always": ["--always
 # The report of an exception that is ignored gives an object's address, which may differ.
 # The iterator of a released memoryview names a format that it reads from freed memory.
 ADDRESS = re.compile(rb" at 0x[0-9a-f]+|(?<=memoryview: unsupported format ).*?(?=\) \[)")
+NAN_PAYLOAD = re.compile(rb"(?<=\bfloat:nan:)[0-9a-f]{16}")
 
 # Uses all of the prelude, in each kind of function, and with operands of each type.
 WARM_UP = """
@@ -126,12 +129,27 @@ class Comparer(ExitStack):
             raise error(f"exit status {plain_status}\n{source}\n{expected.decode()}")
         if status != 0:
             return Verdict(*flags, f"exit status {status}: {actual[-500:]}")
-        expected, actual = (ADDRESS.sub(b"", output) for output in (expected, actual))
+        expected, actual = map(without_accidents, (expected, actual))
         if actual == expected:
             return Verdict(*flags, None, actual)
         lines = zip_longest(expected.splitlines(), actual.splitlines())
         wanted, given = next(pair for pair in lines if pair[0] != pair[1])
         return Verdict(*flags, f"without Pelamis: {wanted}\nwith Pelamis:    {given}", actual)
+
+
+def without_accidents(output):
+    output = ADDRESS.sub(b"", output)
+    return output if keeps_nan_payloads() else NAN_PAYLOAD.sub(b"", output)
+
+
+@cache
+def keeps_nan_payloads():
+    """Whether this interpreter takes the same one of two NaNs when cold and when warm.
+
+    That depends on the order in which its C compiler has put the operands.
+    """
+    left, right = struct.unpack(">dd", bytes.fromhex("7ff8000000000000 7ff8000000000001"))
+    return len({struct.pack(">dd", left + right, left * right) for _ in range(200)}) == 1
 
 
 def compile_program(source):
