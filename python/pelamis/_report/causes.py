@@ -109,8 +109,9 @@ def c_code(place: Place | None, library: str = "") -> Cause:
 
 def pattern_lookup(node: ast.AST | None) -> Cause:
     return Cause(
-        f"{quote(node, 'This line')} has to find or compile its pattern on each call.",
-        "`re.compile` the pattern once, and call the result's methods.",
+        f"{quote(node, 'This line')} has to find or compile its pattern on each call, and then"
+        " matches in C code.",
+        "`re.compile` the pattern once, which helps if there are many short texts.",
     )
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
 
 # About what one exit from compiled code loses.
 _EXIT_SECONDS = 6e-6
-# A call of `re` is blamed on finding its pattern if that takes this part of its time.
-_PATTERN_PART = 0.015
 # In compiled code, a number's store in a global takes about as long as this many operations.
 _GLOBAL_STORE_COST = 4
 _HANDLING = {"Catch", "EnterHandler", "ExceptionMatches", "LeaveHandler", "Reraise"}
@@ -53,8 +50,6 @@ class _LibraryCall:
     waiting: float = 0
     in_c: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     """By the file that called the C code."""
-    on_patterns: float = 0
-    """Finding or compiling regular expressions, as opposed to matching them."""
     is_concurrent: bool = False
 
 
@@ -150,7 +145,7 @@ class Search:
                 continue
             if call.waiting:
                 yield Finding(place, causes.waiting(place.node, call.is_concurrent), call.waiting)
-            if call.on_patterns > _PATTERN_PART * call.seconds and _is_call_of_re(place.node):
+            if _is_call_of_re(place.node):
                 yield Finding(place, causes.pattern_lookup(place.node), call.seconds - call.waiting)
             elif call.in_c:
                 library = short_name(max(call.in_c, key=call.in_c.__getitem__))
@@ -206,7 +201,6 @@ def _library_calls(accounts: list[Account]) -> dict[tuple[CodeType, int], _Libra
     for account in accounts:
         file = account.facts["code"].co_filename
         is_concurrent = not _CONCURRENCY.isdisjoint(file.split(os.sep))
-        finds_patterns = (file, account.facts["code"].co_name) == (re.__file__, "_compile")
         for step, outside in zip(account.facts["steps"], account.outside, strict=True):
             whole = step["interpreted"] + step["called_out"] + step["waiting"]
             for code, offset, seconds in step["callers"] if whole else ():
@@ -214,7 +208,6 @@ def _library_calls(accounts: list[Account]) -> dict[tuple[CodeType, int], _Libra
                 call.is_import |= is_import_system(file)
                 call.seconds += seconds
                 call.waiting += share * step["waiting"]
-                call.on_patterns += seconds if finds_patterns else 0
                 call.is_concurrent |= is_concurrent and step["waiting"] > whole / 2
                 if in_c := outside - step["waiting"]:
                     call.in_c[file] += share * in_c
